@@ -1,0 +1,25 @@
+find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
+find_package(Threads REQUIRED)
+find_package(Boost 1.81 REQUIRED CONFIG)
+find_package(fmt REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(rapidcheck REQUIRED)
+find_package(GTest REQUIRED)
+
+add_library(llvm_headers INTERFACE)
+target_include_directories(llvm_headers SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
+
+# Static and unexported, so that it cannot clash with the libLLVM that liboffload brings.
+add_library(llvm_object INTERFACE)
+target_link_libraries(llvm_object INTERFACE llvm_headers LLVMObject LLVMSupport)
+foreach(component Object Support BinaryFormat TargetParser Core MC MCParser BitReader IRReader
+                  AsmParser TextAPI Remarks BitstreamReader Demangle)
+  target_link_options(llvm_object INTERFACE LINKER:--exclude-libs=libLLVM${component}.a)
+endforeach()
+target_link_options(llvm_object INTERFACE LINKER:--as-needed)
+
+if(TENURE_TESTS)
+  find_package(benchmark REQUIRED)
+  enable_testing()
+endif()

@@ -1,0 +1,35 @@
+# tenure_scheduled_library(NAME [EXCLUDE_FROM_ALL] SOURCES...)
+# A library whose locks, waits, atomics and allocations lead to the harness
+# (scenarios/src/threads/hooks.cpp), with no change to its source.
+function(tenure_scheduled_library name)
+  add_library(${name} SHARED ${ARGN})
+  add_dependencies(${name} tenure-atomic-points)
+  set_source_files_properties(${ARGN} PROPERTIES
+    OBJECT_DEPENDS ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libtenure-atomic-points.so)
+  target_compile_options(${name} PRIVATE
+    ${TENURE_SUBJECT_FLAGS} -fpass-plugin=$<TARGET_FILE:tenure-atomic-points>)
+  foreach(function
+      pthread_mutex_lock pthread_mutex_trylock pthread_mutex_unlock
+      pthread_rwlock_rdlock pthread_rwlock_wrlock pthread_rwlock_tryrdlock pthread_rwlock_trywrlock
+      pthread_rwlock_unlock
+      pthread_cond_wait pthread_cond_timedwait pthread_cond_clockwait pthread_cond_signal
+      pthread_cond_broadcast
+      _ZNSt18condition_variable4waitERSt11unique_lockISt5mutexE
+      _ZNSt18condition_variable10notify_oneEv _ZNSt18condition_variable10notify_allEv
+      pthread_once __cxa_guard_acquire __cxa_guard_release __cxa_guard_abort
+      syscall sched_yield nanosleep _Znwm _ZdlPvm)
+    target_link_options(${name} PRIVATE LINKER:--wrap=${function})
+  endforeach()
+  # Its own copies of inline functions have the points; the harness's do not.
+  target_link_options(${name} PRIVATE LINKER:-Bsymbolic)
+endfunction()
+
+# tenure_runtime_subject(NAME RUNTIME_FOLDER [EXCLUDE_FROM_ALL])
+# The runtime whose sources are in RUNTIME_FOLDER, as a subject.
+function(tenure_runtime_subject name folder)
+  list(TRANSFORM TENURE_CORE_SOURCES PREPEND ${folder}/ OUTPUT_VARIABLE core)
+  tenure_scheduled_library(${name} ${ARGN} ${core}
+    ${PROJECT_SOURCE_DIR}/scenarios/subject/runtime_subject.cpp)
+  target_include_directories(${name} PRIVATE ${folder}/src ${PROJECT_SOURCE_DIR}/scenarios/include)
+  target_link_libraries(${name} PRIVATE tenure_base llvm_headers)
+endfunction()

@@ -1,0 +1,34 @@
+add_library(tenure_headers INTERFACE)
+target_include_directories(tenure_headers INTERFACE include)
+
+# What holds no lifetime: the offload interface and its adapter, fat binaries, the build tools.
+add_library(tenure_base_objects OBJECT
+  src/base/error.cpp src/base/offload.cpp src/base/settings.cpp src/base/target.cpp
+  src/binary/container.cpp src/binary/descriptor.cpp src/binary/file.cpp src/binary/identify.cpp
+  src/liboffload/adapter.cpp src/liboffload/library.cpp
+  src/toolchain/disk_cache.cpp src/toolchain/entry_points.cpp src/toolchain/system_toolchain.cpp
+  src/toolchain/tools.cpp)
+target_include_directories(tenure_base_objects PRIVATE include src)
+target_link_libraries(tenure_base_objects PRIVATE llvm_headers)
+set_source_files_properties(src/toolchain/tools.cpp PROPERTIES
+  COMPILE_DEFINITIONS TENURE_LLVM_TOOLS="${LLVM_TOOLS_BINARY_DIR}")
+
+add_library(tenure_base STATIC $<TARGET_OBJECTS:tenure_base_objects>)
+target_include_directories(tenure_base PUBLIC include)
+target_link_libraries(tenure_base PRIVATE llvm_object ${CMAKE_DL_LIBS})
+
+# The rest, which the harness also compiles with scheduling points in it.
+set(core
+  src/core/arguments.cpp src/core/backlog.cpp src/core/building.cpp src/core/bundle.cpp
+  src/core/context.cpp src/core/context_state.cpp src/core/driver.cpp src/core/fork.cpp
+  src/core/kernel_record.cpp src/core/program.cpp src/core/program_cache.cpp src/core/queue.cpp
+  src/core/registry.cpp src/core/runtime.cpp src/core/runtime_state.cpp src/core/selection.cpp
+  src/core/snapshot.cpp src/process/default_offload.cpp src/process/entry_points.cpp)
+set(TENURE_CORE_SOURCES ${core} PARENT_SCOPE)
+
+add_library(tenure SHARED ${core} $<TARGET_OBJECTS:tenure_base_objects>)
+target_include_directories(tenure PUBLIC include PRIVATE src)
+target_compile_options(tenure PRIVATE ${TENURE_SUBJECT_FLAGS})
+target_link_libraries(tenure PRIVATE llvm_object ${CMAKE_DL_LIBS} Threads::Threads)
+# Its exit and fork handlers must not be unmapped with the plugin that brought it in.
+target_link_options(tenure PRIVATE LINKER:-z,nodelete)

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "tenure/bundle.h"
+#include "tenure/queue.h"
+#include "tenure/toolchain.h"
+
+#include <functional>
+
+namespace tenure {
+
+namespace core {
+class ContextState;
+} // namespace core
+
+/// A kernel that the user built with the offload layer, in a context's `native()` handle.
+struct NativeKernel {
+  std::string name;
+  ProgramHandle program;
+  SymbolHandle symbol;
+  /// If empty, the runtime takes the program over and destroys it. Otherwise the program stays the
+  /// user's, and this is called, before the context ends, when the runtime is done with it.
+  std::function<void()> giveBack;
+};
+
+/// A set of devices that share a program cache. Copies name the same context. It ends with its last
+/// copy, queue and bundle, and then waits for the work of the queues that were dropped while busy.
+/// Devices are named by their position in `Runtime::devices()`.
+class TENURE_API Context {
+public:
+  ContextId id() const;
+  ContextHandle native() const;
+
+  Queue createQueue(std::size_t device) const;
+
+  /// The image that `site` would launch on `device`.
+  ObjectBundle bundle(const CallSite &site, std::size_t device) const;
+  ObjectBundle compile(const Source &source, std::size_t device) const;
+  /// If this throws, the program is still the caller's and `giveBack` is not called.
+  Kernel adopt(NativeKernel kernel, std::size_t device) const;
+
+private:
+  friend struct Access;
+  explicit Context(std::shared_ptr<core::ContextState> state) : state_(std::move(state)) {}
+  std::shared_ptr<core::ContextState> state_;
+};
+
+} // namespace tenure

@@ -1,0 +1,67 @@
+#pragma once
+
+#include "core/program.h"
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+#include <optional>
+
+namespace tenure::core {
+
+/// An offload queue, and what its unfinished work needs kept alive.
+///
+/// Each submission gets a ticket once the driver has it. Whoever then sees the queue finish may
+/// release everything up to the ticket that was current before they looked.
+class Backlog {
+public:
+  using Enqueue = llvm::function_ref<void(const Driver::Permit &, QueueHandle, AssertRecord *)>;
+
+  Backlog(const std::shared_ptr<NativeContext> &context, std::size_t device);
+
+  /// Calls `enqueue`, and keeps `program` until that work is seen to finish. `asserting`, a kernel
+  /// of the program, asks for a record of failed asserts.
+  void submit(std::shared_ptr<const Program> program, const KernelRecord *asserting,
+              Enqueue enqueue);
+
+  /// Waits for the work submitted so far. Work on a lost device counts as finished, but may never
+  /// have run, so every wait from then on fails.
+  Status finish(const Driver::Permit &permit) noexcept;
+  /// Releases what finished work held, without waiting. Returns whether all work is finished.
+  bool poll() noexcept;
+  /// The first assert that failed since the last call, in work that was seen to finish.
+  std::optional<Error> takeFailedAssert();
+
+private:
+  struct Pin {
+    std::shared_ptr<const Program> program;
+    std::uint64_t ticket = 0;
+    /// Threads between pinning and getting their ticket.
+    unsigned submitting = 0;
+  };
+  struct Watch {
+    explicit Watch(std::shared_ptr<NativeContext> context) : memory(std::move(context)) {}
+    AssertRecord *record() const { return static_cast<AssertRecord *>(memory.get().address); }
+
+    InContext<MemoryHandle> memory;
+    std::string kernel;
+    std::uint64_t ticket = 0;
+  };
+
+  std::list<Watch> watch(const KernelRecord &kernel);
+  /// The latest ticket, or 0 if there is nothing to wait for.
+  std::uint64_t outstanding();
+  void retire(const Driver::Permit &permit, std::uint64_t ticket, Status seen) noexcept;
+
+  const std::size_t device_;
+  InContext<QueueHandle> queue_;
+  std::mutex mutex_;
+  std::uint64_t lastTicket_ = 0;
+  /// A success until the device is lost.
+  Status health_;
+  std::map<ProgramId, Pin> pins_;
+  /// Records in use, by ticket, and records to use again: allocating host memory is slow.
+  std::list<Watch> watches_, spare_;
+  std::optional<std::pair<std::string, AssertRecord>> failedAssert_;
+};
+
+} // namespace tenure::core

@@ -1,0 +1,69 @@
+#include "tenure/context.h"
+
+#include "base/text.h"
+#include "core/access.h"
+#include "core/building.h"
+#include "core/bundle_state.h"
+#include "core/queue_state.h"
+
+namespace tenure {
+
+using namespace core;
+
+ContextId Context::id() const { return state_->id; }
+
+ContextHandle Context::native() const {
+  const Driver::Permit usable = state_->native->driver->enter();
+  return state_->native->handle.get();
+}
+
+Queue Context::createQueue(std::size_t device) const {
+  state_->checkDevice(device);
+  state_->reap(ContextState::aFew);
+  return Access::wrap<Queue>(std::make_shared<QueueState>(state_, device));
+}
+
+ObjectBundle Context::bundle(const CallSite &site, std::size_t device) const {
+  state_->checkDevice(device);
+  RuntimeState &runtime = *state_->runtime;
+  const auto object = std::make_shared<ObjectCode>();
+  object->context = state_;
+  object->device = device;
+  RuntimeState::Lock lock = runtime.lock();
+  const Image &image = select(runtime, lock, {Access::state(site.kernel).get(), {}, site.library},
+                              *state_->native, device);
+  object->recipe = recipeFor(runtime.registry, image);
+  object->code = copyCode(object->recipe.inputs);
+  object->linkable = image.isObjectFile();
+  return Access::wrap<ObjectBundle>(object);
+}
+
+ObjectBundle Context::compile(const Source &source, std::size_t device) const {
+  state_->checkDevice(device);
+  const Target &target = state_->native->device(device).compileTarget;
+  DeviceObject compiled = state_->runtime->options.toolchain->compile(source, target);
+  std::vector<KernelInfo> kernels;
+  kernels.reserve(compiled.kernels.size());
+  for (std::string &name : compiled.kernels)
+    kernels.push_back({std::move(name), {}});
+  return Access::wrap<ObjectBundle>(std::make_shared<const ObjectCode>(
+      state_, device, Recipe{{looseImage("source text", target, kernels)}, {}},
+      std::vector{std::move(compiled.code)}, /*linkable=*/true));
+}
+
+Kernel Context::adopt(NativeKernel kernel, std::size_t device) const {
+  state_->checkDevice(device);
+  if (!kernel.program || !kernel.symbol)
+    fail(Errc::InvalidHandle, "cannot adopt kernel ", kernel.name, " from a null handle");
+  const std::array only{KernelInfo{std::move(kernel.name), {}}};
+  const auto program = newProgram(
+      *state_, device, looseImage("a native program", state_->native->device(device).target, only));
+  auto adopted = Access::wrap<Kernel>(program->kernel(0, kernel.symbol));
+  // Last, so that nothing can fail once the program is ours.
+  program->handle.create(
+      "adopt a program", [&](const Driver::Permit &) { return kernel.program; },
+      std::move(kernel.giveBack));
+  return adopted;
+}
+
+} // namespace tenure

@@ -1,0 +1,29 @@
+#include "core/kernel_record.h"
+
+#include "core/program.h"
+#include "tenure/kernel.h"
+
+namespace tenure::core {
+
+std::shared_ptr<const BuiltKernel> KernelRecord::cached(Place place, LibraryId library) const {
+  const std::scoped_lock lock(mutex_);
+  const auto entry = entries_.find({place, library});
+  return entry == entries_.end() ? nullptr : entry->second;
+}
+
+void KernelRecord::cache(Place place, LibraryId library,
+                         std::shared_ptr<const BuiltKernel> kernel) {
+  const std::scoped_lock lock(mutex_);
+  entries_.try_emplace({place, library}, std::move(kernel));
+}
+
+void KernelRecord::forget(Place place, ProgramId program) noexcept {
+  const std::scoped_lock lock(mutex_);
+  auto entry = entries_.lower_bound({place, LibraryId::Any});
+  while (entry != entries_.end() && entry->first.first == place)
+    entry = entry->second->program.id == program ? entries_.erase(entry) : std::next(entry);
+}
+
+} // namespace tenure::core
+
+const std::string &tenure::KernelId::name() const { return state_->name; }

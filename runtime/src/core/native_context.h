@@ -1,0 +1,46 @@
+#pragma once
+
+#include "core/driver.h"
+
+namespace tenure::core {
+
+/// The offload layer's context. Everything made in it holds it, so it is destroyed last whichever
+/// thread lets go last.
+struct NativeContext {
+  std::shared_ptr<Driver> driver;
+  Managed<ContextHandle> handle;
+  /// How many programs and allocations it has freed.
+  std::atomic<std::uint64_t> frees = 0;
+
+  const DeviceInfo &device(std::size_t index) const { return driver->devices()[index]; }
+};
+
+/// An offload object together with its hold on its context.
+template <class Handle> class InContext {
+public:
+  explicit InContext(std::shared_ptr<NativeContext> context) : context_(std::move(context)) {}
+  InContext(const InContext &) = delete;
+  InContext &operator=(const InContext &) = delete;
+  ~InContext() {
+    const bool frees = handle_.get() && Handle::kind != HandleKind::Queue;
+    handle_.reset();
+    if (frees)
+      context_->frees.fetch_add(1, std::memory_order_relaxed);
+  }
+
+  /// As `Driver::own`.
+  template <class Make>
+  void create(std::string_view action, const Make &make, std::function<void()> giveBack = {}) {
+    handle_ =
+        context_->driver->own<Handle>(context_->handle.get(), action, make, std::move(giveBack));
+  }
+
+  Handle get() const { return handle_.get(); }
+  const std::shared_ptr<NativeContext> &context() const { return context_; }
+
+private:
+  std::shared_ptr<NativeContext> context_;
+  Managed<Handle> handle_;
+};
+
+} // namespace tenure::core

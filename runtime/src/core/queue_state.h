@@ -1,0 +1,28 @@
+#pragma once
+
+#include "core/context_state.h"
+
+namespace tenure::core {
+
+class QueueState {
+public:
+  QueueState(std::shared_ptr<ContextState> owner, std::size_t device)
+      : context(std::move(owner)), device(device) {
+    backlog_.emplace_back(context->native, device);
+  }
+  QueueState(const QueueState &) = delete;
+  QueueState &operator=(const QueueState &) = delete;
+  ~QueueState() { context->keepIfBusy(backlog_); }
+
+  Backlog &backlog() { return backlog_.front(); }
+  Place place() const { return {context->id, device}; }
+
+  const std::shared_ptr<ContextState> context;
+  const std::size_t device;
+
+private:
+  /// A list of one, so that the context can take it over without allocating.
+  std::list<Backlog> backlog_;
+};
+
+} // namespace tenure::core

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "core/image.h"
+
+#include <unordered_map>
+
+namespace tenure::core {
+
+/// The registered libraries and images, and their symbols by name. Guarded by the runtime's lock.
+class Registry {
+public:
+  /// Adds all of `binary`, or throws and adds nothing.
+  LibraryId add(const void *address, FatBinary binary);
+  /// Returns the images that went with the library. Does not allocate.
+  Images remove(const void *address) noexcept;
+
+  std::optional<LibraryId> library(const void *address) const;
+  /// The address of some registered library, or null.
+  const void *anyAddress() const;
+
+  /// Null if no image has the name.
+  std::shared_ptr<KernelRecord> kernel(std::string_view name) const;
+  std::span<Image *const> exporters(const std::string &name) const { return find(exports_, name); }
+  std::span<Image *const> holders(const std::string &global) const {
+    return find(globals_, global);
+  }
+  const std::shared_ptr<Image> &share(const Image &image) const {
+    return images_.at(image.id).image;
+  }
+
+  void describe(Snapshot &snapshot) const;
+
+private:
+  struct Library {
+    LibraryId id;
+    std::string name;
+    Images images;
+  };
+  struct Held {
+    std::shared_ptr<Image> image;
+    /// More than 1 only for a device library.
+    std::size_t libraries;
+  };
+  /// The images that have each name, oldest first.
+  using Index = std::unordered_map<std::string, std::vector<Image *>>;
+
+  static std::span<Image *const> find(const Index &index, const std::string &name);
+  void addImage(Library &library, DeviceImage &source);
+  void addKernel(Image &image, KernelInfo &kernel);
+  void removeSymbols(const Image &image) noexcept;
+  std::shared_ptr<Image> sameDeviceLibrary(const DeviceImage &source) const;
+
+  /// The address is only how the C entry points name a library; its identity is the id.
+  std::unordered_map<const void *, Library> libraries_;
+  std::map<ImageId, Held> images_;
+  /// Each key is a view of its record's own name.
+  std::unordered_map<std::string_view, std::shared_ptr<KernelRecord>> kernels_;
+  Index exports_, globals_, deviceLibraries_;
+  std::uint64_t lastId_ = 0;
+};
+
+} // namespace tenure::core

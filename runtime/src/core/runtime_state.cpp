@@ -1,0 +1,73 @@
+#include "core/runtime_state.h"
+
+#include "base/text.h"
+
+#include <cstdio>
+
+namespace tenure::core {
+
+bool RuntimeState::inherited() const noexcept {
+  if (forkDepth() == bornAt_)
+    return false;
+  const unsigned started = startedAt_.load(std::memory_order_relaxed);
+  return started != never && started != forkDepth();
+}
+
+RuntimeState::Lock RuntimeState::lock() {
+  if (inherited())
+    refuseInForkedChild();
+  return Lock(mutex_);
+}
+
+std::shared_ptr<Driver> RuntimeState::driver() {
+  // Starting loads libraries, which may register or even want a device, so nobody waits for it:
+  // each racing thread starts its own, and the losers' are shut down on the way out.
+  std::shared_ptr<Driver> started;
+  Lock held = lock();
+  if (!driver_ && !stopped_) {
+    held.unlock();
+    started = std::make_shared<Driver>(options.start);
+    held.lock();
+  }
+  if (stopped_)
+    fail(Errc::Uninitialized, "the runtime has shut down");
+  if (!driver_) {
+    driver_ = started;
+    startedAt_.store(forkDepth(), std::memory_order_relaxed);
+  }
+  return driver_;
+}
+
+void RuntimeState::shutDown() noexcept {
+  if (inherited())
+    return;
+  ProgramCache::Removed removed;
+  Lock held(mutex_);
+  stopped_ = true;
+  Driver *driver = driver_.get();
+  held.unlock();
+  if (driver != nullptr)
+    driver->close();
+  held.lock();
+  cache.clear(removed);
+  slotChanged.notify_all();
+}
+
+void RuntimeState::unregister(const void *address) noexcept {
+  if (inherited())
+    return;
+  ProgramCache::Removed removed;
+  const Lock held(mutex_);
+  for (const auto &image : registry.remove(address))
+    cache.removeImage(image->id, removed);
+  slotChanged.notify_all();
+}
+
+void RuntimeState::report(const std::exception &error) const noexcept {
+  if (options.report)
+    options.report(error);
+  else
+    std::fprintf(stderr, "tenure: %s\n", error.what());
+}
+
+} // namespace tenure::core

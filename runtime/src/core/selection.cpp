@@ -1,0 +1,152 @@
+#include "core/selection.h"
+
+#include "base/text.h"
+
+#include <algorithm>
+#include <unordered_set>
+
+namespace tenure::core {
+namespace {
+
+/// How well an image may suit a device, if the driver takes it. Greater is better.
+enum class Fit : std::uint8_t { None, Bitcode, HostCode, Portable, Native };
+
+Fit fit(const Image &image, const Target &device) {
+  if (image.target.family() != device.family())
+    return image.target.family() == Family::X86 ? Fit::HostCode : Fit::None;
+  if (image.format == ImageFormat::Bitcode) // liboffload 22 calls it valid, then fails to build it.
+    return Fit::Bitcode;
+  if (image.format != ImageFormat::Ptx)
+    return Fit::Native;
+  const bool tooNew =
+      !device.arch.empty() && image.target.computeCapability() > device.computeCapability();
+  return tooNew ? Fit::None : Fit::Portable;
+}
+
+/// What is known of whether the driver takes `image`. liboffload 22 calls all PTX invalid, yet
+/// builds it.
+std::optional<bool> validity(const Image &image, std::size_t device) {
+  if (image.format == ImageFormat::Ptx)
+    return true;
+  const auto known = image.valid.find(device);
+  return known == image.valid.end() ? std::nullopt : std::optional(known->second);
+}
+
+std::vector<Image *> definitions(const Registry &registry, const Wanted &wanted) {
+  std::vector<Image *> images;
+  const auto consider = [&](Image *image) {
+    if (wanted.library == LibraryId::Any || image->library == wanted.library)
+      images.push_back(image);
+  };
+  if (wanted.kernel != nullptr)
+    for (const KernelRecord::Definition &definition : wanted.kernel->definitions)
+      consider(definition.image);
+  else
+    std::ranges::for_each(registry.holders(wanted.global), consider);
+  return images;
+}
+
+Image *bestNotRefused(std::span<Image *const> images, const Target &target, std::size_t device) {
+  const auto rank = [&](const Image &image) {
+    return std::pair(fit(image, target), image.target.computeCapability());
+  };
+  Image *best = nullptr;
+  for (Image *image : images) {
+    if (best != nullptr && image->library != best->library)
+      break;
+    if (fit(*image, target) != Fit::None && validity(*image, device).value_or(true) &&
+        (best == nullptr || rank(*image) > rank(*best)))
+      best = image;
+  }
+  return best;
+}
+
+[[noreturn]] void refuse(const Wanted &wanted, std::span<Image *const> images,
+                         const DeviceInfo &device) {
+  const std::string symbol = wanted.kernel != nullptr ? concat("kernel ", wanted.kernel->name)
+                                                      : concat("global ", wanted.global);
+  if (images.empty())
+    fail(Errc::NotFound, symbol, " is not in ",
+         wanted.library == LibraryId::Any ? "any registered image"
+                                          : "a registered image of its library");
+  std::string targets;
+  for (const Image *image : images)
+    targets += concat(" ", image->target.name());
+  fail(Errc::NotFound, "no image of ", symbol, " suits ", device.name, "; it was built for",
+       targets);
+}
+
+const Image *exporterFor(const Registry &registry, const Image &importer, const std::string &name) {
+  const Image *oldest = nullptr;
+  for (const Image *image : registry.exporters(name)) {
+    if (image->target != importer.target)
+      continue;
+    if (image->library == importer.library && image->deviceLibrary.empty() &&
+        importer.deviceLibrary.empty())
+      return image;
+    oldest = oldest != nullptr ? oldest : image;
+  }
+  return oldest;
+}
+
+} // namespace
+
+Image &select(RuntimeState &runtime, RuntimeState::Lock &lock, const Wanted &wanted,
+              const NativeContext &context, std::size_t device) {
+  const DeviceInfo &info = context.device(device);
+  while (true) {
+    const std::vector<Image *> images = definitions(runtime.registry, wanted);
+    Image *best = bestNotRefused(images, info.target, device);
+    if (best == nullptr)
+      refuse(wanted, images, info);
+    if (validity(*best, device).has_value())
+      return *best;
+    const std::shared_ptr<Image> asked = runtime.registry.share(*best);
+    const std::string code(asked->code);
+    lock.unlock();
+    const bool valid = check(context.driver->enter()->isValidBinary(info.handle, code),
+                             "ask whether an image suits the device");
+    lock.lock();
+    asked->valid.emplace(device, valid);
+  }
+}
+
+Recipe recipeFor(const Registry &registry, const Image &image) {
+  Recipe recipe{{registry.share(image)}, {}};
+  std::unordered_set<std::string_view> provided(image.exports.begin(), image.exports.end());
+  for (std::size_t next = 0; next < recipe.inputs.size(); ++next) {
+    const Image &importer = *recipe.inputs[next];
+    for (const std::string &name : importer.imports) {
+      if (provided.contains(name))
+        continue;
+      if (const Image *exporter = exporterFor(registry, importer, name)) {
+        recipe.inputs.push_back(registry.share(*exporter));
+        provided.insert(exporter->exports.begin(), exporter->exports.end());
+      } else if (recipe.missing.empty()) {
+        recipe.missing = name;
+      }
+    }
+  }
+  return recipe;
+}
+
+void Recipe::checkLinkable() const {
+  const Image &image = *inputs.front();
+  if (!missing.empty())
+    fail(Errc::LinkFailure, "cannot link ", image.origin, ": no registered image for ",
+         image.target.name(), " exports ", missing);
+  for (const auto &input : std::span(inputs).subspan(1))
+    if (!input->globals.empty())
+      fail(Errc::LinkFailure, "cannot link ", image.origin, " with ", input->origin,
+           ": that would make a second instance of device global ", input->globals.front());
+}
+
+std::vector<std::string> copyCode(const Images &images) {
+  std::vector<std::string> code;
+  code.reserve(images.size());
+  for (const auto &image : images)
+    code.emplace_back(image->code);
+  return code;
+}
+
+} // namespace tenure::core

@@ -1,0 +1,301 @@
+// `Offload` on LLVM 22's liboffload.
+#include "base/text.h"
+#include "liboffload/library.h"
+#include "tenure/offload.h"
+
+#include <algorithm>
+#include <atomic>
+
+namespace tenure {
+namespace {
+
+Errc translate(ol_errc_t code) {
+  switch (code) {
+  case OL_ERRC_INVALID_BINARY:
+    return Errc::InvalidBinary;
+  case OL_ERRC_INVALID_NULL_POINTER:
+  case OL_ERRC_INVALID_ARGUMENT:
+  case OL_ERRC_INVALID_ENUMERATION:
+  case OL_ERRC_INVALID_VALUE:
+  case OL_ERRC_SYMBOL_KIND:
+    return Errc::InvalidArgument;
+  case OL_ERRC_NOT_FOUND:
+    return Errc::NotFound;
+  case OL_ERRC_OUT_OF_RESOURCES:
+    return Errc::OutOfResources;
+  case OL_ERRC_INVALID_SIZE:
+    return Errc::InvalidSize;
+  case OL_ERRC_HOST_TOOL_NOT_FOUND:
+    return Errc::ToolNotFound;
+  case OL_ERRC_UNIMPLEMENTED:
+  case OL_ERRC_UNSUPPORTED:
+    return Errc::Unsupported;
+  case OL_ERRC_ASSEMBLE_FAILURE:
+    return Errc::AssembleFailure;
+  case OL_ERRC_COMPILE_FAILURE:
+    return Errc::CompileFailure;
+  case OL_ERRC_LINK_FAILURE:
+    return Errc::LinkFailure;
+  case OL_ERRC_UNINITIALIZED:
+    return Errc::Uninitialized;
+  case OL_ERRC_INVALID_PLATFORM:
+  case OL_ERRC_INVALID_DEVICE:
+    return Errc::InvalidDevice;
+  case OL_ERRC_INVALID_NULL_HANDLE:
+  case OL_ERRC_INVALID_QUEUE:
+  case OL_ERRC_INVALID_EVENT:
+    return Errc::InvalidHandle;
+  default:
+    return Errc::Unknown;
+  }
+}
+
+Status translate(ol_result_t result) {
+  if (result == OL_SUCCESS)
+    return {};
+  return {translate(result->Code), result->Details != nullptr ? result->Details : ""};
+}
+
+/// The value that `call` writes through its last argument.
+template <class Value, class Raw, class Call> Result<Value> fetch(const Call &call) {
+  Raw raw{};
+  const Status status = translate(call(&raw));
+  return status.ok() ? Result<Value>(Value{raw}) : status;
+}
+
+constexpr Status foreignDevice{Errc::InvalidDevice, "the device is not in the context"};
+
+/// liboffload 22 has no contexts, so the adapter's stand for sets of devices.
+struct DeviceSet {
+  std::vector<DeviceHandle> devices;
+};
+
+/// Launches and copies name the queue's device, and asking liboffload for it is another call.
+struct QueueOnDevice {
+  ol_queue_handle_t queue;
+  ol_device_handle_t device;
+};
+
+auto raw(DeviceHandle device) { return static_cast<ol_device_handle_t>(device.address); }
+auto raw(ProgramHandle program) { return static_cast<ol_program_handle_t>(program.address); }
+auto raw(SymbolHandle symbol) { return static_cast<ol_symbol_handle_t>(symbol.address); }
+auto raw(EventHandle event) { return static_cast<ol_event_handle_t>(event.address); }
+auto *raw(ContextHandle context) { return static_cast<DeviceSet *>(context.address); }
+auto *raw(QueueHandle queue) { return static_cast<QueueOnDevice *>(queue.address); }
+
+bool contains(ContextHandle context, DeviceHandle device) {
+  return std::ranges::count(raw(context)->devices, device) != 0;
+}
+
+class Adapter final : public Offload {
+public:
+  explicit Adapter(const std::string &path) : ol_(path) {}
+
+  Status init() override { return translate(ol_.olInit()); }
+  Status shutDown() override { return translate(ol_.olShutDown()); }
+
+  Result<std::vector<DeviceInfo>> devices() override {
+    std::vector<ol_device_handle_t> all;
+    const auto collect = [](ol_device_handle_t device, void *list) {
+      static_cast<decltype(all) *>(list)->push_back(device);
+      return true;
+    };
+    if (const Status status = translate(ol_.olIterateDevices(collect, &all)); !status.ok())
+      return status;
+    std::vector<DeviceInfo> found;
+    int cudaOrdinal = 0;
+    for (ol_device_handle_t device : all) {
+      DeviceInfo info{{device}, nameOf(device), {}, {}, {}};
+      switch (backendOf(device)) {
+      case OL_PLATFORM_BACKEND_CUDA:
+        info.platform = "CUDA";
+        info.target = {"nvptx64-nvidia-cuda", liboffload::cudaArch(cudaOrdinal++)};
+        break;
+      case OL_PLATFORM_BACKEND_AMDGPU: // The name is the HSA agent's, which is its architecture.
+        info.platform = "AMDGPU";
+        info.target = {"amdgcn-amd-amdhsa", info.name.starts_with("gfx") ? info.name : ""};
+        break;
+      case OL_PLATFORM_BACKEND_LEVEL_ZERO:
+        info.platform = "Level Zero";
+        info.target = Target::named("spirv64");
+        break;
+      case OL_PLATFORM_BACKEND_HOST: // It cannot run code, but it names host memory in a copy.
+        host_ = device;
+        continue;
+      default:
+        continue;
+      }
+      info.compileTarget = info.target;
+      found.push_back(std::move(info));
+    }
+    return found;
+  }
+
+  Result<ContextHandle> createContext(std::span<const DeviceHandle> devices) override {
+    if (devices.empty())
+      return Status{Errc::InvalidSize, "a context needs a device"};
+    for (const DeviceHandle device : devices)
+      if (backendOf(raw(device)) != backendOf(raw(devices.front())))
+        return Status{Errc::InvalidDevice, "the devices are of different platforms"};
+    return ContextHandle{new DeviceSet{{devices.begin(), devices.end()}}};
+  }
+
+  Status destroyContext(ContextHandle context) override {
+    delete raw(context);
+    return {};
+  }
+
+  Result<bool> isValidBinary(DeviceHandle device, std::string_view image) override {
+    return fetch<bool, bool>([&](bool *valid) {
+      return ol_.olIsValidBinary(raw(device), image.data(), image.size(), valid);
+    });
+  }
+
+  Result<ProgramHandle> createProgram(ContextHandle context, DeviceHandle device,
+                                      std::string_view image) override {
+    if (!contains(context, device))
+      return foreignDevice;
+    return fetch<ProgramHandle, ol_program_handle_t>([&](auto *program) {
+      return ol_.olCreateProgram(raw(device), image.data(), image.size(), program);
+    });
+  }
+
+  Status destroyProgram(ProgramHandle program) override {
+    return translate(ol_.olDestroyProgram(raw(program)));
+  }
+
+  Result<SymbolHandle> getSymbol(ProgramHandle program, const char *name,
+                                 SymbolKind kind) override {
+    const auto rawKind =
+        kind == SymbolKind::Kernel ? OL_SYMBOL_KIND_KERNEL : OL_SYMBOL_KIND_GLOBAL_VARIABLE;
+    return fetch<SymbolHandle, ol_symbol_handle_t>(
+        [&](auto *symbol) { return ol_.olGetSymbol(raw(program), name, rawKind, symbol); });
+  }
+
+  Result<std::span<std::byte>> globalStorage(SymbolHandle global) override {
+    std::byte *address = nullptr;
+    std::size_t size = 0;
+    ol_result_t result = ol_.olGetSymbolInfo(raw(global), OL_SYMBOL_INFO_GLOBAL_VARIABLE_ADDRESS,
+                                             sizeof(void *), static_cast<void *>(&address));
+    if (result == OL_SUCCESS)
+      result =
+          ol_.olGetSymbolInfo(raw(global), OL_SYMBOL_INFO_GLOBAL_VARIABLE_SIZE, sizeof size, &size);
+    if (result != OL_SUCCESS)
+      return translate(result);
+    return std::span(address, size);
+  }
+
+  Result<QueueHandle> createQueue(ContextHandle context, DeviceHandle device) override {
+    if (!contains(context, device))
+      return foreignDevice;
+    auto made = std::make_unique<QueueOnDevice>(nullptr, raw(device));
+    if (const Status status = translate(ol_.olCreateQueue(raw(device), &made->queue)); !status.ok())
+      return status;
+    return QueueHandle{made.release()};
+  }
+
+  Status destroyQueue(QueueHandle queue) override {
+    const std::unique_ptr<QueueOnDevice> owned(raw(queue));
+    return translate(ol_.olDestroyQueue(owned->queue));
+  }
+
+  Status syncQueue(QueueHandle queue) override {
+    return translate(ol_.olSyncQueue(raw(queue)->queue));
+  }
+
+  Result<bool> queryQueue(QueueHandle queue) override {
+    return fetch<bool, bool>([&](bool *empty) {
+      return ol_.olGetQueueInfo(raw(queue)->queue, OL_QUEUE_INFO_EMPTY, sizeof(bool), empty);
+    });
+  }
+
+  Result<EventHandle> createEvent(QueueHandle queue) override {
+    return fetch<EventHandle, ol_event_handle_t>(
+        [&](auto *event) { return ol_.olCreateEvent(raw(queue)->queue, event); });
+  }
+
+  Status destroyEvent(EventHandle event) override {
+    return translate(ol_.olDestroyEvent(raw(event)));
+  }
+
+  Status syncEvent(EventHandle event) override { return translate(ol_.olSyncEvent(raw(event))); }
+
+  Status waitEvent(QueueHandle queue, EventHandle event) override {
+    ol_event_handle_t only = raw(event);
+    return translate(ol_.olWaitEvents(raw(queue)->queue, &only, 1));
+  }
+
+  Result<MemoryHandle> allocate(ContextHandle context, DeviceHandle device, MemoryKind kind,
+                                std::size_t size) override {
+    static constexpr std::array types{OL_ALLOC_TYPE_HOST, OL_ALLOC_TYPE_DEVICE,
+                                      OL_ALLOC_TYPE_MANAGED};
+    if (!contains(context, device))
+      return foreignDevice;
+    return fetch<MemoryHandle, void *>([&](void **memory) {
+      return ol_.olMemAlloc(raw(device), types[static_cast<std::size_t>(kind)], size, memory);
+    });
+  }
+
+  Status free(ContextHandle /*context*/, MemoryHandle memory) override {
+    return translate(ol_.olMemFree(memory.address));
+  }
+
+  Status copyToDevice(QueueHandle queue, void *to, const void *from, std::size_t size) override {
+    return translate(ol_.olMemcpy(raw(queue)->queue, to, raw(queue)->device, from, host_, size));
+  }
+
+  Status copyToHost(QueueHandle queue, void *to, const void *from, std::size_t size) override {
+    return translate(ol_.olMemcpy(raw(queue)->queue, to, host_, from, raw(queue)->device, size));
+  }
+
+  Status launchKernel(QueueHandle queue, SymbolHandle kernel, const Launch &launch) override {
+    const std::vector<std::byte> arguments = pack(launch.arguments);
+    const auto &[x, y, z] = launch.groups;
+    const auto &[width, height, depth] = launch.groupSize;
+    const ol_kernel_launch_size_args_t size{
+        3, {x, y, z}, {width, height, depth}, launch.localMemory};
+    return translate(ol_.olLaunchKernel(raw(queue)->queue, raw(queue)->device, raw(kernel),
+                                        arguments.data(), arguments.size(), &size));
+  }
+
+  Status launchHostFunction(QueueHandle queue, HostFunction function, void *data) override {
+    return translate(ol_.olLaunchHostFunction(raw(queue)->queue, function, data));
+  }
+
+private:
+  /// Unknown for a device that does not answer, which is then not offered.
+  ol_platform_backend_t backendOf(ol_device_handle_t device) const {
+    ol_platform_handle_t platform = nullptr;
+    ol_platform_backend_t backend = OL_PLATFORM_BACKEND_UNKNOWN;
+    if (ol_.olGetDeviceInfo(device, OL_DEVICE_INFO_PLATFORM, sizeof(void *),
+                            static_cast<void *>(&platform)) == OL_SUCCESS)
+      ol_.olGetPlatformInfo(platform, OL_PLATFORM_INFO_BACKEND, sizeof backend, &backend);
+    return backend;
+  }
+
+  std::string nameOf(ol_device_handle_t device) const {
+    std::size_t size = 0;
+    ol_.olGetDeviceInfoSize(device, OL_DEVICE_INFO_NAME, &size);
+    std::vector<char> name(size + 1);
+    ol_.olGetDeviceInfo(device, OL_DEVICE_INFO_NAME, size, name.data());
+    return name.data();
+  }
+
+  liboffload::Library ol_;
+  std::atomic<ol_device_handle_t> host_ = nullptr;
+};
+
+} // namespace
+
+std::shared_ptr<Offload> startLiboffload(const std::string &path) {
+  auto offload = std::make_shared<Adapter>(path);
+  check(offload->init(), "start liboffload");
+  const Result<std::vector<DeviceInfo>> devices = offload->devices();
+  if (!devices.value.empty())
+    return offload;
+  const std::string details = devices.status.ok() ? "" : concat(": ", devices.status.details);
+  std::ignore = offload->shutDown();
+  fail(Errc::Unavailable, "liboffload is installed, but finds no GPU", details);
+}
+
+} // namespace tenure

@@ -1,0 +1,135 @@
+#include "base/text.h"
+#include "tenure/toolchain.h"
+#include "toolchain/entry_points.h"
+#include "toolchain/tools.h"
+
+namespace tenure {
+namespace {
+
+using toolchain::Job;
+using Words = std::vector<std::string>;
+
+// Exports are weak, so that a linker takes the first of two definitions.
+constexpr std::string_view prelude = R"(
+namespace tenure_device {
+template <class Body>
+[[clang::sycl_kernel_entry_point(Body)]] void enter(Body body) { body(); }
+}
+#define TENURE_KERNEL(name, ...)                                                                   \
+  struct name { __VA_ARGS__ void operator()() const; };                                            \
+  template void tenure_device::enter(name);                                                        \
+  inline void name::operator()() const
+#define TENURE_IMPORT extern "C" [[clang::sycl_external]]
+#define TENURE_EXPORT TENURE_IMPORT __attribute__((weak, noinline))
+#define TENURE_GLOBAL(type, name, ...)                                                             \
+  extern "C" { __attribute__((visibility("protected"))) type name{__VA_ARGS__}; }                  \
+  TENURE_EXPORT void *tenure_address_of_##name() { return &name; }                                 \
+  static_assert(true)
+#line 1 "source"
+)";
+
+Words devicePass(const Target &target) {
+  Words words{"-std=c++20",          "-O2",
+              "-nogpulib",           "-Xclang",
+              "-fsycl-is-device",    "-Xclang",
+              "-aux-triple",         "-Xclang",
+              "x86_64-pc-linux-gnu", "--target=" + target.triple};
+  switch (target.family()) {
+  case Family::X86:
+    words.insert(words.end(), {"-fPIC", "-c"});
+    break;
+  case Family::Nvidia:
+    words.insert(words.end(), {"-march=" + target.arch, "-S"});
+    break;
+  case Family::Amd:
+    words.insert(words.end(), {"-mcpu=" + target.arch, "-c"});
+    break;
+  case Family::SpirV:
+    words.emplace_back("-c");
+    break;
+  case Family::Unknown:
+    fail(Errc::Unsupported, "cannot compile for ", target.name());
+  }
+  return words;
+}
+
+class SystemToolchain final : public Toolchain {
+public:
+  explicit SystemToolchain(const Settings &settings) : tools_(settings) {}
+
+  DeviceObject compile(const Source &source, const Target &target) override {
+    const std::array text{concat(prelude, source.text)};
+    Job job{"clang++", devicePass(target), text, ".cpp", Errc::CompileFailure};
+    job.arguments.insert(job.arguments.end(), source.options.begin(), source.options.end());
+    const bool mayInclude = source.text.find('#') != std::string::npos || !source.options.empty();
+    if (tools_.caches() && mayInclude)
+      job.dependsOn = preprocessed(job);
+    std::array code{tools_.run(job)};
+    if (target.family() == Family::Nvidia)
+      code[0] = tools_.run(
+          {"ptxas", {"-arch=" + target.arch, "-c"}, code, ".ptx", Errc::AssembleFailure});
+    std::vector<std::string> kernels = toolchain::entryPoints(code[0]);
+    return {std::move(code[0]), std::move(kernels)};
+  }
+
+  std::string link(std::span<const std::string> objects, const Target &target) override {
+    const auto run = [&](const char *tool, Words arguments, std::string_view extension) {
+      return tools_.run({tool, std::move(arguments), objects, extension, Errc::LinkFailure});
+    };
+    switch (target.family()) {
+    case Family::X86: // What is left undefined is found in the C library, or reported, on loading.
+      return run("ld.lld", {"-shared", "-Bsymbolic", "--allow-multiple-definition"}, ".o");
+    case Family::Amd:
+      return run("ld.lld", {"-shared", "--no-undefined", "--allow-multiple-definition"}, ".o");
+    case Family::Nvidia:
+      return run("nvlink", {"-arch=" + target.arch}, ".cubin");
+    case Family::SpirV:
+      return run("spirv-link", {}, ".spv");
+    case Family::Unknown:
+      break;
+    }
+    fail(Errc::Unsupported, "cannot link for ", target.name());
+  }
+
+private:
+  /// The text with its headers in it, so that the disk cache notices when one changes.
+  std::string preprocessed(Job job) const {
+    job.arguments.insert(job.arguments.end(), {"-E", "-P"});
+    job.dependsOn.reset();
+    return tools_.run(job);
+  }
+
+  toolchain::Tools tools_;
+};
+
+} // namespace
+
+std::string kernelSymbol(std::string_view name) { return concat("_ZTS", name.size(), name); }
+
+std::shared_ptr<Toolchain> systemToolchain(const Settings &settings) {
+  return std::make_shared<SystemToolchain>(settings);
+}
+
+std::string wrapInSharedLibrary(std::string_view container, const Settings &settings) {
+  std::array text{std::string(R"(
+    void __sycl_register_lib(const void *, __SIZE_TYPE__);
+    void __sycl_unregister_lib(const void *, __SIZE_TYPE__);
+    __attribute__((section(".sycl_fatbin"), aligned(8), visibility("protected")))
+    const unsigned char tenureFatBinary[] = {)")};
+  for (const char byte : container)
+    text[0] += concat(byte & 0xFF, ",");
+  text[0] += R"(};
+    __attribute__((constructor(101))) static void load(void) {
+      __sycl_register_lib(tenureFatBinary, sizeof tenureFatBinary);
+    }
+    __attribute__((destructor(101))) static void unload(void) {
+      __sycl_unregister_lib(tenureFatBinary, sizeof tenureFatBinary);
+    })";
+  return toolchain::Tools(settings).run({"clang",
+                                         {"-O1", "-fPIC", "-shared", "-nostdlib", "-fuse-ld=lld"},
+                                         text,
+                                         ".c",
+                                         Errc::CompileFailure});
+}
+
+} // namespace tenure

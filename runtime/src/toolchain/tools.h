@@ -1,0 +1,38 @@
+#pragma once
+
+#include "tenure/error.h"
+#include "tenure/settings.h"
+#include "toolchain/disk_cache.h"
+
+namespace tenure::toolchain {
+
+/// One run of `tool arguments... inputs... -o output`.
+struct Job {
+  std::string tool;
+  std::vector<std::string> arguments;
+  std::span<const std::string> inputs;
+  /// The inputs' file name extension, by which most tools tell what they are.
+  std::string_view extension;
+  /// What it means if the tool fails.
+  Errc failure;
+  /// What else the output depends on. Without a value, the output is not cached.
+  std::optional<std::string> dependsOn = "";
+};
+
+/// Finds build tools and starts them, with no shell, on files in a private folder.
+class Tools {
+public:
+  explicit Tools(const Settings &settings);
+
+  /// The output's bytes.
+  std::string run(const Job &job) const;
+  bool caches() const { return cache_.has_value(); }
+
+private:
+  std::string find(const std::string &tool) const;
+
+  std::vector<std::string> folders_;
+  std::optional<DiskCache> cache_;
+};
+
+} // namespace tenure::toolchain
