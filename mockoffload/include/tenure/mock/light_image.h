@@ -1,0 +1,38 @@
+// Images that cost microseconds to make and load. A light kernel has no code: the mock checks its
+// arguments and does what `models/probe.h` describes.
+#pragma once
+
+#include "tenure/models/probe.h"
+#include "tenure/target.h"
+
+#include <optional>
+#include <vector>
+
+namespace tenure::mock {
+
+/// What one object file would hold. The names are the symbols' own.
+struct LightUnit {
+  struct Kernel {
+    std::string symbol;
+    std::uint32_t tag;
+    model::ProbeTraits traits;
+  };
+
+  std::uint32_t tag = 0;
+  std::vector<Kernel> kernels;
+  std::vector<std::string> exports, imports, globals;
+  /// The device calls it valid, and then fails to build it.
+  bool unbuildable = false;
+};
+
+/// Units written one after another are those units, linked.
+std::string writeUnit(const LightUnit &unit);
+std::vector<LightUnit> readUnits(std::string_view text);
+
+/// An image that starts with the file header of `target`'s own, and so is taken or refused like
+/// one, but whose `body` is light units or x86-64 code.
+std::string poseAs(const Target &target, std::string_view body);
+/// The body of such an image; nothing for any other.
+std::optional<std::string_view> posedBody(std::string_view image);
+
+} // namespace tenure::mock

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "tenure/mock/chooser.h"
+#include "tenure/offload.h"
+
+namespace tenure::mock {
+
+/// Four devices that pose as GPUs (`model::devices`). Each takes or refuses images as the GPU
+/// would, and also takes x86-64 images, which it really runs, and light ones (`light_image.h`).
+///
+/// It survives misuse, answering with an error; to have misuse named, put a `Ledger` in front.
+class Mock : public Offload {
+public:
+  struct Options {
+    /// Says when work completes and which addresses are reused; it must outlive the mock. Without
+    /// one, a thread of the mock's runs the work, and addresses are reused at once, as by a driver.
+    Chooser *chooser = nullptr;
+    /// How many programs each device has room for.
+    std::size_t capacity = SIZE_MAX;
+  };
+
+  static std::unique_ptr<Mock> create(Options options);
+
+  /// Runs all queued work, behind the back of every layer in front.
+  virtual void finishWork() = 0;
+  /// Makes every later call fail, as liboffload's do late in exit and in a forked child.
+  virtual void stop() noexcept = 0;
+
+  /// Whether `status` is that of a build that found no room, however the device classified it.
+  static bool foundNoRoom(Status status);
+};
+
+} // namespace tenure::mock

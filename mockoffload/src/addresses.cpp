@@ -1,0 +1,39 @@
+#include "addresses.h"
+
+#include <cstdlib>
+
+namespace tenure::mock {
+
+void *Blocks::allocate(std::size_t size, Chooser &chooser) {
+  constexpr std::size_t alignment = 256;
+  constexpr std::size_t deviceMemory = std::size_t{16} << 30;
+  Block block{{nullptr, std::free}, size};
+  if (!freed_.empty() && freed_.back().size == size && chooser.yes(Topic::Reuse, Op::Allocate)) {
+    block = std::move(freed_.back());
+    freed_.pop_back();
+    freedBytes_ -= size;
+  } else if (size <= deviceMemory) {
+    block.memory.reset(
+        std::aligned_alloc(alignment, (size + alignment - 1) / alignment * alignment));
+  }
+  void *address = block.memory.get();
+  if (address != nullptr)
+    live_.emplace(address, std::move(block));
+  return address;
+}
+
+bool Blocks::free(void *address) {
+  constexpr std::size_t mostKept = std::size_t{64} << 20;
+  auto node = live_.extract(address);
+  if (!node)
+    return false;
+  freedBytes_ += node.mapped().size;
+  freed_.push_back(std::move(node.mapped()));
+  for (; freedBytes_ > mostKept || freed_.size() > 4096; freed_.pop_front())
+    freedBytes_ -= freed_.front().size;
+  return true;
+}
+
+void Blocks::clear() { *this = {}; }
+
+} // namespace tenure::mock

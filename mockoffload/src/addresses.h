@@ -1,0 +1,85 @@
+// Where the mock's objects stand, and whether a new one stands where an old one did.
+#pragma once
+
+#include "tenure/mock/chooser.h"
+
+#include <bit>
+#include <list>
+#include <memory>
+#include <unordered_map>
+#include <vector>
+
+namespace tenure::mock {
+
+/// The objects of one kind. Their handles are made-up addresses, which nothing can dereference.
+template <class Object> class Handles {
+public:
+  /// `maker` is the call that makes this kind, and also keeps the kinds' addresses apart.
+  explicit Handles(Op maker) : maker_(maker) {}
+
+  void *add(Object object, Chooser &chooser) {
+    std::size_t index = objects_.size();
+    if (!freed_.empty() && chooser.yes(Topic::Reuse, maker_)) {
+      index = freed_.back();
+      freed_.pop_back();
+    } else {
+      objects_.emplace_back();
+    }
+    objects_[index] = std::make_unique<Object>(std::move(object));
+    return std::bit_cast<void *>(base() + (index * stride));
+  }
+
+  /// Null if the handle names no live object of this kind.
+  Object *find(const void *handle) const {
+    const std::size_t index = indexOf(handle);
+    return index < objects_.size() ? objects_[index].get() : nullptr;
+  }
+
+  std::unique_ptr<Object> remove(const void *handle) {
+    if (find(handle) == nullptr)
+      return nullptr;
+    freed_.push_back(indexOf(handle));
+    return std::move(objects_[freed_.back()]);
+  }
+
+  /// Destroys every object. No later one gets an address that these had.
+  void clear() {
+    for (std::unique_ptr<Object> &object : objects_)
+      object.reset();
+    freed_.clear();
+  }
+
+private:
+  static constexpr std::size_t stride = 64;
+
+  std::uintptr_t base() const { return (0xD0 + static_cast<std::uintptr_t>(maker_)) << 40; }
+  std::size_t indexOf(const void *handle) const {
+    return (std::bit_cast<std::uintptr_t>(handle) - base()) / stride;
+  }
+
+  Op maker_;
+  std::vector<std::unique_ptr<Object>> objects_;
+  std::vector<std::size_t> freed_;
+};
+
+/// Device memory, which is host memory. Recently freed blocks are kept, so that whether their
+/// addresses come back is the `Chooser`'s decision and not the allocator's.
+class Blocks {
+public:
+  /// Null if there is no room.
+  void *allocate(std::size_t size, Chooser &chooser);
+  bool free(void *address);
+  void clear();
+
+private:
+  struct Block {
+    std::unique_ptr<void, void (*)(void *)> memory;
+    std::size_t size;
+  };
+
+  std::unordered_map<void *, Block> live_;
+  std::list<Block> freed_;
+  std::size_t freedBytes_ = 0;
+};
+
+} // namespace tenure::mock

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "tenure/offload.h"
+
+#include <functional>
+
+namespace tenure::mock {
+
+/// An image that a mock device has loaded.
+class Code {
+public:
+  /// Checks a launch, and returns what running it later will do. The `Code` must outlive both.
+  using Kernel = std::function<Result<std::function<void()>>(const Launch &)>;
+
+  virtual ~Code() = default;
+  /// Empty if there is no such symbol.
+  virtual Kernel kernel(const char *name) = 0;
+  virtual std::span<std::byte> global(const char *name) = 0;
+};
+
+/// What `isValidBinary` says on a device for `device`.
+bool isValid(const Target &device, std::string_view image);
+
+/// Throws the `Error` that such a device would give.
+std::unique_ptr<Code> load(const Target &device, std::string_view image);
+
+std::unique_ptr<Code> loadLight(std::string_view units);
+std::unique_ptr<Code> loadNative(std::string_view sharedObject);
+
+} // namespace tenure::mock

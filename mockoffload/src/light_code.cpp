@@ -1,0 +1,103 @@
+#include "code.h"
+#include "tenure/fat_binary.h"
+#include "tenure/mock/light_image.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace tenure::mock {
+namespace {
+
+namespace probe = model::probe;
+
+struct ProbeArguments {
+  model::ProbeResult *result = nullptr;
+  std::uint32_t local = 0, spare = 0, input = 0;
+  AssertRecord *asserts = nullptr;
+};
+
+/// Nothing unless `given` is exactly what a kernel with `traits` takes.
+std::optional<ProbeArguments> unpack(std::span<const Argument> given, model::ProbeTraits traits) {
+  const auto next = [&]<class T>(T &value) {
+    if (given.empty() || given.front().size != sizeof(T)) // NOLINT(bugprone-sizeof-expression)
+      return false;
+    std::memcpy(static_cast<void *>(&value), given.front().data, given.front().size);
+    given = given.subspan(1);
+    return true;
+  };
+  ProbeArguments taken;
+  const bool fits = next(taken.result) && (!traits.local || next(taken.local)) &&
+                    (traits.eliminates || next(taken.spare)) && next(taken.input) &&
+                    (!traits.asserts || next(taken.asserts)) && given.empty();
+  return fits ? std::optional(taken) : std::nullopt;
+}
+
+class LightCode final : public Code {
+public:
+  explicit LightCode(std::string_view text) {
+    for (LightUnit &unit : readUnits(text)) {
+      if (unit.unbuildable)
+        throw Error(Errc::CompileFailure, "the image does not build");
+      std::vector<std::uint32_t> globals(unit.globals.size(), probe::initialGlobal);
+      units_.push_back({std::move(unit), std::move(globals)});
+    }
+    for (Loaded &loaded : units_)
+      for (const std::string &function : loaded.unit.imports)
+        loaded.callees = probe::fold(loaded.callees, exporter(function).tag);
+  }
+
+  Kernel kernel(const char *name) override {
+    for (Loaded &loaded : units_)
+      for (const LightUnit::Kernel &kernel : loaded.unit.kernels)
+        if (kernel.symbol == name)
+          return [&](const Launch &launch) { return prepare(loaded, kernel, launch); };
+    return {};
+  }
+
+  std::span<std::byte> global(const char *name) override {
+    for (Loaded &loaded : units_)
+      for (std::size_t i = 0; i < loaded.globals.size(); ++i)
+        if (loaded.unit.globals[i] == name)
+          return std::as_writable_bytes(std::span(&loaded.globals[i], 1));
+    return {};
+  }
+
+private:
+  struct Loaded {
+    LightUnit unit;
+    std::vector<std::uint32_t> globals;
+    std::uint32_t callees = 0;
+  };
+
+  const LightUnit &exporter(const std::string &function) const {
+    for (const Loaded &loaded : units_)
+      if (std::ranges::count(loaded.unit.exports, function) != 0)
+        return loaded.unit;
+    throw Error(Errc::LinkFailure, "undefined symbol: " + function);
+  }
+
+  static Result<std::function<void()>> prepare(Loaded &loaded, const LightUnit::Kernel &kernel,
+                                               const Launch &launch) {
+    const std::optional<ProbeArguments> unpacked = unpack(launch.arguments, kernel.traits);
+    if (!unpacked)
+      return Status{Errc::InvalidArgument, "the kernel takes other arguments than these"};
+    return std::function<void()>([&loaded, tag = kernel.tag, given = *unpacked] {
+      for (std::uint32_t &global : loaded.globals)
+        ++global;
+      if (given.asserts != nullptr && given.input % 2 != 0)
+        *given.asserts = {1, "input % 2 == 0"};
+      *given.result = {loaded.unit.tag, tag, probe::value(given.local, given.spare, given.input),
+                       loaded.callees};
+    });
+  }
+
+  std::vector<Loaded> units_;
+};
+
+} // namespace
+
+std::unique_ptr<Code> loadLight(std::string_view units) {
+  return std::make_unique<LightCode>(units);
+}
+
+} // namespace tenure::mock

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <condition_variable>
+#include <functional>
+#include <list>
+#include <mutex>
+#include <thread>
+
+namespace tenure::mock {
+
+/// The mock's queued work. It runs on whichever thread waits for it or, if asked, on a thread of
+/// its own as well; each stream's in order, and none under a lock.
+class Streams {
+public:
+  struct Stream {
+    /// Whose it is, for `finishAll`.
+    const void *owner;
+    std::list<std::function<void()>> waiting;
+    std::uint64_t queued = 0, done = 0;
+    bool running = false;
+  };
+  using Ref = std::shared_ptr<Stream>;
+
+  explicit Streams(bool background) : background_(background) {}
+  Streams(const Streams &) = delete;
+  Streams &operator=(const Streams &) = delete;
+  ~Streams();
+
+  void add(const Ref &stream, std::function<void()> work);
+  /// How much work has been added so far, which `finish` can wait for.
+  std::uint64_t mark(const Stream &stream);
+  bool idle(const Stream &stream);
+  void finish(const Ref &stream, std::uint64_t mark);
+  /// Finishes the streams of `owner`, or all if that is null.
+  void finishAll(const void *owner);
+
+private:
+  void runOne(Ref stream, std::unique_lock<std::mutex> &lock);
+  void work();
+
+  const bool background_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  /// Those with unfinished work.
+  std::vector<Ref> busy_;
+  bool ending_ = false;
+  std::thread worker_;
+};
+
+} // namespace tenure::mock

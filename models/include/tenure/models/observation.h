@@ -1,0 +1,63 @@
+// What the executor saw, in terms that any runtime can be judged by.
+#pragma once
+
+#include "tenure/models/script.h"
+
+namespace tenure::model {
+
+enum class Outcome : std::uint8_t {
+  /// It was not tried, because something that it uses was never made.
+  Skipped,
+  Done,
+  /// Refused for want of a symbol or of an image that suits the device.
+  NotFound,
+  AssertFailed,
+  Refused,
+};
+
+/// How the driver answered a step's last attempt to create a program.
+enum class BuildEnd : std::uint8_t { NotTried, Built, Rejected, Unexplained, OutOfResources };
+
+struct Observation {
+  Outcome outcome = Outcome::Skipped;
+  /// Of the wait that a `wait`, `write` or `read` ends with.
+  Outcome waitOutcome = Outcome::Skipped;
+  std::string error;
+  /// On a clock that all threads share.
+  std::uint64_t began = 0, ended = 0;
+
+  /// Failures that were injected, and how many of them hit the creation of a program.
+  std::uint32_t faults = 0, buildFaults = 0;
+  std::uint32_t buildAttempts = 0;
+  BuildEnd build = BuildEnd::NotTried;
+  /// A build found the device full.
+  bool deviceFull = false;
+  /// Calls that a warm launch does without: `isValidBinary`, `getSymbol`, `createEvent`.
+  std::uint32_t coldCalls = 0;
+  std::uint32_t waits = 0;
+  /// How many programs and allocations the step's context had freed by its end.
+  std::uint64_t frees = 0;
+
+  /// The device writes these, some time after the step.
+  ProbeResult result;
+  std::uint32_t value = 0;
+
+  /// Whether the last build failed in a way that may pass.
+  bool buildMayPass() const {
+    return build == BuildEnd::Unexplained || build == BuildEnd::OutOfResources;
+  }
+  bool mayHaveEvicted() const { return buildAttempts > 1 || buildMayPass(); }
+};
+
+/// What was alive between two steps.
+struct Census {
+  std::size_t programs = 0;
+  /// How many errors the subject has reported with no caller to throw to.
+  std::size_t reports = 0;
+  /// From the subject's snapshot: how many images define each of the script's symbols, and the
+  /// libraries and contexts that it lists, sorted.
+  std::vector<std::size_t> definitions;
+  std::vector<Index> libraries, contexts;
+};
+
+} // namespace tenure::model

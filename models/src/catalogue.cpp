@@ -1,0 +1,118 @@
+#include "catalogue.h"
+
+#include "tenure/models/devices.h"
+
+#include <algorithm>
+
+namespace tenure::model {
+
+Catalogue::Catalogue(const Script &script)
+    : script_(&script), libraries_(script.libraries.size()), images_(script.images.size()),
+      names_(script.symbols.size()) {}
+
+template <class Visit> void Catalogue::eachSymbol(Index image, const Visit &visit) {
+  const Image &spec = script_->images[image];
+  for (const Image::Kernel &kernel : spec.kernels)
+    visit(names_[kernel.symbol]);
+  for (const Index symbol : spec.exports)
+    visit(names_[symbol]);
+  for (const Index symbol : spec.globals)
+    visit(names_[symbol]);
+}
+
+void Catalogue::load(Index library, Index step, Situations &reached) {
+  libraries_[library].life.on(LibraryLife::Event::Loaded);
+  libraries_[library].since = step;
+  for (const Index image : script_->libraries[library].images) {
+    if (images_[image].libraries++ != 0)
+      continue;
+    images_[image].since = step;
+    eachSymbol(image, [&](Name &name) {
+      if (name.definitions.empty())
+        name.since = step;
+      else
+        reached.mark(name.definitions.back().since == step ? Situation::NameTwiceInLibrary
+                                                           : Situation::SecondOwnerOfName);
+      name.definitions.push_back({image, step});
+    });
+  }
+}
+
+std::vector<Instance> Catalogue::unload(Index library, Situations &reached) {
+  libraries_[library].life.on(LibraryLife::Event::Unloaded);
+  const Index loaded = std::exchange(libraries_[library].since, none);
+  std::vector<Instance> gone;
+  for (const Index image : script_->libraries[library].images) {
+    if (--images_[image].libraries != 0) {
+      reached.mark(Situation::DeviceLibraryOutlivesLibrary);
+      continue;
+    }
+    gone.push_back({image, std::exchange(images_[image].since, none)});
+    eachSymbol(image, [&](Name &name) {
+      std::erase(name.definitions, gone.back());
+      if (name.definitions.empty())
+        name.since = none;
+      else
+        reached.mark(Situation::NameOutlivesOwner, name.definitions.back().since != loaded);
+    });
+  }
+  return gone;
+}
+
+bool Catalogue::registered(Instance instance) const {
+  return images_[instance.image].since == instance.since;
+}
+
+std::optional<Instance> Catalogue::select(Index symbol, Index library, std::uint8_t device,
+                                          Situations &reached) const {
+  std::optional<Instance> best;
+  int bestFit = 0;
+  for (const Instance candidate : names_[symbol].definitions) {
+    if (best && candidate.since != best->since)
+      break;
+    if (library != none && candidate.since != libraries_[library].since)
+      continue;
+    const int fit = suitability(script_->images[candidate.image].target, devices[device]);
+    if (fit > bestFit) {
+      reached.mark(Situation::BestOfSeveralTargets, best.has_value());
+      best = candidate;
+      bestFit = fit;
+    }
+  }
+  return best;
+}
+
+std::optional<Instance> Catalogue::exporter(Instance importer, Index function) const {
+  const Image &from = script_->images[importer.image];
+  std::optional<Instance> oldest;
+  for (const Instance candidate : names_[function].definitions) {
+    const Image &image = script_->images[candidate.image];
+    if (image.target != from.target)
+      continue;
+    if (candidate.since == importer.since && !image.support && !from.support)
+      return candidate;
+    oldest = oldest.value_or(candidate);
+  }
+  return oldest;
+}
+
+Closure Catalogue::closure(Instance root) const {
+  Closure closure{{root}};
+  for (std::size_t next = 0; next < closure.inputs.size(); ++next) {
+    const Instance importer = closure.inputs[next];
+    for (const Index function : script_->images[importer.image].imports) {
+      const auto exports = [&](Instance input) {
+        return std::ranges::count(script_->images[input.image].exports, function) != 0;
+      };
+      if (std::ranges::any_of(closure.inputs, exports))
+        continue;
+      if (const std::optional<Instance> found = exporter(importer, function))
+        closure.inputs.push_back(*found);
+      else
+        closure.complete = false;
+    }
+  }
+  return closure;
+}
+
+} // namespace tenure::model

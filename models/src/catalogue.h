@@ -1,0 +1,75 @@
+#pragma once
+
+#include "tenure/models/life.h"
+#include "tenure/models/script.h"
+#include "tenure/models/situation.h"
+
+namespace tenure::model {
+
+/// One life of an image: a library that is loaded again has new ones.
+struct Instance {
+  Index image = none;
+  /// The step that brought it.
+  Index since = none;
+
+  friend auto operator<=>(const Instance &, const Instance &) = default;
+};
+
+/// An image, then the images that it imports from.
+struct Closure {
+  std::vector<Instance> inputs;
+  bool complete = true;
+
+  friend bool operator==(const Closure &, const Closure &) = default;
+};
+
+/// The model of the registry: which images are loaded, and what a name resolves to.
+class Catalogue {
+public:
+  explicit Catalogue(const Script &script);
+
+  void load(Index library, Index step, Situations &reached);
+  /// Returns the images that went.
+  std::vector<Instance> unload(Index library, Situations &reached);
+
+  Life<LibraryLife> life(Index library) const { return libraries_[library].life; }
+  bool registered(Instance instance) const;
+  std::size_t definitions(Index symbol) const { return names_[symbol].definitions.size(); }
+  /// The step since which the name has had a definition without a break; `none` if it has none.
+  Index since(Index symbol) const { return names_[symbol].since; }
+
+  /// The image that a kernel or global stands for on `device`, in `library` or in any.
+  std::optional<Instance> select(Index symbol, Index library, std::uint8_t device,
+                                 Situations &reached) const;
+  Closure closure(Instance root) const;
+
+  friend bool operator==(const Catalogue &, const Catalogue &) = default;
+
+private:
+  struct LibraryState {
+    Life<LibraryLife> life;
+    Index since = none;
+    friend bool operator==(const LibraryState &, const LibraryState &) = default;
+  };
+  struct ImageState {
+    Index since = none;
+    std::uint32_t libraries = 0;
+    friend bool operator==(const ImageState &, const ImageState &) = default;
+  };
+  struct Name {
+    /// Oldest first.
+    std::vector<Instance> definitions;
+    Index since = none;
+    friend bool operator==(const Name &, const Name &) = default;
+  };
+
+  template <class Visit> void eachSymbol(Index image, const Visit &visit);
+  std::optional<Instance> exporter(Instance importer, Index function) const;
+
+  const Script *script_;
+  std::vector<LibraryState> libraries_;
+  std::vector<ImageState> images_;
+  std::vector<Name> names_;
+};
+
+} // namespace tenure::model

@@ -1,0 +1,64 @@
+#include "tenure/models/rule.h"
+
+#include <array>
+
+namespace tenure::model {
+
+std::span<const RuleInfo> rules() {
+  using enum Rule;
+  static constexpr auto table = std::to_array<RuleInfo>({
+      {UseAfterDestroy, "use-after-destroy",
+       "A handle is used after it was destroyed, or was never made."},
+      {DoubleDestroy, "double-destroy",
+       "A handle is destroyed twice, even if the first try failed."},
+      {StaleHandle, "stale-handle", "A handle is used whose address now names another object."},
+      {Leak, "leak", "An object is still alive when nothing should hold it."},
+      {DestroyOrder, "destroy-order",
+       "A context is destroyed before something that was made in it."},
+      {DestroyInFlight, "destroy-in-flight",
+       "A program or memory is destroyed under work that nobody has seen finish."},
+      {AfterShutdown, "after-shutdown",
+       "An offload call is made before start-up or after shutdown."},
+      {CrossContext, "cross-context",
+       "An object is used with another context or device than its own."},
+      {DanglingCacheEntry, "dangling-cache-entry",
+       "A cache entry outlives its program, image or context."},
+      {ReadAfterUnload, "read-after-unload",
+       "A library's memory is read after its unregistration returned."},
+      {WrongKernel, "wrong-kernel", "A launch runs another image's code than it should, or none."},
+      {LostSymbol, "lost-symbol", "A symbol is missing though a registered image has it."},
+      {StaleSymbol, "stale-symbol", "A symbol is found though no registered image has it."},
+      {RedundantBuild, "redundant-build",
+       "A build, or a lookup that a warm launch does without, is repeated."},
+      {Deadlock, "deadlock", "Every unfinished thread is waiting for another."},
+      {Hang, "hang", "A step does not end."},
+      {Crash, "crash",
+       "The process dies, or a sanitizer reports a memory error or undefined behaviour."},
+      {DataRace, "data-race", "ThreadSanitizer reports two unordered accesses."},
+      {Expectation, "expectation", "An `expect` line of the scenario does not hold."},
+      {SpuriousError, "spurious-error", "A step fails that should work."},
+      {MissedError, "missed-error",
+       "A step works that should fail, or a failed assert reaches nobody."},
+      {WrongArguments, "wrong-arguments",
+       "A kernel gets other arguments than its launch and its image call for."},
+      {WrongGlobal, "wrong-global",
+       "A device global holds a value that no writes and kernels explain."},
+      {EarlyRelease, "early-release",
+       "A program or context is gone while something should hold it."},
+      {NeedlessWait, "needless-wait",
+       "An unload, or a drop that ends no context, waits for the device."},
+      {LockHeld, "lock-held",
+       "One of the runtime's locks is held across an offload call, a tool or user code."},
+  });
+  static_assert([] {
+    for (std::size_t i = 0; i < table.size(); ++i)
+      if (static_cast<std::size_t>(table[i].rule) != i)
+        return false;
+    return true;
+  }());
+  return table;
+}
+
+std::string_view id(Rule rule) { return rules()[static_cast<std::size_t>(rule)].id; }
+
+} // namespace tenure::model

@@ -1,0 +1,198 @@
+#pragma once
+
+#include "catalogue.h"
+#include "tenure/models/observation.h"
+#include "tenure/models/violate.h"
+
+#include <map>
+
+namespace tenure::model {
+
+/// What is true of all the steps that are judged together: one step, or a parallel block.
+struct Round {
+  bool alone = true;
+  /// Some step of the block may evict, at any moment of it.
+  bool pressed = false;
+  /// The runtime shuts down at some moment of the block.
+  bool exits = false;
+};
+
+/// One state that a correct runtime could be in. Its methods throw a `Violation` when what was
+/// seen cannot follow from it.
+///
+/// A round has two halves. `apply` takes effect at one moment, and the judge tries it in every
+/// order. `settle` then judges what does not: waits, the values of globals, and drops.
+class World {
+public:
+  World(const Script &script, std::span<const Observation> seen, std::uint32_t cacheLimit,
+        Situations &reached);
+
+  void apply(Index step, const Round &round);
+  void settle(std::span<const Index> steps, const Round &round);
+  void check(const Census &census);
+
+  std::size_t size() const { return cache_.size() + programs_.size() + objects_.size(); }
+  bool limited() const { return cacheLimit_ != 0 && cacheLimit_ != noLimit; }
+
+  friend bool operator==(const World &, const World &) = default;
+
+private:
+  struct Key {
+    Index context;
+    std::uint8_t device;
+    Instance image;
+    friend auto operator<=>(const Key &, const Key &) = default;
+  };
+  struct Entry {
+    Life<ProgramLife> life;
+    std::vector<Instance> inputs;
+    Index program = none;
+    std::uint64_t freesAtFailure = 0;
+    /// The kernels, with the library that asked, that have been launched from `program`.
+    std::vector<std::pair<Index, Index>> warm;
+    friend bool operator==(const Entry &, const Entry &) = default;
+  };
+  /// A value that a global may have been given, and how many kernels had added to it by then.
+  struct Write {
+    Index global;
+    std::uint32_t value;
+    std::uint32_t surelyBefore, perhapsBefore;
+    /// Its wait failed, so it may take effect at any time.
+    bool lingers;
+    friend bool operator==(const Write &, const Write &) = default;
+  };
+  /// Known by the step that built it.
+  struct Program {
+    /// In link order. The first `roots` are those whose kernels can be asked for.
+    std::vector<Instance> inputs;
+    std::size_t roots = 1;
+    /// The cache entry, the scenario's bundles and kernels, and unfinished work.
+    std::uint32_t cached = 0, users = 0, work = 0;
+    std::uint32_t kernelsStarted = 0, kernelsFinished = 0;
+    std::vector<Write> writes;
+    friend bool operator==(const Program &, const Program &) = default;
+  };
+  struct Work {
+    Index step;
+    Index program;
+    /// With image 0 for a copy.
+    ProbeResult expected;
+    bool failsUnreported = false;
+    friend bool operator==(const Work &, const Work &) = default;
+  };
+  struct Object {
+    Life<ContextLife> context;
+    /// Of a context: its handle, queues and bundles.
+    std::uint32_t holders = 0;
+    /// Of a context: failed asserts that only its end can report.
+    std::uint32_t owedReports = 0;
+    Life<QueueLife> queue;
+    /// Of a queue, or a context's from its dropped queues. Sorted by step.
+    std::vector<Work> work;
+    /// Of a kernel id: the `since` of its name.
+    Index since = none;
+    /// Of an unbuilt bundle.
+    Closure closure;
+    /// Of a built bundle or a kernel.
+    Index program = none;
+    friend bool operator==(const Object &, const Object &) = default;
+  };
+  /// A span that compares equal to any other, for the defaulted comparison.
+  struct Seen : std::span<const Observation> {
+    friend bool operator==(const Seen &, const Seen &) { return true; }
+  };
+
+  // steps.cpp
+  void load();
+  void unload();
+  void makeContext();
+  void makeId();
+  void launchNamed(Index since);
+  void launchHeld();
+  void launch(Index program);
+  void copyGlobal();
+  void makeBundle();
+  void build();
+  void link();
+  void makeKernel();
+  void adopt();
+  Object &makeObject(Index program = none);
+  void addWork(Work work);
+
+  // verdicts.cpp
+  bool disturbed() const;
+  bool mustWork();
+  void mustFail(Rule otherwise, std::string_view because);
+  bool usable();
+  std::optional<Instance> mustFind(bool stale = false);
+  void checkResult(const Work &work, bool mustHaveRun) const;
+  std::string describe(std::uint32_t tag) const;
+
+  // programs.cpp
+  bool linkable(const Closure &closure) const;
+  bool buildable(std::span<const Instance> inputs) const;
+  Index sharedProgram(const Closure &closure);
+  void followBuild(Entry &entry, bool kept);
+  Index privateProgram(std::vector<Instance> inputs, std::size_t roots);
+  void judgeBuildAttempts(std::span<const Instance> inputs);
+  Index newProgram(std::vector<Instance> inputs, std::size_t roots);
+  void judge(Entry &entry, ProgramLife::Event event);
+  void uncache(Entry &entry);
+  template <class Predicate> void removeEntries(const Predicate &predicate) {
+    for (auto entry = cache_.begin(); entry != cache_.end();) {
+      const bool goes = predicate(entry->first, entry->second);
+      if (goes)
+        uncache(entry->second);
+      entry = goes ? cache_.erase(entry) : std::next(entry);
+    }
+  }
+  void press(Index spared);
+  void evictIdle();
+  void release(Index program, std::uint32_t Program::*count);
+
+  // settling.cpp
+  void settleWait();
+  void settleGlobals(std::span<const Index> steps);
+  void checkRead(const Program &program) const;
+  void exit();
+  void settleDrop();
+  void releaseContext(Index context);
+  void finish(const Work &work, bool mustHaveRun);
+
+  // census.cpp
+  void checkRegistry(const Census &census) const;
+  void checkContexts(const Census &census);
+  void checkPrograms(const Census &census) const;
+
+  void focus(Index step, const Round &round);
+  const Action &action() const { return script_->actions[now_.step]; }
+  const Observation &seen() const { return seen_[now_.step]; }
+  const Image &image(Instance instance) const { return script_->images[instance.image]; }
+  const std::string &nameOf(Index object) const { return script_->actions[object].step.made; }
+
+  const Script *script_;
+  Seen seen_;
+  Situations *reached_;
+  std::uint32_t cacheLimit_;
+  /// The step being judged. It is no part of the state.
+  struct Now : Round {
+    Index step = none;
+    friend bool operator==(const Now &, const Now &) { return true; }
+  } now_;
+
+  Catalogue catalogue_;
+  std::map<Key, Entry> cache_;
+  std::map<Index, Program> programs_;
+  std::map<Index, Object> objects_;
+  /// The program that each `write` and `read` of this round went to.
+  std::map<Index, Index> copies_;
+  /// Programs whose last holder went in this round.
+  std::vector<Index> unheld_;
+  /// The life of the latest context to end, which stands for all that have.
+  Life<ContextLife> ended_;
+  std::uint32_t owedReports_ = 0;
+  bool exited_ = false;
+  bool everDisturbed_ = false;
+};
+
+} // namespace tenure::model
