@@ -1,0 +1,11 @@
+tenure_part(tenure_properties
+  src/confirm.cpp src/declarations.cpp src/drawing.cpp src/edits.cpp src/explore.cpp
+  src/explorer.cpp src/generator.cpp src/nearby.cpp src/pct.cpp src/random_strategy.cpp
+  src/random_walk.cpp src/replay.cpp src/report.cpp src/search.cpp src/shrinker.cpp src/sketch.cpp
+  USES tenure_scenarios rapidcheck)
+
+# mutants/run patches a copy of the runtime's sources here, and builds this from it.
+set(copy ${PROJECT_BINARY_DIR}/mutant)
+list(TRANSFORM TENURE_CORE_SOURCES PREPEND ${copy}/runtime/ OUTPUT_VARIABLE copied)
+set_source_files_properties(${copied} PROPERTIES GENERATED TRUE)
+tenure_runtime_subject(tenure-mutant ${copy}/runtime EXCLUDE_FROM_ALL)

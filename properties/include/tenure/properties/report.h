@@ -1,0 +1,30 @@
+#pragma once
+
+#include "tenure/properties/jobs.h"
+
+#include <filesystem>
+
+namespace tenure::properties {
+
+/// The rule and the message, then the steps that tell the story, by their line numbers.
+std::string describe(const Report &report);
+
+/// Writes the finding's scenario into `folder`, named for its rule and its text. Returns the path.
+std::filesystem::path save(const Report &report, const std::filesystem::path &folder);
+
+/// The files that `paths` name: each file itself, and the `.scenario` files below each folder.
+std::vector<std::string> scenarioFiles(std::span<const std::string> paths);
+
+/// A folder for what real libraries compile to, if `settings` names none. It goes with this object.
+class ScratchCache {
+public:
+  explicit ScratchCache(Settings &settings);
+  ScratchCache(const ScratchCache &) = delete;
+  ScratchCache &operator=(const ScratchCache &) = delete;
+  ~ScratchCache();
+
+private:
+  std::string folder_;
+};
+
+} // namespace tenure::properties

@@ -1,0 +1,207 @@
+// How the generator draws a next step.
+#include "sketch.h"
+
+#include "tenure/models/devices.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace tenure::properties {
+namespace {
+
+using model::Step;
+using model::Verb;
+
+/// One of the elements that `wanted` takes, each as likely as the next; null if there is none.
+template <class T, class Wanted>
+const T *anyOf(const std::vector<T> &all, Dice &dice, const Wanted &wanted) {
+  auto skip = dice.below(static_cast<std::size_t>(std::ranges::count_if(all, wanted)));
+  const auto found =
+      std::ranges::find_if(all, [&](const T &each) { return wanted(each) && skip-- == 0; });
+  return found == all.end() ? nullptr : &*found;
+}
+
+} // namespace
+
+Sketch::Place Sketch::drawPlace(Dice &dice) const {
+  if (place_.block == 0) {
+    const bool opens = threads_ > 1 && steps_ >= 3 && dice.percent(blocks_ == 0 ? 40 : 20);
+    return opens ? Place{blocks_ + 1, 1} : Place{};
+  }
+  if (stepsInThread_ < 4 && dice.percent(50))
+    return place_;
+  const bool another = place_.thread == 1 || (place_.thread < threads_ && dice.percent(60));
+  return another ? Place{place_.block, static_cast<std::uint8_t>(place_.thread + 1)} : Place{};
+}
+
+Verb Sketch::drawVerb(Place place, Dice &dice) const {
+  const auto has = [&](Kind kind) {
+    return std::ranges::any_of(
+        objects_, [&](const Object &each) { return each.kind == kind && usable(each, place); });
+  };
+  // Little can happen without these, so a case gets them early and gets them back soon.
+  if (dice.percent(place.block == 0 ? 85 : 30)) {
+    if (std::ranges::none_of(libraries_, &Library::loaded))
+      return Verb::Load;
+    if (!has(Kind::Queue))
+      return has(Kind::Context) ? Verb::Queue : Verb::Context;
+  }
+  unsigned draw = dice.below(std::reduce(weights_.begin(), weights_.end()));
+  std::size_t verb = 0;
+  for (; draw >= weights_[verb]; ++verb)
+    draw -= weights_[verb];
+  return static_cast<Verb>(verb);
+}
+
+bool Sketch::drawName(Step &step, Kind kind, Place place) const {
+  const auto free = std::ranges::find_if(objects_, [&](const Object &each) {
+    return each.kind == kind &&
+           (!each.made ||
+            (each.dropped && (place.block == 0 || each.droppedAt.block != place.block)));
+  });
+  if (free != objects_.end())
+    step.made = free->name;
+  return free != objects_.end();
+}
+
+/// Mostly picks an object of the same context and device as `beside`.
+const Sketch::Object *Sketch::drawUse(Step &step, Kind kind, Place place, Dice &dice,
+                                      const Object *beside) const {
+  const bool anywhere = beside == nullptr || (features_.refusals && dice.percent(15));
+  const Object *used = anyOf(objects_, dice, [&](const Object &each) {
+    return each.kind == kind && usable(each, place) &&
+           (anywhere || (each.context == beside->context && each.devices == beside->devices));
+  });
+  if (used != nullptr)
+    step.uses.emplace_back(used->name);
+  return used;
+}
+
+bool Sketch::drawSymbol(Step &step, Place place, Dice &dice) const {
+  const bool global = step.verb == Verb::Write || step.verb == Verb::Read;
+  const bool stray = features_.refusals && dice.percent(15);
+  const Library *owner = anyOf(libraries_, dice, [&](const Library &each) {
+    return !(global ? each.globals : each.kernels).empty() &&
+           (stray || each.loaded || place.racesWith(each.changedAt));
+  });
+  if (owner == nullptr)
+    return false;
+  step.symbol = dice.pick(global ? owner->globals : owner->kernels);
+  if (step.verb == Verb::Id || step.verb == Verb::Kernel || !callSites_ || dice.percent(50))
+    return true;
+  const Library &caller = stray && dice.percent(30) ? dice.pick(libraries_) : *owner;
+  if (caller.everLoaded)
+    step.library = caller.name;
+  return true;
+}
+
+std::vector<std::uint8_t> Sketch::drawDevices(Dice &dice) const {
+  if (!severalDevices_)
+    return {features_.unbuildable && dice.percent(50) ? std::uint8_t{2} : std::uint8_t{0}};
+  if (features_.refusals && dice.percent(5))
+    return {0, 2};
+  if (dice.percent(40))
+    return {0, 1};
+  return {static_cast<std::uint8_t>(dice.below(model::devices.size()))};
+}
+
+void Sketch::drawDevice(Step &step, const Object &context, Dice &dice) const {
+  if (features_.refusals && dice.percent(3))
+    step.devices = {static_cast<std::uint8_t>(dice.below(model::devices.size()))};
+  else if (context.devices.size() > 1)
+    step.devices = {dice.pick(context.devices)};
+}
+
+std::optional<Step> Sketch::drawStep(Verb verb, Place place, Dice &dice) const {
+  Step step{.verb = verb};
+  const auto name = [&](Kind kind) { return drawName(step, kind, place); };
+  const auto symbol = [&] { return drawSymbol(step, place, dice); };
+  const auto use = [&](Kind kind, const Object *beside = nullptr) {
+    return drawUse(step, kind, place, dice, beside);
+  };
+  const auto inContext = [&] {
+    const Object *context = use(Kind::Context);
+    if (context != nullptr)
+      drawDevice(step, *context, dice);
+    return context != nullptr;
+  };
+  const Object *first = nullptr;
+  bool drawn = true;
+  switch (verb) {
+  case Verb::Load:
+  case Verb::Unload: {
+    const Library *library = anyOf(libraries_, dice, [&](const Library &each) {
+      return each.loaded == (verb == Verb::Unload);
+    });
+    drawn = library != nullptr;
+    step.library = drawn ? library->name : "";
+    break;
+  }
+  case Verb::Context:
+    step.devices = drawDevices(dice);
+    drawn = name(Kind::Context);
+    break;
+  case Verb::Queue:
+    drawn = name(Kind::Queue) && inContext();
+    break;
+  case Verb::Launch:
+  case Verb::Write:
+  case Verb::Read:
+    step.flag = verb == Verb::Launch && features_.asserts && dice.percent(30);
+    step.number = verb == Verb::Write ? 1000 * (1 + dice.below(9)) : 0;
+    drawn = symbol() && use(Kind::Queue) != nullptr;
+    break;
+  case Verb::Wait:
+    drawn = use(Kind::Queue) != nullptr;
+    break;
+  case Verb::Drop:
+    drawn = use(dice.pick(objects_).kind) != nullptr;
+    break;
+  case Verb::Id:
+    drawn = name(Kind::Id) && symbol();
+    break;
+  case Verb::Run:
+    step.flag = features_.asserts && dice.percent(30);
+    first = use(dice.percent(60) ? Kind::Kernel : Kind::Id);
+    drawn =
+        first != nullptr && use(Kind::Queue, first->kind == Kind::Id ? nullptr : first) != nullptr;
+    break;
+  case Verb::Bundle:
+    drawn = name(Kind::ObjectBundle) && symbol() && inContext();
+    break;
+  case Verb::Compile:
+    step.image = std::make_shared<const model::ImageSpec>(drawSource(features_, dice));
+    drawn = name(Kind::ObjectBundle) && inContext();
+    break;
+  case Verb::Build:
+  case Verb::Link:
+    drawn = name(Kind::ExecutableBundle) && (first = use(Kind::ObjectBundle)) != nullptr;
+    for (unsigned more = drawn && verb == Verb::Link ? dice.oneOf({1U, 2U}) : 0; more != 0; --more)
+      use(Kind::ObjectBundle, first);
+    break;
+  case Verb::Kernel:
+    drawn = name(Kind::Kernel) && (first = use(Kind::ExecutableBundle)) != nullptr;
+    if (drawn && (dice.percent(70) || !symbol()))
+      step.symbol = first->kernel;
+    break;
+  case Verb::Adopt:
+    step.flag = dice.percent(50);
+    drawn = name(Kind::Kernel) && inContext();
+    break;
+  default:
+    break;
+  }
+  return drawn ? std::optional(std::move(step)) : std::nullopt;
+}
+
+scenario::Line Sketch::draw(Dice &dice) const {
+  // A thread may find nothing left that it can do. Outside a block there is always something.
+  for (Place place = drawPlace(dice);; place = {}) {
+    for (int tries = 0; tries < 8; ++tries)
+      if (std::optional<Step> step = drawStep(drawVerb(place, dice), place, dice))
+        if (scenario::Line line{std::move(*step), {}, place.block, place.thread}; allows(line))
+          return line;
+  }
+}
+
+} // namespace tenure::properties

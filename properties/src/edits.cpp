@@ -1,0 +1,208 @@
+#include "edits.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+namespace tenure::properties {
+namespace {
+
+using model::ImageSpec;
+using model::Step;
+using scenario::Line;
+using scenario::Scenario;
+using Edits = std::vector<Edit>;
+
+/// Edits whose number grows with the square of the steps wait until there are this few.
+constexpr std::size_t few = 24;
+
+auto at(Scenario &scenario, std::size_t index) {
+  return scenario.lines.begin() + static_cast<std::ptrdiff_t>(index);
+}
+
+void addDeletions(Edits &edits, std::size_t size) {
+  for (std::size_t length = std::max<std::size_t>(size / 2, 1); length != 0; length /= 2)
+    for (std::size_t end = size; end >= length; end -= length)
+      edits.emplace_back([=](Scenario &s) { s.lines.erase(at(s, end - length), at(s, end)); });
+}
+
+void addPairDeletions(Edits &edits, std::size_t size) {
+  for (std::size_t second = 1; second < size; ++second)
+    for (std::size_t first = 0; first < second; ++first)
+      edits.emplace_back([=](Scenario &s) {
+        s.lines.erase(at(s, second));
+        s.lines.erase(at(s, first));
+      });
+}
+
+/// Takes steps out of their block: all of them, or one to stand before or after it.
+void addBlockEdits(Edits &edits, const Scenario &scenario) {
+  const std::vector<Line> &lines = scenario.lines;
+  for (std::size_t begin = 0, end = 0; begin < lines.size(); begin = end) {
+    for (end = begin + 1; end < lines.size() && lines[end].block == lines[begin].block;)
+      ++end;
+    if (lines[begin].block == 0)
+      continue;
+    edits.emplace_back([=](Scenario &s) {
+      std::for_each(at(s, begin), at(s, end), [](Line &line) { line.block = line.thread = 0; });
+    });
+    for (std::size_t index = begin; index < end; ++index)
+      for (const std::size_t to : {begin, end - 1})
+        edits.emplace_back([=](Scenario &s) {
+          Line line = s.lines[index];
+          line.block = line.thread = 0;
+          s.lines.erase(at(s, index));
+          s.lines.insert(at(s, to), std::move(line));
+        });
+  }
+}
+
+void addChoiceEdits(Edits &edits, const Scenario &scenario) {
+  using enum mock::Topic;
+  for (const mock::Topic topic : {Reuse, Completion, Loader, Fault, Switch})
+    if (scenario.count(topic) > 1)
+      edits.emplace_back([=](Scenario &s) { s = s.without(topic); });
+  for (std::size_t index = 0; index < scenario.lines.size(); ++index)
+    for (std::ptrdiff_t choice = 0; choice < std::ssize(scenario.lines[index].choices); ++choice)
+      edits.emplace_back([=](Scenario &s) {
+        s.lines[index].choices.erase(s.lines[index].choices.begin() + choice);
+      });
+}
+
+constexpr std::array imageLists{&ImageSpec::kernels,  &ImageSpec::targets, &ImageSpec::exports,
+                                &ImageSpec::imports,  &ImageSpec::globals, &ImageSpec::brings,
+                                &ImageSpec::asserts,  &ImageSpec::local,   &ImageSpec::eliminates,
+                                &ImageSpec::miscounts};
+
+void addImageEdits(Edits &edits, std::size_t index, const ImageSpec &image) {
+  const auto change = [&](const ImageSpec &plainer) {
+    if (plainer != image)
+      edits.emplace_back([index, spec = std::make_shared<const ImageSpec>(plainer)](Scenario &s) {
+        s.lines[index].step.image = spec;
+      });
+  };
+  change({.kernels = image.kernels});
+  for (const auto list : imageLists)
+    for (const std::string &name : image.*list) {
+      ImageSpec plainer = image;
+      for (const auto other : imageLists)
+        if (other == list || (list == &ImageSpec::kernels && other != &ImageSpec::globals))
+          std::erase(plainer.*other, name);
+      change(plainer);
+    }
+  for (const auto flag : {&ImageSpec::unbuildable, &ImageSpec::empty, &ImageSpec::descriptor}) {
+    ImageSpec plainer = image;
+    plainer.*flag = false;
+    change(plainer);
+  }
+}
+
+void addStepEdits(Edits &edits, std::size_t index, const Step &step) {
+  const auto change = [&](bool applies, std::function<void(Step &)> plainer) {
+    if (applies)
+      edits.emplace_back(
+          [index, plainer = std::move(plainer)](Scenario &s) { plainer(s.lines[index].step); });
+  };
+  const bool context = step.verb == model::Verb::Context;
+  change(step.flag, [](Step &s) { s.flag = false; });
+  change(!step.uses.empty() && !step.library.empty(), [](Step &s) { s.library.clear(); });
+  change(step.devices.size() > (context ? 1 : 0), [](Step &s) { s.devices.pop_back(); });
+  change(step.devices.size() > 1, [](Step &s) { s.devices.erase(s.devices.begin()); });
+  change(context && step.devices.front() != 0, [](Step &s) { s.devices = {0}; });
+  change(step.verb == model::Verb::Link && step.uses.size() > 1,
+         [](Step &s) { s.uses.pop_back(); });
+  change(step.verb == model::Verb::Image, [](Step &s) { s.verb = model::Verb::Library; });
+  if (step.image)
+    addImageEdits(edits, index, *step.image);
+}
+
+/// Lets one name stand for another, so that what made the other can go.
+void addMergers(Edits &edits, const Scenario &scenario) {
+  for (std::size_t gone = 0; gone < scenario.lines.size(); ++gone)
+    for (std::size_t kept = 0; kept < scenario.lines.size(); ++kept) {
+      const Step &from = scenario.lines[gone].step;
+      const Step &to = scenario.lines[kept].step;
+      const bool libraries = from.image && to.image && from.made.empty() && to.made.empty();
+      if (gone == kept || !(libraries || (from.verb == to.verb && !from.made.empty())))
+        continue;
+      edits.emplace_back([gone, kept, from, to, libraries](Scenario &s) {
+        if (libraries) {
+          ImageSpec both = *to.image;
+          for (const auto list : imageLists)
+            for (const std::string &name : (*from.image).*list)
+              if (std::ranges::count(both.*list, name) == 0)
+                (both.*list).push_back(name);
+          s.lines[kept].step.image = std::make_shared<const ImageSpec>(std::move(both));
+        }
+        s.lines.erase(at(s, gone));
+        for (Line &line : s.lines) {
+          std::ranges::replace(line.step.uses, from.made, to.made);
+          if (libraries && line.step.library == from.library)
+            line.step.library = to.library;
+        }
+      });
+    }
+}
+
+/// Numbers each block's threads from 1 again, and drops a block that has only one.
+void tidyThreads(Scenario &scenario) {
+  std::map<std::uint32_t, std::set<unsigned>> threads;
+  for (const Line &line : scenario.lines)
+    threads[line.block].insert(line.thread);
+  for (Line &line : scenario.lines) {
+    const std::set<unsigned> &present = threads[line.block];
+    const auto position = [&](unsigned thread) {
+      return static_cast<unsigned>(std::distance(present.begin(), present.find(thread)));
+    };
+    std::erase_if(line.choices, [&](const scenario::Choice &choice) {
+      return choice.topic == mock::Topic::Switch &&
+             (present.size() == 1 || !present.contains(choice.answer + 1));
+    });
+    for (scenario::Choice &choice : line.choices)
+      if (choice.topic == mock::Topic::Switch)
+        choice.answer = position(choice.answer + 1);
+    line.thread = static_cast<std::uint8_t>(present.size() == 1 ? 0 : position(line.thread) + 1);
+    line.block = present.size() == 1 ? 0 : line.block;
+  }
+}
+
+/// Returns whether it removed any. A script that has refused a step may refuse sound ones after it
+/// or pass unsound ones, but only until the next pass, which starts afresh.
+bool removeMistakes(Scenario &scenario) {
+  model::Script script;
+  return std::erase_if(scenario.lines, [&](const Line &line) {
+           try {
+             script.add(line.step, line.block, line.thread);
+             return false;
+           } catch (const model::Mistake &) {
+             return true;
+           }
+         }) != 0;
+}
+
+} // namespace
+
+std::vector<Edit> editsOf(const Scenario &scenario) {
+  const std::size_t size = scenario.lines.size();
+  Edits edits;
+  addDeletions(edits, size);
+  addBlockEdits(edits, scenario);
+  addChoiceEdits(edits, scenario);
+  for (std::size_t index = 0; index < size; ++index)
+    addStepEdits(edits, index, scenario.lines[index].step);
+  if (size <= few) {
+    addMergers(edits, scenario);
+    addPairDeletions(edits, size);
+  }
+  return edits;
+}
+
+Scenario edited(Scenario scenario, const Edit &edit) {
+  edit(scenario);
+  do
+    tidyThreads(scenario);
+  while (removeMistakes(scenario));
+  return scenario;
+}
+
+} // namespace tenure::properties

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "tenure/scenarios/scenario.h"
+
+#include <functional>
+
+namespace tenure::properties {
+
+using Edit = std::function<void(scenario::Scenario &)>;
+
+/// Ways to make `scenario` smaller or plainer, the boldest first.
+std::vector<Edit> editsOf(const scenario::Scenario &scenario);
+
+/// Applies `edit`, and then removes the steps that no longer make sense.
+scenario::Scenario edited(scenario::Scenario scenario, const Edit &edit);
+
+} // namespace tenure::properties

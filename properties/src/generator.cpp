@@ -1,0 +1,80 @@
+#include "tenure/properties/generator.h"
+
+#include "sketch.h"
+
+#include <rapidcheck.h>
+#include <rapidcheck/state.h>
+
+namespace tenure::properties {
+namespace {
+
+/// One step, as a command of `rc::state`. Running it writes it into the scenario, which the
+/// executor then runs: a parallel block cannot be run a command at a time.
+class Command final : public rc::state::Command<Sketch, Scenario> {
+public:
+  explicit Command(scenario::Line line) : line_(std::move(line)) {}
+
+  void checkPreconditions(const Sketch &sketch) const override {
+    if (!sketch.allows(line_))
+      RC_DISCARD("the step names something that is not there");
+  }
+  void apply(Sketch &sketch) const override { sketch.apply(line_); }
+  void run(const Sketch & /*sketch*/, Scenario &scenario) const override {
+    scenario.lines.push_back(line_);
+  }
+  void show(std::ostream &out) const override { out << scenario::write(line_.step); }
+
+private:
+  scenario::Line line_;
+};
+
+using Commands = rc::state::Commands<Command::CommandType>;
+
+rc::Gen<Commands::value_type> nextCommand(const Sketch &sketch) {
+  // RapidCheck draws from this at once, while `sketch` is as it is now.
+  return [&sketch](const rc::Random &random, int /*size*/) {
+    Dice dice(random);
+    return rc::shrinkable::just<Commands::value_type>(
+        std::make_shared<const Command>(sketch.draw(dice)));
+  };
+}
+
+rc::Shrinkable<Case> generate(const Scope &scope, rc::Random random, int size) {
+  Dice dice(random.split());
+  Dice shared(scope.librarySeed ? rc::Random(*scope.librarySeed) : random.split());
+  const std::uint64_t seed = random.split().next();
+  const bool faults = scope.faults && dice.percent(60);
+  const Features features(shared);
+  std::vector<model::Step> declarations = drawSettings(scope, faults, dice);
+  std::ranges::move(drawLibraries(features, shared), std::back_inserter(declarations));
+  const Sketch initial(features, declarations, scope.threads, dice);
+
+  const auto toCase = [=](const Commands &commands) {
+    Case generated{{}, seed, faults};
+    generated.scenario.lines.reserve(declarations.size() + commands.size());
+    for (const model::Step &step : declarations)
+      generated.scenario.lines.push_back({.step = step});
+    for (const auto &command : commands)
+      command->run(initial, generated.scenario);
+    return generated;
+  };
+  return rc::shrinkable::map(rc::state::gen::commands(initial, nextCommand)(random, size), toCase);
+}
+
+} // namespace
+
+void showValue(const Case &generated, std::ostream &out) {
+  out << scenario::write(generated.scenario);
+}
+
+rc::Gen<Case> cases(const Scope &scope) {
+  return [scope](const rc::Random &random, int size) { return generate(scope, random, size); };
+}
+
+Case caseAt(const Scope &scope, std::uint64_t seed, std::uint64_t number) {
+  // A step costs far more in a parallel block, and races need few steps.
+  const int size = scope.threads > 1 ? 40 : 120;
+  return generate(scope, rc::Random({seed, number, 0, 0}), size).value();
+}
+
+} // namespace tenure::properties

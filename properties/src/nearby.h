@@ -1,0 +1,17 @@
+#pragma once
+
+#include "tenure/properties/generator.h"
+
+namespace tenure::properties {
+
+struct Attempt {
+  Scenario scenario;
+  std::unique_ptr<scenario::Strategy> strategy;
+};
+
+/// A run of `steps` that is like the one that `original` records: the same kinds of reuse and
+/// fault, in the same places or in others, and up to `mostSwitches` switches anywhere.
+Attempt nearby(const Scenario &steps, const Scenario &original, std::uint64_t seed,
+               std::size_t mostSwitches);
+
+} // namespace tenure::properties

@@ -1,0 +1,71 @@
+// The answers of a search. Each case draws its own rates, so that some cases have none of a kind of
+// event and others have much of it.
+#include "schedule.h"
+#include "tenure/properties/generator.h"
+
+namespace tenure::properties {
+namespace {
+
+using mock::Op;
+using mock::Topic;
+
+class RandomStrategy final : public scenario::Strategy {
+public:
+  RandomStrategy(std::uint64_t seed, bool faults) : dice_(rc::Random(seed)) {
+    if (dice_.percent(50)) {
+      schedule_ = randomWalk(dice_.oneOf({20U, 60U, 200U}));
+    } else {
+      const unsigned depth = dice_.oneOf({2U, 2U, 3U, 4U});
+      schedule_ = pct(depth, dice_.oneOf({20U, 50U, 150U}));
+    }
+    reuse_ = dice_.oneOf({0U, 0U, 400U, 1000U});
+    completion_ = dice_.oneOf({0U, 0U, 150U, 600U});
+    loader_ = dice_.oneOf({0U, 0U, 300U});
+    if (!faults)
+      return;
+    callFaults_ = dice_.oneOf({0U, 10U, 40U});
+    allocationFaults_ = dice_.oneOf({0U, 3U, 15U});
+    weakCall_ = dice_.percent(30) ? Op::CreateProgram
+                                  : static_cast<Op>(dice_.below(static_cast<unsigned>(Op::New)));
+  }
+
+  unsigned choose(const mock::Question &question) override {
+    switch (question.topic) {
+    case Topic::Switch:
+      return schedule_->next(question, dice_);
+    case Topic::Reuse:
+      return dice_.perMille(reuse_) ? 1 : 0;
+    case Topic::Completion:
+      return dice_.perMille(completion_) ? 1 : 0;
+    case Topic::Loader:
+      return dice_.perMille(loader_) ? 1 : 0;
+    case Topic::Fault:
+      break;
+    }
+    const unsigned rate = question.op == Op::New ? allocationFaults_ : callFaults_;
+    if (!dice_.perMille(question.op == weakCall_ ? 250 : rate))
+      return 0;
+    // The lasting kinds leave little of a case to test, so they are the rarer.
+    constexpr std::uint64_t passing = 0b110;
+    return dice_.bitOf(question.answers & (dice_.percent(70) ? passing : ~1ULL));
+  }
+
+  void yields(unsigned thread) override { schedule_->yields(thread); }
+  bool mayReuse() const override { return reuse_ != 0; }
+
+private:
+  Dice dice_;
+  std::unique_ptr<Schedule> schedule_;
+  // Per mille.
+  unsigned reuse_ = 0, completion_ = 0, loader_ = 0, callFaults_ = 0, allocationFaults_ = 0;
+  /// One kind of call fails far more often than the rest.
+  std::optional<Op> weakCall_;
+};
+
+} // namespace
+
+std::unique_ptr<scenario::Strategy> Case::strategy() const {
+  return std::make_unique<RandomStrategy>(seed, faults);
+}
+
+} // namespace tenure::properties

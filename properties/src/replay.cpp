@@ -1,0 +1,29 @@
+#include "confirm.h"
+#include "nearby.h"
+#include "tenure/scenarios/sandbox.h"
+
+namespace tenure::properties {
+
+Outcome replay(const Scenario &scenario, const scenario::Setup &setup) {
+  Outcome outcome = runOnce(scenario, setup);
+  if (!outcome.misfit)
+    return outcome;
+  // The `expect` lines of a scenario with faults hold only with the faults where they are.
+  const Scenario steps =
+      scenario.count(mock::Topic::Fault) != 0 ? withoutExpectations(scenario) : scenario;
+  const std::uint64_t tries = std::clamp<std::uint64_t>(
+      30'000 / std::max<std::size_t>(steps.lines.size(), 1), 10, setup.realLibraries ? 200 : 2000);
+  scenario::Sandbox sandbox;
+  sandbox.run(setup, [&](scenario::Executor &executor, scenario::Trail &) {
+    for (std::uint64_t seed = 0; seed < tries; ++seed) {
+      const Attempt next = nearby(steps, scenario, seed, scenario.count(mock::Topic::Switch) + 1);
+      executor.run(next.scenario, *next.strategy);
+    }
+  });
+  outcome.totals += sandbox.trail().totals;
+  if (sandbox.trail().hasFinding())
+    outcome.report = confirm(sandbox.finding(steps), setup);
+  return outcome;
+}
+
+} // namespace tenure::properties

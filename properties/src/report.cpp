@@ -1,0 +1,110 @@
+#include "tenure/properties/report.h"
+
+#include "tenure/error.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <fstream>
+#include <map>
+
+namespace tenure::properties {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::size_t hashOf(const Report &report) {
+  return model::probe::tag(scenario::write(report.finding.scenario));
+}
+
+} // namespace
+
+std::string describe(const Report &report) {
+  constexpr std::size_t mostShown = 16;
+  const scenario::Finding &finding = report.finding;
+  model::Script script = finding.scenario.resolve();
+  script.addTeardown();
+  std::map<model::Index, std::vector<std::string>> told{{finding.step, {}}};
+  for (model::Index step = 0; step < finding.scenario.lines.size(); ++step)
+    for (const scenario::Choice &choice : finding.scenario.lines[step].choices)
+      told[step].push_back(scenario::write(choice));
+  for (const auto &[step, note] : finding.notes)
+    told[step].push_back(note);
+  while (told.size() > mostShown)
+    told.erase(told.begin()->first != finding.step ? told.begin() : std::prev(told.end()));
+
+  const auto textOf = [&](model::Index step) {
+    const model::Action &action = script.actions.at(step);
+    return (action.thread != 0 ? fmt::format("thread {}: ", action.thread) : "") +
+           scenario::write(action.step);
+  };
+  std::size_t width = 0;
+  for (const auto &[step, notes] : told)
+    width = std::max(width, std::min<std::size_t>(textOf(step).size(), 40));
+  std::string text = fmt::format("{}: {}\n", id(finding.rule), finding.message);
+  for (const auto &[step, notes] : told) {
+    const bool written = step < finding.scenario.lines.size();
+    const std::string number =
+        written ? std::to_string(finding.scenario.lines[step].number) : "end";
+    text += notes.empty() ? fmt::format("{:>3}  {}\n", number, textOf(step))
+                          : fmt::format("{:>3}  {:{}}    {}\n", number, textOf(step), width,
+                                        fmt::join(notes, "; "));
+  }
+  if (report.shrunkFrom != 0)
+    text += fmt::format("shrunk from {} steps to {}\n", report.shrunkFrom,
+                        finding.scenario.lines.size());
+  if (!report.repeats)
+    text += "it did not repeat when it was replayed\n";
+  return text;
+}
+
+fs::path save(const Report &report, const fs::path &folder) {
+  const scenario::Finding &finding = report.finding;
+  fs::path path =
+      folder / fmt::format("{}-{:04x}.scenario", id(finding.rule), hashOf(report) >> 16);
+  std::error_code ignored; // Writing then fails too, and says why.
+  fs::create_directories(folder, ignored);
+  // The comment comes last, so that the steps keep the line numbers that were reported.
+  const std::string_view message = finding.message;
+  if (!(std::ofstream(path) << scenario::write(finding.scenario) << "# " << id(finding.rule) << ": "
+                            << message.substr(0, message.find_first_of("\r\n")) << std::endl))
+    throw Error(Errc::InvalidArgument,
+                fmt::format("cannot write {}: {}", path.string(), std::strerror(errno)));
+  return path;
+}
+
+std::vector<std::string> scenarioFiles(std::span<const std::string> paths) {
+  std::vector<std::string> files;
+  for (const std::string &path : paths) {
+    if (!fs::is_directory(path)) {
+      files.push_back(path);
+      continue;
+    }
+    const auto before = std::ssize(files);
+    for (const fs::directory_entry &entry : fs::recursive_directory_iterator(path))
+      if (entry.path().extension() == ".scenario" && !entry.is_directory())
+        files.push_back(entry.path());
+    if (std::ssize(files) == before)
+      throw Error(Errc::InvalidArgument, path + " has no .scenario files in it");
+    std::sort(files.begin() + before, files.end());
+  }
+  return files;
+}
+
+ScratchCache::ScratchCache(Settings &settings) {
+  if (!settings.diskCache.empty())
+    return;
+  std::string pattern = fs::temp_directory_path() / "tenure-XXXXXX";
+  if (mkdtemp(pattern.data()) == nullptr)
+    throw Error(Errc::OutOfResources,
+                fmt::format("cannot make a temporary folder: {}", std::strerror(errno)));
+  settings.diskCache = folder_ = pattern;
+}
+
+ScratchCache::~ScratchCache() {
+  std::error_code ignored;
+  if (!folder_.empty())
+    fs::remove_all(folder_, ignored);
+}
+
+} // namespace tenure::properties

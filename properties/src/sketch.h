@@ -1,0 +1,75 @@
+#pragma once
+
+#include "swarm.h"
+
+namespace tenure::properties {
+
+/// Which names a next step can use. It predicts no outcome: judging is the model's alone, so a step
+/// drawn from here may well be one that must be refused.
+class Sketch {
+public:
+  Sketch(const Features &features, std::span<const model::Step> declarations, unsigned threads,
+         Dice &dice);
+
+  scenario::Line draw(Dice &dice) const;
+  /// Whether `line`, drawn for another state, still makes sense here.
+  bool allows(const scenario::Line &line) const;
+  void apply(const scenario::Line &line);
+
+private:
+  using Kind = model::ObjectKind;
+  /// Where a step stands. Marks of other threads in the same block restrict what it may do.
+  struct Place {
+    std::uint32_t block = 0;
+    std::uint8_t thread = 0;
+
+    bool racesWith(Place other) const {
+      return thread != 0 && block == other.block && thread != other.thread;
+    }
+  };
+  struct Object {
+    std::string_view name;
+    Kind kind;
+    bool made = false, dropped = false;
+    Place madeAt, droppedAt;
+    /// Its context's name, and the devices that it is on.
+    std::string context;
+    std::vector<std::uint8_t> devices;
+    /// A kernel that it was made from.
+    std::string kernel;
+  };
+  struct Library {
+    std::string name;
+    model::Names kernels, globals;
+    bool loaded = false, everLoaded = false;
+    Place changedAt, loadedAt, calledAt;
+    bool severalCallers = false;
+  };
+
+  Place drawPlace(Dice &dice) const;
+  model::Verb drawVerb(Place place, Dice &dice) const;
+  std::optional<model::Step> drawStep(model::Verb verb, Place place, Dice &dice) const;
+  bool drawSymbol(model::Step &step, Place place, Dice &dice) const;
+  const Object *drawUse(model::Step &step, Kind kind, Place place, Dice &dice,
+                        const Object *beside = nullptr) const;
+  bool drawName(model::Step &step, Kind kind, Place place) const;
+  void drawDevice(model::Step &step, const Object &context, Dice &dice) const;
+  std::vector<std::uint8_t> drawDevices(Dice &dice) const;
+
+  static bool usable(const Object &object, Place place);
+  static bool mayChange(const Library &library, Place place);
+  const Object &object(std::string_view name) const;
+  const Library &library(std::string_view name) const;
+
+  Features features_;
+  unsigned threads_;
+  bool severalDevices_, callSites_;
+  std::array<unsigned, static_cast<std::size_t>(model::Verb::Recover) + 1> weights_{};
+  std::vector<Object> objects_;
+  std::vector<Library> libraries_;
+  Place place_;
+  std::uint32_t blocks_ = 0, exitBlock_ = 0, adoptBlock_ = 0;
+  unsigned steps_ = 0, stepsInThread_ = 0;
+};
+
+} // namespace tenure::properties

@@ -1,0 +1,20 @@
+add_library(tenure-atomic-points MODULE subject/atomic_points.cpp)
+target_link_libraries(tenure-atomic-points PRIVATE llvm_headers)
+# clang loads it, and clang is built with no sanitizer.
+target_compile_options(tenure-atomic-points PRIVATE -fno-sanitize=all -U_GLIBCXX_ASSERTIONS -O0)
+
+tenure_runtime_subject(tenure-subject ${PROJECT_SOURCE_DIR}/runtime)
+
+tenure_part(tenure_scenarios
+  src/executor/actor.cpp src/executor/audit.cpp src/executor/case.cpp src/executor/director.cpp
+  src/executor/executor.cpp src/executor/expectations.cpp src/executor/gate.cpp
+  src/executor/library_pages.cpp src/executor/light_libraries.cpp src/executor/narrator.cpp
+  src/executor/probe_code.cpp src/executor/real_libraries.cpp src/executor/sandbox.cpp
+  src/executor/trail.cpp src/executor/workshop.cpp
+  src/format/read.cpp src/format/scenario.cpp src/format/syntax.cpp src/format/words.cpp
+  src/format/write.cpp
+  src/threads/heap.cpp src/threads/hooks.cpp src/threads/sanitizers.cpp src/threads/scheduler.cpp
+  USES tenure_mock tenure_base)
+target_link_options(tenure_scenarios INTERFACE
+  LINKER:--export-dynamic-symbol=__wrap_*,--export-dynamic-symbol=tenureAtomicPoint)
+add_dependencies(tenure_scenarios tenure-subject)

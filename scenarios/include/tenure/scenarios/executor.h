@@ -1,0 +1,47 @@
+#pragma once
+
+#include "tenure/scenarios/strategy.h"
+#include "tenure/scenarios/trail.h"
+#include "tenure/settings.h"
+
+namespace tenure::scenario {
+
+struct Setup {
+  /// The path of the subject's library; empty for this build's runtime.
+  std::string subject;
+  /// Compile each library, and load it with `dlopen`.
+  bool realLibraries = false;
+  /// The cache policy of scenarios that set none, and where tools and their outputs are.
+  Settings settings;
+  /// Keep notes of what each step does, for a report.
+  bool narrate = false;
+  /// Pass over the `expect` lines once the strategy has injected a failure.
+  bool expectOnlyWithoutFaults = false;
+};
+
+/// Loads the subject's library if this process has not. Throws `Error` if it is none.
+void loadSubject(const Setup &setup);
+
+/// Runs scenarios on fresh runtimes, with the ledger, the model and the audit watching.
+/// One process can have one at a time.
+class Executor {
+public:
+  /// What to do once the trail has a finding. If this returns, the case is wound up; where that is
+  /// impossible, as in a deadlock, the process aborts.
+  using OnFinding = void (*)();
+
+  Executor(const Setup &setup, Trail &trail, OnFinding onFinding = nullptr);
+  Executor(const Executor &) = delete;
+  Executor &operator=(const Executor &) = delete;
+  ~Executor();
+
+  /// Returns whether the case was clean.
+  bool run(const Scenario &scenario, Strategy &strategy);
+
+  struct Stage;
+
+private:
+  std::unique_ptr<Stage> stage_;
+};
+
+} // namespace tenure::scenario

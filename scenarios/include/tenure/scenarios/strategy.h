@@ -1,0 +1,19 @@
+#pragma once
+
+#include "tenure/scenarios/scenario.h"
+
+namespace tenure::scenario {
+
+/// Answers the questions that a scenario's `with` lines leave open. This base gives the usual
+/// answers, which is an exact replay.
+class Strategy : public mock::Chooser {
+public:
+  /// The running thread (from 0; 64 outside blocks) is about to act on `object`.
+  virtual void touches(unsigned /*thread*/, const void * /*object*/) {}
+  /// `thread` was spinning, and has been made to give way.
+  virtual void yields(unsigned /*thread*/) {}
+  /// Whether it may ever put a heap object where another stood.
+  virtual bool mayReuse() const { return false; }
+};
+
+} // namespace tenure::scenario

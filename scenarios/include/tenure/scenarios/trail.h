@@ -1,0 +1,101 @@
+#pragma once
+
+#include "tenure/models/rule.h"
+#include "tenure/models/situation.h"
+#include "tenure/scenarios/scenario.h"
+
+#include <atomic>
+
+namespace tenure::scenario {
+
+struct Totals {
+  std::uint64_t cases = 0, steps = 0, switches = 0;
+  /// How many cases reached each situation.
+  std::array<std::uint64_t, model::situationNames.size()> reached{};
+
+  Totals &operator+=(const Totals &other);
+};
+
+/// A broken rule, and the run that broke it.
+struct Finding {
+  model::Rule rule;
+  std::string message;
+  /// What was run, with the choices that were made, so that it replays.
+  Scenario scenario;
+  /// An index into the scenario's lines; past them for the teardown.
+  Index step;
+  /// What the steps did in the offload layer, if the run was narrated.
+  std::vector<std::pair<Index, std::string>> notes;
+  /// What a dying process printed, such as a sanitizer's report.
+  std::string output;
+};
+
+/// What a run leaves behind as it goes, in memory that outlives the process if that dies.
+class Trail {
+public:
+  struct Unmap {
+    void operator()(Trail *trail) const;
+  };
+  /// Shared with the processes that are forked later.
+  static std::unique_ptr<Trail, Unmap> create();
+
+  void reset();
+  void beginCase();
+  void enter(Index step) {
+    step_ = step;
+    tick();
+  }
+  void tick() { progress_.store(progress() + 1, std::memory_order_relaxed); }
+  void chose(Index step, const Choice &choice);
+  void note(Index step, std::string_view text);
+  /// Keeps the first of a case.
+  void found(const model::Violation &violation);
+  /// The harness itself cannot go on, for a reason that is no fault of the subject's.
+  void giveUp(std::string_view why, bool inconclusive);
+
+  std::uint64_t progress() const { return progress_.load(std::memory_order_relaxed); }
+  bool hasFinding() const { return ending_ == Ending::Found; }
+  /// The finding, given the scenario that was run.
+  Finding finding(Scenario scenario) const;
+  /// Throws what `giveUp` was told, if anything.
+  void rethrow() const;
+
+  Totals totals;
+  /// Which case is being run. Whoever runs several numbers them.
+  std::uint64_t caseNumber = 0;
+  /// How many `with` lines of the latest case did not fit, and the step of the first.
+  std::uint32_t misfits = 0;
+  Index firstMisfit = 0;
+  /// For work that may run out of time: it did not.
+  bool finished = false;
+
+private:
+  enum class Ending : std::uint8_t { None, Found, GaveUp, Inconclusive };
+  struct Note {
+    Index step;
+    std::array<char, 124> text;
+  };
+
+  std::atomic<std::uint64_t> progress_ = 0;
+  Index step_ = 0;
+  Index blamed_ = 0;
+  Ending ending_ = Ending::None;
+  model::Rule rule_{};
+  std::size_t choiceCount_ = 0, noteCount_ = 0;
+  // Left uninitialised, so that their pages are touched only when used.
+  std::array<char, 8192> message_;
+  struct Chosen {
+    Index step;
+    Choice choice;
+  };
+  std::array<Chosen, std::size_t{1} << 21> choices_;
+  /// The latest ones.
+  std::array<Note, 256> notes_;
+};
+
+/// The harness could not decide.
+struct Inconclusive : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+} // namespace tenure::scenario

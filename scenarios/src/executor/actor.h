@@ -1,0 +1,77 @@
+#pragma once
+
+#include "executor/audit.h"
+#include "executor/gate.h"
+#include "executor/libraries.h"
+#include "tenure/mock/faults.h"
+
+namespace tenure::scenario {
+
+/// Plays the user's part: does each step to the subject, holds the handles, and notes the outcome.
+class Actor {
+public:
+  struct Parts {
+    Executor::Stage &stage;
+    const model::Script &script;
+    std::span<model::Observation> seen;
+    Director &director;
+    mock::Faults &faults;
+    Gate &gate;
+    Audit &audit;
+  };
+
+  Actor(Parts parts, CachePolicy cache);
+  Actor(const Actor &) = delete;
+  Actor &operator=(const Actor &) = delete;
+  ~Actor();
+
+  /// Gives the steps of a block their own copies of the handles that were made before it.
+  void lend(Index begin, Index end);
+  void perform(Index step);
+
+  Snapshot snapshot() const { return subject_->snapshot(); }
+  /// How many errors the subject has reported that no registration explains.
+  std::size_t reports() const { return reports_; }
+
+private:
+  using Object = Subject::Object;
+  struct Loaded {
+    bool open = false;
+    /// Of its latest load; it stays after the unload, as a call site's static does.
+    std::optional<LibraryId> id;
+    std::map<Index, Object> callSites;
+  };
+  /// A handle that is let go of on the subject's side.
+  struct Held {
+    Subject &subject;
+    Object object;
+    ~Held();
+  };
+
+  bool canRun(Index step) const;
+  const Object &used(Index step, std::size_t position) const;
+  template <class Body> model::Outcome attempt(Index step, const Body &body);
+  void act(Index step);
+  void load(Index step);
+  void unload(Index step);
+  Object callSite(Index step);
+  void launch(Index step);
+  void copyGlobal(Index step);
+  void make(Index step);
+  Object adopt(Index step);
+  void drop(Object &object);
+  void report(const std::exception &error);
+  std::uint64_t now();
+
+  Parts parts_;
+  std::unique_ptr<Subject> subject_;
+  std::unique_ptr<Libraries> libraries_;
+  /// By the step that made them.
+  std::vector<Object> objects_;
+  std::map<std::pair<Index, std::size_t>, Object> lent_;
+  std::vector<Loaded> loaded_;
+  std::size_t reports_ = 0;
+  std::uint64_t clock_ = 0;
+};
+
+} // namespace tenure::scenario

@@ -1,0 +1,144 @@
+#include "executor/case.h"
+
+#include "threads/hooks.h"
+#include "threads/sanitizers.h"
+
+#include <fmt/core.h>
+
+namespace tenure::scenario {
+namespace {
+
+model::Script withTeardown(const Scenario &scenario) {
+  model::Script script = scenario.resolve();
+  script.addTeardown();
+  return script;
+}
+
+CachePolicy policyOf(const model::Script &script, const Setup &setup) {
+  if (!script.cacheLimit)
+    return setup.settings.cache;
+  return {*script.cacheLimit == model::noLimit ? CachePolicy::unlimited : *script.cacheLimit};
+}
+
+} // namespace
+
+Case::Case(Executor::Stage &stage, const Scenario &scenario, Strategy &strategy)
+    : stage_(stage), script_(withTeardown(scenario)), cache_(policyOf(script_, stage.setup)),
+      seen_(script_.actions.size()),
+      director_(scenario, strategy, stage.scheduler, stage.trail, reached_),
+      devices_(mock::Mock::create({&director_, script_.capacity})), faults_(*devices_, director_),
+      ledger_(faults_, [&stage](const model::Violation &violation) { stage.found(violation); }),
+      gate_(ledger_, stage, script_, director_, seen_),
+      judge_(script_, seen_,
+             static_cast<std::uint32_t>(std::min<std::size_t>(cache_.limit, model::noLimit)),
+             reached_),
+      audit_(script_, ledger_, cache_),
+      // A scenario that sets no policy counts its programs for the default one.
+      expectations_(script_, seen_, *devices_, ledger_,
+                    script_.cacheLimit || cache_.limit == CachePolicy::unlimited) {
+  installHooks();
+  actor_.emplace(Actor::Parts{stage, script_, seen_, director_, faults_, gate_, audit_}, cache_);
+}
+
+void Case::installHooks() {
+  const auto fatal = [this](const model::Violation &violation) { stage_.fatal(violation); };
+  const auto failsAllocation = [this] {
+    const bool fails = faults_.failsAllocation();
+    seen_[director_.step()].faults += fails ? 1 : 0;
+    return fails;
+  };
+  stage_.scheduler.begin({&director_, fatal, [this](unsigned thread) { return describe(thread); }});
+  stage_.heap.begin(!sanitizers::hasAddressSanitizer() || director_.mayReuse());
+  hooks() = {&stage_.scheduler, &stage_.heap, &director_, failsAllocation, fatal};
+}
+
+std::string Case::describe(unsigned thread) const {
+  const std::string step = write(script_.actions[director_.step(thread)].step);
+  return thread == Scheduler::mainThread ? fmt::format("'{}'", step)
+                                         : fmt::format("thread {} in '{}'", thread + 1, step);
+}
+
+void Case::run() {
+  const auto size = static_cast<Index>(script_.actions.size());
+  for (Index begin = 0, end = 0; begin < size; begin = end) {
+    const std::uint32_t block = script_.actions[begin].block;
+    for (end = begin + 1; block != 0 && end < size && script_.actions[end].block == block;)
+      ++end;
+    if (block == 0)
+      actor_->perform(begin);
+    else
+      runBlock(begin, end);
+    // After a finding the steps go on unjudged, so that everything is unloaded and released.
+    if (!stage_.trail.hasFinding())
+      witness(begin, end);
+  }
+  actor_.reset();
+  ledger_.close();
+  stage_.pages.clear();
+  director_.countMisfits();
+  for (std::size_t i = 0; i < reached_.bits.size(); ++i)
+    stage_.trail.totals.reached[i] += reached_.bits[i] ? 1U : 0U;
+}
+
+void Case::runBlock(Index begin, Index end) {
+  Scheduler &scheduler = stage_.scheduler;
+  std::array<Index, limits::threads> first{};
+  std::uint64_t threads = 0;
+  bool exits = false;
+  for (Index step = end; step-- > begin;) {
+    const unsigned thread = script_.actions[step].thread - 1U;
+    first[thread] = step;
+    threads |= 1ULL << thread;
+    exits = exits || script_.actions[step].step.verb == model::Verb::Exit;
+  }
+  const std::size_t sleeps = scheduler.sleeps();
+  actor_->lend(begin, end);
+  director_.enter(begin);
+  scheduler.runBlock(threads, [&](unsigned thread) {
+    for (Index step = first[thread]; step < end && script_.actions[step].thread == thread + 1;
+         ++step) {
+      if (step != first[thread])
+        scheduler.point(Op::End, &first[thread]);
+      actor_->perform(step);
+    }
+  });
+  // Short of an exit, a build is all that the runtime sleeps for.
+  reached_.mark(model::Situation::ThreadWaitsForBuild, !exits && scheduler.sleeps() != sleeps);
+  stage_.trail.enter(end - 1);
+}
+
+void Case::witness(Index begin, Index end) {
+  const model::Verb verb = script_.actions[begin].step.verb;
+  try {
+    if (end - begin > 1 || !(model::isDeclaration(verb) || model::isExpectation(verb))) {
+      if (const auto violation = judge_.steps(begin, end))
+        throw model::Violation(*violation);
+      takeCensus(end == script_.actions.size());
+    }
+    if (!(stage_.setup.expectOnlyWithoutFaults && director_.improvisedFault()))
+      expectations_.check(begin, end);
+  } catch (const model::Violation &violation) {
+    stage_.found(violation);
+  } catch (const model::TooManyOrders &cause) {
+    throw Inconclusive(cause.what());
+  }
+}
+
+/// A census reads everything that is alive. It follows every step while that is little, and else
+/// comes as often as keeps the time linear in the steps.
+void Case::takeCensus(bool last) {
+  constexpr std::ptrdiff_t earnedByStep = 256;
+  censusDebt_ -= earnedByStep;
+  if (censusDebt_ > 0 && !last)
+    return;
+  const Snapshot snapshot = actor_->snapshot();
+  censusDebt_ = std::ssize(script_.symbols) + std::ssize(script_.libraries) +
+                std::ssize(snapshot.definitions) + std::ssize(snapshot.contexts) +
+                std::ssize(snapshot.warmKernels) + static_cast<std::ptrdiff_t>(judge_.size());
+  audit_.take(snapshot, census_);
+  census_.reports = actor_->reports();
+  if (const auto violation = judge_.census(census_))
+    throw model::Violation(*violation);
+}
+
+} // namespace tenure::scenario

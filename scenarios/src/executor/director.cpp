@@ -1,0 +1,76 @@
+#include "executor/director.h"
+
+#include <algorithm>
+
+namespace tenure::scenario {
+
+Director::Director(const Scenario &scenario, Strategy &strategy, const Scheduler &scheduler,
+                   Trail &trail, model::Situations &reached)
+    : scenario_(scenario), strategy_(strategy), scheduler_(scheduler), trail_(trail),
+      reached_(reached) {}
+
+void Director::enter(Index step) {
+  threads_.at(scheduler_.current()) = {.step = step};
+  trail_.enter(step);
+}
+
+bool Director::mayReuse() const {
+  return strategy_.mayReuse() || scenario_.count(Topic::Reuse) != 0;
+}
+
+std::optional<unsigned> Director::scripted(Index step, const mock::Question &question,
+                                           std::uint32_t occurrence) {
+  for (const Choice &choice : scenario_.lines[step].choices)
+    if (choice.topic == question.topic && choice.op == question.op &&
+        (choice.occurrence == 0 || choice.occurrence == occurrence) &&
+        (question.answers >> choice.answer & 1) != 0) {
+      used_.insert(&choice);
+      return choice.answer;
+    }
+  return std::nullopt;
+}
+
+unsigned Director::choose(const mock::Question &question) {
+  Thread &thread = threads_.at(scheduler_.current());
+  if (thread.step >= scenario_.lines.size()) // The teardown has no lines to keep answers on.
+    return question.usual;
+  const auto op = static_cast<std::size_t>(question.op);
+  const bool reuse = question.topic == Topic::Reuse;
+  const std::uint32_t occurrence = ++thread.asked[static_cast<std::size_t>(question.topic)][op];
+  if (reuse && occurrence > 1)
+    return thread.reuses[op] ? 1 : 0;
+  const std::optional<unsigned> written = scripted(thread.step, question, occurrence);
+  const unsigned answer = written ? *written : strategy_.choose(question);
+  if (answer == question.usual)
+    return answer;
+  const Choice choice{question.topic, question.op, reuse ? 0 : occurrence, answer};
+  thread.reuses[op] = thread.reuses[op] || reuse;
+  improvisedFault_ = improvisedFault_ || (choice.topic == Topic::Fault && !written);
+  trail_.chose(thread.step, choice);
+  mark(choice);
+  return answer;
+}
+
+void Director::mark(const Choice &choice) {
+  using enum model::Situation;
+  if (choice.topic == Topic::Reuse) {
+    reached_.mark(ContextAtReusedAddress, choice.op == Op::CreateContext);
+    reached_.mark(ProgramAtReusedAddress, choice.op == Op::CreateProgram);
+    reached_.mark(LibraryAtReusedAddress, choice.op == Op::Map);
+    reached_.mark(HeapObjectAtReusedAddress, choice.op == Op::New);
+  } else if (choice.topic == Topic::Fault) {
+    reached_.mark(FaultInjected);
+    reached_.mark(DeviceLost, choice.answer == static_cast<unsigned>(mock::Fault::LostDevice));
+  } else if (choice.topic == Topic::Switch) {
+    ++trail_.totals.switches;
+  }
+}
+
+void Director::countMisfits() const {
+  for (Index step = 0; step < scenario_.lines.size(); ++step)
+    for (const Choice &choice : scenario_.lines[step].choices)
+      if (!used_.contains(&choice) && trail_.misfits++ == 0)
+        trail_.firstMisfit = step;
+}
+
+} // namespace tenure::scenario

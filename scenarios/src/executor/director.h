@@ -1,0 +1,70 @@
+#pragma once
+
+#include "tenure/scenarios/strategy.h"
+#include "tenure/scenarios/trail.h"
+#include "threads/scheduler.h"
+
+#include <unordered_set>
+
+namespace tenure::scenario {
+
+/// The `Chooser` of one case. It answers from the running step's `with` lines, else from the
+/// strategy, and writes each unusual answer to the trail with the step that it belongs to.
+class Director final : public Strategy {
+public:
+  Director(const Scenario &scenario, Strategy &strategy, const Scheduler &scheduler, Trail &trail,
+           model::Situations &reached);
+
+  /// The running thread's questions now belong to `step`.
+  void enter(Index step);
+  Index step(unsigned thread) const { return threads_[thread].step; }
+  Index step() const { return step(scheduler_.current()); }
+
+  unsigned choose(const mock::Question &question) override;
+  void touches(unsigned thread, const void *object) override {
+    trail_.enter(step(thread)); // After a switch, a crash is this thread's step's.
+    strategy_.touches(thread, object);
+  }
+  void yields(unsigned thread) override { strategy_.yields(thread); }
+  bool mayReuse() const override;
+
+  /// Whether the strategy has injected a failure that the scenario does not have.
+  bool improvisedFault() const { return improvisedFault_; }
+  /// Tells the trail which `with` lines were never used.
+  void countMisfits() const;
+
+private:
+  static constexpr std::size_t topics = static_cast<std::size_t>(Topic::Fault) + 1;
+  struct Thread {
+    Index step = 0;
+    std::array<std::array<std::uint32_t, mock::opNames.size()>, topics> asked{};
+    /// Reuse is decided once for a step and an op.
+    std::bitset<mock::opNames.size()> reuses;
+  };
+
+  std::optional<unsigned> scripted(Index step, const mock::Question &question,
+                                   std::uint32_t occurrence);
+  void mark(const Choice &choice);
+
+  const Scenario &scenario_;
+  Strategy &strategy_;
+  const Scheduler &scheduler_;
+  Trail &trail_;
+  model::Situations &reached_;
+  /// Made as threads are met; the main thread's is the first.
+  struct Threads {
+    std::vector<Thread> all{1};
+    static std::size_t slot(unsigned thread) {
+      return thread == Scheduler::mainThread ? 0 : thread + 1;
+    }
+    const Thread &operator[](unsigned thread) const { return all.at(slot(thread)); }
+    Thread &at(unsigned thread) {
+      all.resize(std::max(all.size(), slot(thread) + 1));
+      return all[slot(thread)];
+    }
+  } threads_;
+  std::unordered_set<const Choice *> used_;
+  bool improvisedFault_ = false;
+};
+
+} // namespace tenure::scenario

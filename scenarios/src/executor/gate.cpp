@@ -1,0 +1,123 @@
+#include "executor/gate.h"
+
+#include "tenure/mock/faults.h"
+#include "tenure/mock/mock.h"
+#include "threads/side.h"
+
+#include <fmt/core.h>
+
+namespace tenure::scenario {
+namespace {
+
+/// All offload calls count as touching one object, so the explorer tries them in every order.
+const char theDriver = 0;
+
+model::BuildEnd endOf(Status status) {
+  switch (status.code) {
+  case Errc::Success:
+    return model::BuildEnd::Built;
+  case Errc::InvalidBinary:
+  case Errc::CompileFailure:
+  case Errc::AssembleFailure:
+  case Errc::LinkFailure:
+    return model::BuildEnd::Rejected;
+  case Errc::Unknown:
+    return model::BuildEnd::Unexplained;
+  default:
+    return model::BuildEnd::OutOfResources;
+  }
+}
+
+/// The calls in which the mock really uses the dynamic loader, for x86-64 images.
+bool loadsCode(Op op) {
+  return op == Op::CreateProgram || op == Op::DestroyProgram || op == Op::GetSymbol ||
+         op == Op::ShutDown;
+}
+
+} // namespace
+
+LoaderLock::LoaderLock(Scheduler &scheduler) : scheduler_(scheduler) {
+  scheduler.point(Op::Lock, Scheduler::loaderLock());
+  scheduler.lock(Scheduler::loaderLock(), Scheduler::Hold::System);
+  takeOver(Scheduler::loaderLock());
+}
+
+LoaderLock::~LoaderLock() {
+  handOver(Scheduler::loaderLock());
+  scheduler_.unlock(Scheduler::loaderLock());
+}
+
+Gate::Gate(mock::Ledger &ledger, Executor::Stage &stage, const model::Script &script,
+           Director &director, std::span<model::Observation> seen)
+    : Layer(static_cast<Offload &>(ledger)), ledger_(ledger), stage_(stage), director_(director),
+      seen_(seen) {
+  if (stage.setup.narrate)
+    narrator_.emplace(script, stage.trail);
+}
+
+void Gate::checkNoLockHeld(std::string_view what) const {
+  if (stage_.scheduler.holdsSubjectLock())
+    stage_.found({model::Rule::LockHeld,
+                  fmt::format("a lock of the runtime's is held across {}", what),
+                  {}});
+}
+
+Status Gate::around(mock::Call &call, const Next &next) {
+  const On side(Side::Harness);
+  Scheduler &scheduler = stage_.scheduler;
+  checkNoLockHeld(name(call.op));
+  scheduler.point(call.op, &theDriver);
+  std::optional<LoaderLock> loader;
+  if (scheduler.inBlock() && ((stage_.setup.realLibraries && loadsCode(call.op)) ||
+                              director_.yes(Topic::Loader, call.op))) {
+    loader.emplace(scheduler);
+    director_.touches(scheduler.current(), &theDriver);
+  }
+  const Status status = next();
+  observe(call, status);
+  return status;
+}
+
+void Gate::observe(const mock::Call &call, Status status) {
+  const Index step = director_.step();
+  model::Observation &seen = seen_[step];
+  const std::uint32_t injected = mock::Faults::injected(status) ? 1 : 0;
+  seen.faults += injected;
+  if (call.op == Op::CreateProgram) {
+    seen.buildFaults += injected;
+    ++seen.buildAttempts;
+    seen.build = endOf(status);
+    seen.deviceFull = seen.deviceFull || mock::Mock::foundNoRoom(status);
+  } else if (call.op == Op::IsValidBinary || call.op == Op::GetSymbol ||
+             call.op == Op::CreateEvent) {
+    ++seen.coldCalls;
+  } else if (call.op == Op::SyncQueue || call.op == Op::SyncEvent) {
+    ++seen.waits;
+  } else if (call.op == Op::CreateContext && status.ok()) {
+    frees_[step].all = ledger_.frees({call.made});
+  }
+  if (narrator_)
+    narrator_->tell(step, call, status);
+}
+
+std::uint64_t Gate::frees(Index context) const {
+  const auto found = frees_.find(context);
+  return found == frees_.end() ? 0 : *found->second.all - found->second.notTheSubjects;
+}
+
+template <class Tool> auto Gate::useTool(const Tool &tool) {
+  const On side(Side::Harness);
+  checkNoLockHeld("a compiler or linker");
+  stage_.scheduler.point(Op::Tool, &theDriver);
+  return tool();
+}
+
+DeviceObject Gate::compile(const Source &source, const Target &target) {
+  return useTool([&] { return stage_.workshop.compile(source, target); });
+}
+
+std::string Gate::link(std::span<const std::string> objects, const Target &target) {
+  return useTool([&] { return stage_.workshop.link(objects, target); });
+}
+
+} // namespace tenure::scenario

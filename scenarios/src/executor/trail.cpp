@@ -1,0 +1,94 @@
+#include "tenure/scenarios/trail.h"
+
+#include "tenure/error.h"
+
+#include <algorithm>
+#include <sys/mman.h>
+
+namespace tenure::scenario {
+namespace {
+
+template <std::size_t Size> void store(std::array<char, Size> &to, std::string_view text) {
+  to[text.copy(to.data(), Size - 1)] = '\0';
+}
+
+} // namespace
+
+Totals &Totals::operator+=(const Totals &other) {
+  cases += other.cases;
+  steps += other.steps;
+  switches += other.switches;
+  std::ranges::transform(reached, other.reached, reached.begin(), std::plus());
+  return *this;
+}
+
+std::unique_ptr<Trail, Trail::Unmap> Trail::create() {
+  void *memory = mmap(nullptr, sizeof(Trail), PROT_READ | PROT_WRITE,
+                      MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (memory == MAP_FAILED)
+    throw std::bad_alloc();
+  return std::unique_ptr<Trail, Unmap>(new (memory) Trail);
+}
+
+void Trail::Unmap::operator()(Trail *trail) const { munmap(trail, sizeof(Trail)); }
+
+void Trail::reset() {
+  totals = {};
+  caseNumber = 0;
+  finished = false;
+  beginCase();
+}
+
+void Trail::beginCase() {
+  ending_ = Ending::None;
+  choiceCount_ = noteCount_ = 0;
+  misfits = 0;
+  enter(0);
+}
+
+void Trail::chose(Index step, const Choice &choice) {
+  // A scenario file could not hold more, and a finding that lacks some will not repeat.
+  if (choiceCount_ < choices_.size())
+    choices_[choiceCount_++] = {step, choice};
+}
+
+void Trail::note(Index step, std::string_view text) {
+  Note &note = notes_[noteCount_++ % notes_.size()];
+  note.step = step;
+  store(note.text, text);
+}
+
+void Trail::found(const model::Violation &violation) {
+  if (ending_ != Ending::None)
+    return;
+  rule_ = violation.rule;
+  blamed_ = static_cast<Index>(violation.step.value_or(step_));
+  store(message_, violation.message);
+  ending_ = Ending::Found;
+}
+
+void Trail::giveUp(std::string_view why, bool inconclusive) {
+  store(message_, why);
+  ending_ = inconclusive ? Ending::Inconclusive : Ending::GaveUp;
+}
+
+void Trail::rethrow() const {
+  if (ending_ == Ending::Inconclusive)
+    throw Inconclusive(message_.data());
+  if (ending_ == Ending::GaveUp)
+    throw Error(Errc::Unavailable, message_.data());
+}
+
+Finding Trail::finding(Scenario scenario) const {
+  for (Line &line : scenario.lines)
+    line.choices.clear();
+  for (const auto &[step, choice] : std::span(choices_).first(choiceCount_))
+    scenario.lines.at(step).choices.push_back(choice);
+  Finding finding{rule_, message_.data(), std::move(scenario), blamed_, {}, {}};
+  for (std::size_t i = noteCount_ - std::min(noteCount_, notes_.size()); i < noteCount_; ++i)
+    finding.notes.emplace_back(notes_[i % notes_.size()].step,
+                               notes_[i % notes_.size()].text.data());
+  return finding;
+}
+
+} // namespace tenure::scenario

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "threads/sanitizers.h"
+
+#include <cstdint>
+
+namespace tenure::scenario {
+
+/// Whose code a thread is running. The subject's locks, atomics and allocations are intercepted
+/// only on its side, and the harness's side is hidden from TSan.
+enum class Side : std::uint8_t { Neither, Harness, Subject };
+
+/// Moves this thread to a side for a scope.
+class On {
+public:
+  explicit On(Side side) : outer_(current_) { move(side); }
+  On(const On &) = delete;
+  On &operator=(const On &) = delete;
+  ~On() { move(outer_); }
+
+  static bool subject() { return current_ == Side::Subject; }
+
+private:
+  static void move(Side side) {
+    if (current_ == Side::Harness && side != Side::Harness)
+      sanitizers::show();
+    else if (current_ != Side::Harness && side == Side::Harness)
+      sanitizers::hide();
+    current_ = side;
+  }
+
+  [[gnu::tls_model("initial-exec")]] static inline thread_local Side current_ = Side::Neither;
+  Side outer_;
+};
+
+/// Orders two threads for TSan, as the program that a scenario stands for would have.
+inline void handOver(const void *token) {
+  const On shown(Side::Neither);
+  sanitizers::release(token);
+}
+
+inline void takeOver(const void *token) {
+  const On shown(Side::Neither);
+  sanitizers::acquire(token);
+}
+
+} // namespace tenure::scenario

@@ -1,0 +1,107 @@
+// tenure's own runtime as a subject. It uses nothing but the public interface.
+#include "tenure/scenarios/subject.h"
+
+#include <optional>
+
+namespace tenure::scenario {
+namespace {
+
+template <class Handle> Subject::Object box(Handle handle) {
+  return std::make_shared<std::optional<Handle>>(std::move(handle));
+}
+
+template <class Handle> const Handle &as(const Subject::Object &object) {
+  return static_cast<const std::optional<Handle> *>(object.get())->value();
+}
+
+class RuntimeSubject final : public Subject {
+public:
+  explicit RuntimeSubject(const Runtime::Options &options) : runtime_(options), scope_(runtime_) {}
+
+  void registerLibrary(const void *start, std::size_t size) override {
+    __sycl_register_lib(start, size);
+  }
+  void unregisterLibrary(const void *start) override { __sycl_unregister_lib(start, 0); }
+  std::optional<LibraryId> library(const void *start) override { return runtime_.library(start); }
+
+  Object callSite(std::string_view kernel, LibraryId library) override {
+    return box(CallSite{runtime_.kernelId(kernel), library, "scenario"});
+  }
+
+  Object context(std::span<const std::size_t> devices) override {
+    return box(runtime_.createContext(devices));
+  }
+  ContextId idOf(const Object &context) override { return as<Context>(context).id(); }
+
+  std::pair<ContextHandle, DeviceHandle> native(const Object &context,
+                                                std::size_t device) override {
+    return {as<Context>(context).native(), runtime_.devices().at(device).handle};
+  }
+
+  Object queue(const Object &context, std::size_t device) override {
+    return box(as<Context>(context).createQueue(device));
+  }
+
+  void launch(const Object &queue, const Object &site, const Launch &launch) override {
+    as<Queue>(queue).launch(as<CallSite>(site), launch);
+  }
+
+  void launchKernel(const Object &queue, const Object &kernel, const Launch &launch) override {
+    as<Queue>(queue).launch(as<Kernel>(kernel), launch);
+  }
+
+  void write(const Object &queue, Global global, const std::uint32_t &value) override {
+    as<Queue>(queue).write(global, 0, std::as_bytes(std::span(&value, 1)));
+  }
+
+  void read(const Object &queue, Global global, std::uint32_t &value) override {
+    as<Queue>(queue).read(global, 0, std::as_writable_bytes(std::span(&value, 1)));
+  }
+
+  void wait(const Object &queue) override { as<Queue>(queue).wait(); }
+
+  Object bundle(const Object &context, const Object &site, std::size_t device) override {
+    return box(as<Context>(context).bundle(as<CallSite>(site), device));
+  }
+
+  Object compile(const Object &context, const Source &source, std::size_t device) override {
+    return box(as<Context>(context).compile(source, device));
+  }
+
+  Object build(const Object &bundle) override { return box(as<ObjectBundle>(bundle).build()); }
+
+  Object link(std::span<const Object *const> bundles) override {
+    std::vector<ObjectBundle> inputs;
+    inputs.reserve(bundles.size());
+    for (const Object *bundle : bundles)
+      inputs.push_back(as<ObjectBundle>(*bundle));
+    return box(ObjectBundle::link(inputs));
+  }
+
+  Object kernel(const Object &bundle, std::string_view name) override {
+    return box(as<ExecutableBundle>(bundle).kernel(name));
+  }
+
+  Object adopt(const Object &context, const NativeKernel &kernel, std::size_t device) override {
+    // The box comes first: if this throws, the executor must still own the program.
+    auto adopted = std::make_shared<std::optional<Kernel>>();
+    *adopted = as<Context>(context).adopt(kernel, device);
+    return adopted;
+  }
+
+  Object copy(const Object &object) override { return object; }
+  void drop(Object &object) override { object.reset(); }
+  void shutDown() override { runtime_.shutDown(); }
+  Snapshot snapshot() override { return runtime_.snapshot(); }
+
+private:
+  Runtime runtime_;
+  Runtime::Scope scope_;
+};
+
+} // namespace
+} // namespace tenure::scenario
+
+tenure::scenario::Subject *tenureMakeSubject(const tenure::Runtime::Options &options) {
+  return new tenure::scenario::RuntimeSubject(options);
+}

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "tenure/properties/jobs.h"
+
+namespace tenure::tool {
+
+enum Exit : std::uint8_t { Clean, Found, BadInput, Inconclusive };
+
+/// Everything that the command line can say. Each command takes a part of it.
+struct Arguments {
+  bool json = false;
+  std::vector<std::string> files;
+  std::string offload = "mock";
+  std::string subject;
+  bool realLibraries = false;
+  std::string out = "findings";
+
+  std::optional<std::uint64_t> seed, cases;
+  std::optional<double> time;
+  unsigned threads = 1, jobs = 1;
+  bool faults = false;
+  properties::Exploration exploration;
+};
+
+Exit fuzz(const Arguments &arguments);
+Exit replay(const Arguments &arguments);
+Exit explore(const Arguments &arguments);
+Exit inspect(const Arguments &arguments);
+Exit devices(const Arguments &arguments);
+Exit rules(const Arguments &arguments);
+
+} // namespace tenure::tool

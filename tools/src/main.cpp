@@ -1,0 +1,152 @@
+#include "commands.h"
+
+#include <CLI/CLI.hpp>
+
+#include <charconv>
+#include <sched.h>
+
+namespace tenure::tool {
+namespace {
+
+unsigned usableCores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? static_cast<unsigned>(CPU_COUNT(&cores))
+                                                         : 1;
+}
+
+/// CLI11's own conversion takes "-1" for a huge number, and "010" for 8.
+CLI::Validator whole(std::uint64_t least, std::uint64_t most) {
+  const auto check = [=](std::string &text) -> std::string {
+    std::uint64_t value = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+    if (error != std::errc() || *end != '\0' || value < least || value > most)
+      return "expected a whole number from " + std::to_string(least) +
+             (most == UINT64_MAX ? "" : " to the limit of " + std::to_string(most)) + ", not '" +
+             text + "'";
+    text = std::to_string(value);
+    return "";
+  };
+  return {check, ""};
+}
+
+void addTime(CLI::App &command, Arguments &arguments, const std::string &help) {
+  const auto check = [](const std::string &text) -> std::string {
+    double seconds = 0;
+    return CLI::detail::lexical_cast(text, seconds) && seconds > 0
+               ? ""
+               : "expected a number of seconds above 0, not '" + text + "'";
+  };
+  command.add_option("--time", arguments.time, help)->check(check)->type_name("SECONDS");
+}
+
+void addOffload(CLI::App &command, Arguments &arguments) {
+  command.add_option("--offload", arguments.offload, "The offload layer")
+      ->check(CLI::IsMember({"mock", "liboffload"}))
+      ->capture_default_str();
+}
+
+void addRunOptions(CLI::App &command, Arguments &arguments) {
+  addOffload(command, arguments);
+  command.add_flag("--real-libraries", arguments.realLibraries,
+                   "Compile each library, and load it with dlopen");
+  command
+      .add_option("--subject", arguments.subject, "Another build of the runtime, such as a mutant")
+      ->type_name("LIB");
+  command.add_option("--out", arguments.out, "Where to save findings")
+      ->type_name("DIR")
+      ->capture_default_str();
+}
+
+void addFuzzOptions(CLI::App &command, Arguments &arguments) {
+  command.add_option("--seed", arguments.seed, "Picks the cases; random if not given")
+      ->transform(whole(0, UINT64_MAX));
+  addTime(command, arguments, "Stop after this long");
+  command.add_option("--cases", arguments.cases, "Stop after this many cases")
+      ->transform(whole(1, UINT64_MAX));
+  command.add_option("--threads", arguments.threads, "The most threads in a parallel block")
+      ->transform(whole(1, scenario::limits::threads))
+      ->capture_default_str();
+  command.add_flag("--faults", arguments.faults,
+                   "Fail offload calls and allocations, and lose devices");
+  command.add_option("--jobs", arguments.jobs, "How many processes run cases")
+      ->transform(whole(1, 1024))
+      ->capture_default_str();
+  addRunOptions(command, arguments);
+  command.footer(
+      "With none of --time, --cases and --real-libraries, it searches for 20 seconds with "
+      "light libraries and for 10 with real ones.");
+}
+
+void addExploreOptions(CLI::App &command, Arguments &arguments) {
+  command.add_option("FILE", arguments.files, "A scenario")
+      ->required()
+      ->expected(1)
+      ->allow_extra_args(false);
+  command
+      .add_option("--bound", arguments.exploration.bound,
+                  "The most preemptions, faults and other unusual choices in one run")
+      ->transform(whole(0, 64))
+      ->capture_default_str();
+  command.add_flag("--faults,!--no-faults", arguments.exploration.faults,
+                   "Fail each call and allocation in turn (the default)");
+  addTime(command, arguments, "Give up after this long (120)");
+  addRunOptions(command, arguments);
+}
+
+int run(int argc, char **argv) {
+  CLI::App app("Hunts lifetime bugs in a GPU offload runtime.", "tenure");
+  app.footer("Exit status: 0 clean, 1 a finding, 2 bad usage or input, 3 inconclusive.");
+  app.require_subcommand(0, 1);
+  Arguments arguments;
+  arguments.jobs = usableCores();
+  Exit (*chosen)(const Arguments &) = nullptr;
+  const auto add = [&](const char *name, const char *help, decltype(chosen) command) -> CLI::App & {
+    CLI::App &sub =
+        *app.add_subcommand(name, help)->callback([&chosen, command] { chosen = command; });
+    sub.add_flag("--json", arguments.json, "Print the result as JSON");
+    return sub;
+  };
+  addFuzzOptions(
+      add("fuzz", "Search for an order of events under which the runtime is wrong", fuzz),
+      arguments);
+  CLI::App &replaying = add("replay", "Run scenarios exactly as written", replay);
+  replaying.add_option("FILE", arguments.files, "Scenarios, or folders of them")->required();
+  addRunOptions(replaying, arguments);
+  addExploreOptions(add("explore",
+                        "Run one scenario under every schedule, fault and reuse within a bound",
+                        explore),
+                    arguments);
+  add("inspect", "List the images, targets and symbols in a file", inspect)
+      .add_option("BINARY", arguments.files, "A fat binary, object, archive, library or program")
+      ->required()
+      ->expected(1)
+      ->allow_extra_args(false);
+  addOffload(add("devices", "List the devices", devices), arguments);
+  add("rules", "List the rules", rules);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError &error) {
+    return app.exit(error) == 0 ? Clean : BadInput;
+  }
+  if (chosen != nullptr)
+    return chosen(arguments);
+  std::cerr << app.help();
+  return BadInput;
+}
+
+} // namespace
+} // namespace tenure::tool
+
+int main(int argc, char **argv) {
+  try {
+    return tenure::tool::run(argc, argv);
+  } catch (const tenure::scenario::Inconclusive &cause) {
+    std::fprintf(stderr, "tenure: inconclusive: %s\n", cause.what());
+    return tenure::tool::Inconclusive;
+  } catch (const tenure::model::Mistake &mistake) {
+    std::fprintf(stderr, "%s\n", mistake.what());
+  } catch (const std::exception &error) {
+    std::fprintf(stderr, "tenure: %s\n", error.what());
+  }
+  return tenure::tool::BadInput;
+}
