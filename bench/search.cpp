@@ -3,50 +3,74 @@
 
 #include <benchmark/benchmark.h>
 #include <rapidcheck.h>
+#include <rapidcheck/detail/TestListenerAdapter.h>
 #include <rapidcheck/state.h>
 
 namespace {
 
+std::uint64_t commandsRun = 0;
+
 /// The least that a state property can do: a counter, against a counter.
-template <int Change> struct Add final : rc::state::Command<int, int> {
-  void apply(int &model) const override { model += Change * amount; }
+template <int Sign> struct Add final : rc::state::Command<int, int> {
+  void apply(int &model) const override { model += Sign * amount; }
   void run(const int &model, int &counter) const override {
     RC_ASSERT(counter == model);
-    counter += Change * amount;
-    ++commands();
-  }
-  static std::uint64_t &commands() {
-    static std::uint64_t count = 0;
-    return count;
+    counter += Sign * amount;
+    ++commandsRun;
   }
 
   int amount = *rc::gen::inRange(0, 100);
 };
 
-double bareRate = 0;
+/// The least that one about lifetimes can: names are loaded and unloaded, in a set against a set. A
+/// command that does not suit the state is discarded, as is usual with `rc::state`.
+using Loaded = std::set<std::string>;
+template <bool Loads> struct Change final : rc::state::Command<Loaded, Loaded> {
+  void checkPreconditions(const Loaded &model) const override {
+    RC_PRE(model.contains(name) != Loads);
+  }
+  void apply(Loaded &model) const override {
+    if (Loads)
+      model.insert(name);
+    else
+      model.erase(name);
+  }
+  void run(const Loaded &model, Loaded &loaded) const override {
+    RC_ASSERT(loaded == model);
+    apply(loaded);
+    ++commandsRun;
+  }
 
-void bareStateLoop(benchmark::State &state) {
-  const auto commands = [] { return Add<1>::commands() + Add<-1>::commands(); };
-  const std::uint64_t before = commands();
+  std::string name = *rc::gen::element<std::string>("A", "B", "C");
+};
+
+std::map<std::string, double> bareRates;
+
+template <class... Commands> void bareLoop(benchmark::State &state, const char *name) {
+  using Model = std::common_type_t<typename Commands::Model...>;
+  const auto property = [] {
+    Model subject{};
+    rc::state::check(Model{}, subject, rc::state::gen::execOneOfWithArgs<Commands...>());
+  };
+  commandsRun = 0;
   const auto began = std::chrono::steady_clock::now();
   rc::detail::TestParams parameters;
+  rc::detail::TestListenerAdapter silent;
   for ([[maybe_unused]] const auto iteration : state) {
     ++parameters.seed;
-    rc::detail::checkTestable(
-        [] {
-          int counter = 0;
-          rc::state::check(0, counter, rc::state::gen::execOneOfWithArgs<Add<1>, Add<-1>>());
-        },
-        rc::detail::TestMetadata(), parameters);
+    rc::detail::checkTestable(property, rc::detail::TestMetadata(), parameters, silent);
   }
   const tenure::properties::Seconds elapsed = std::chrono::steady_clock::now() - began;
-  bareRate = static_cast<double>(commands() - before) / elapsed.count();
-  state.counters["steps/s"] = bareRate;
+  state.counters["steps/s"] = bareRates[name] = static_cast<double>(commandsRun) / elapsed.count();
 }
+
+void bareCounter(benchmark::State &state) { bareLoop<Add<1>, Add<-1>>(state, "counter"); }
+void bareSet(benchmark::State &state) { bareLoop<Change<true>, Change<false>>(state, "set"); }
 
 /// The whole of `tenure fuzz --jobs 1`: generating, forking, running, and all three witnesses.
 void search(benchmark::State &state) {
-  tenure::properties::Search search{.scope = {.threads = static_cast<unsigned>(state.range(0))}, .cases = 5000};
+  tenure::properties::Search search{.scope = {.threads = static_cast<unsigned>(state.range(0))},
+                                    .cases = 5000};
   tenure::scenario::Totals totals;
   tenure::properties::Seconds elapsed{};
   for ([[maybe_unused]] const auto iteration : state) {
@@ -63,13 +87,15 @@ void search(benchmark::State &state) {
   state.counters["steps/s"] = steps / elapsed.count();
   state.counters["steps/case"] = steps / cases;
   state.counters["switches/case"] = static_cast<double>(totals.switches) / cases;
-  if (bareRate != 0)
-    state.counters["of bare"] = steps / elapsed.count() / bareRate;
+  for (const auto &[name, rate] : bareRates)
+    state.counters["of bare " + name] = steps / elapsed.count() / rate;
 }
 
 // NOLINTBEGIN(bugprone-throwing-static-initialization)
-BENCHMARK(bareStateLoop)->MinTime(4)->UseRealTime()->Unit(benchmark::kMillisecond);
-BENCHMARK(search)->ArgName("threads")->Arg(1)->Arg(2)->Iterations(2)->UseRealTime()->Unit(benchmark::kMillisecond);
+BENCHMARK(bareCounter)->MinTime(2)->UseRealTime()->Unit(benchmark::kMillisecond);
+BENCHMARK(bareSet)->MinTime(2)->UseRealTime()->Unit(benchmark::kMillisecond);
+BENCHMARK(search)->ArgName("threads")->Arg(1)->Arg(2)->Iterations(2)->UseRealTime()->Unit(
+    benchmark::kMillisecond);
 // NOLINTEND(bugprone-throwing-static-initialization)
 
 } // namespace

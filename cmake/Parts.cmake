@@ -19,3 +19,23 @@ function(tenure_test name)
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(${name} PROPERTIES LABELS "${arg_LABELS}")
 endfunction()
+
+# tenure_fuzzer(NAME SOURCES... USES targets... CORPUS folder)
+# A libFuzzer program, in the ASan build, and a short seeded run of it. The reader's own sources are
+# listed again so that they get coverage counters.
+function(tenure_fuzzer name)
+  if(NOT TENURE_SANITIZER STREQUAL "address")
+    return()
+  endif()
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" CORPUS USES)
+  add_executable(${name} ${arg_UNPARSED_ARGUMENTS})
+  target_include_directories(${name} PRIVATE ../src)
+  target_link_libraries(${name} PRIVATE ${arg_USES})
+  target_compile_options(${name} PRIVATE -fsanitize=fuzzer)
+  target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  # libFuzzer adds to the first folder, so each run starts with that one empty.
+  add_test(NAME ${name} COMMAND sh -c
+    [[found=$(mktemp -d) && trap 'rm -r "$found"' EXIT && "$0" -seed=1 -runs=50000 "$found" "$1"]]
+    $<TARGET_FILE:${name}> ${CMAKE_CURRENT_SOURCE_DIR}/${arg_CORPUS})
+endfunction()

@@ -9,3 +9,5 @@ set(copy ${PROJECT_BINARY_DIR}/mutant)
 list(TRANSFORM TENURE_CORE_SOURCES PREPEND ${copy}/runtime/ OUTPUT_VARIABLE copied)
 set_source_files_properties(${copied} PROPERTIES GENERATED TRUE)
 tenure_runtime_subject(tenure-mutant ${copy}/runtime EXCLUDE_FROM_ALL)
+# A patch may leave a variable unused.
+target_compile_options(tenure-mutant PRIVATE -w)

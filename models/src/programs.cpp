@@ -111,7 +111,8 @@ void World::followBuild(Entry &entry, bool kept) {
                                                      : Event::BuildUnexplained);
     entry.freesAtFailure = seen().frees;
     // In a block, something may have been freed between the failure and the step's end.
-    if (now_.exits || seen().faults > seen().buildFaults || (!now_.alone && entry.life.is(State::Stuck)))
+    if (now_.exits || seen().faults > seen().buildFaults ||
+        (!now_.alone && entry.life.is(State::Stuck)))
       entry.life.on(Event::Disturbed);
   }
 }

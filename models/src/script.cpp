@@ -26,6 +26,13 @@ void checkDistinct(std::vector<Index> indices, std::string_view what) {
     mistake("{} is listed twice", what);
 }
 
+std::string_view knownTarget(std::string_view name) {
+  const auto *target = std::ranges::find(targets, name);
+  if (target == targets.end())
+    mistake("expected x86_64, sm_80, sm_86, sm_90, gfx90a, gfx1100 or spirv64, not {}", name);
+  return *target;
+}
+
 bool hasMetadata(const ImageSpec &spec) {
   return !spec.asserts.empty() || !spec.local.empty() || !spec.eliminates.empty() ||
          !spec.miscounts.empty() || !spec.globals.empty() || !spec.brings.empty();
@@ -82,12 +89,10 @@ std::vector<Index> Script::addImages(const ImageSpec &spec, const std::string &o
   std::vector<Index> added;
   for (std::size_t i = 0; i < std::max<std::size_t>(spec.targets.size(), 1); ++i) {
     const std::string_view name = spec.targets.empty() ? hostTarget : spec.targets[i];
-    const auto *target = std::ranges::find(targets, name);
-    if (target == targets.end())
-      mistake("expected x86_64, sm_80, sm_86, sm_90, gfx90a, gfx1100 or spirv64, not {}", name);
+
     if (std::ranges::count(spec.targets, name) > 1)
       mistake("{} is listed twice", name);
-    image.target = *target;
+    image.target = knownTarget(name);
     image.tag = probe::tag(fmt::format("{} {} {}", owner, ordinal, name));
     added.push_back(static_cast<Index>(images.size()));
     images.push_back(image);
@@ -215,6 +220,8 @@ void Script::make(Action &action, ObjectKind kind) {
 }
 
 void Script::expectRan(const Step &step) const {
+  if (!step.symbol.empty())
+    knownTarget(step.symbol);
   if (!libraryNames_.contains(step.library) && !objectNames_.contains(step.library))
     mistake("expected a library, or a compiled or adopted object, but nothing above declares {}",
             step.library);

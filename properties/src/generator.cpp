@@ -39,6 +39,15 @@ rc::Gen<Commands::value_type> nextCommand(const Sketch &sketch) {
   };
 }
 
+/// After an exit nearly every step is refused in the same way, so a few are enough.
+void endSoonAfterExit(Scenario &scenario) {
+  constexpr std::ptrdiff_t stepsAfterExit = 6;
+  const auto exit = std::ranges::find(scenario.lines, model::Verb::Exit,
+                                      [](const scenario::Line &line) { return line.step.verb; });
+  scenario.lines.erase(std::ranges::next(exit, 1 + stepsAfterExit, scenario.lines.end()),
+                       scenario.lines.end());
+}
+
 rc::Shrinkable<Case> generate(const Scope &scope, rc::Random random, int size) {
   Dice dice(random.split());
   Dice shared(scope.librarySeed ? rc::Random(*scope.librarySeed) : random.split());
@@ -56,6 +65,7 @@ rc::Shrinkable<Case> generate(const Scope &scope, rc::Random random, int size) {
       generated.scenario.lines.push_back({.step = step});
     for (const auto &command : commands)
       command->run(initial, generated.scenario);
+    endSoonAfterExit(generated.scenario);
     return generated;
   };
   return rc::shrinkable::map(rc::state::gen::commands(initial, nextCommand)(random, size), toCase);

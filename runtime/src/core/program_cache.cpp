@@ -70,8 +70,10 @@ void ProgramCache::removeContext(ContextId context, Removed &removed) noexcept {
 }
 
 void ProgramCache::removeImage(ImageId image, Removed &removed) noexcept {
-  for (auto use = uses_.lower_bound({image, {}}); use != uses_.end() && use->first == image;)
-    remove((use++)->second, removed);
+  // Removing a slot erases the uses of all its inputs, so no iterator survives it.
+  const auto first = [&] { return uses_.lower_bound({image, {}}); };
+  for (auto use = first(); use != uses_.end() && use->first == image; use = first())
+    remove(use->second, removed);
 }
 
 void ProgramCache::clear(Removed &removed) noexcept {

@@ -6,14 +6,15 @@
 
 namespace tenure::liboffload {
 
-#define TENURE_LIBOFFLOAD_FUNCTIONS(X)                                                             \
-  X(olInit)                                                                                        \
-  X(olShutDown)                                                                                    \
-  X(olIterateDevices) X(olGetDeviceInfo) X(olGetDeviceInfoSize) X(olGetPlatformInfo)               \
-      X(olIsValidBinary) X(olCreateProgram) X(olDestroyProgram) X(olGetSymbol) X(olGetSymbolInfo)  \
-          X(olCreateQueue) X(olDestroyQueue) X(olSyncQueue) X(olGetQueueInfo) X(olCreateEvent)     \
-              X(olDestroyEvent) X(olSyncEvent) X(olWaitEvents) X(olMemAlloc) X(olMemFree)          \
-                  X(olMemcpy) X(olLaunchKernel) X(olLaunchHostFunction)
+// clang-format off
+#define TENURE_LIBOFFLOAD_FUNCTIONS(X) \
+  X(olInit) X(olShutDown) X(olIterateDevices) X(olGetDeviceInfo) \
+  X(olGetDeviceInfoSize) X(olGetPlatformInfo) X(olIsValidBinary) X(olCreateProgram) \
+  X(olDestroyProgram) X(olGetSymbol) X(olGetSymbolInfo) X(olCreateQueue) \
+  X(olDestroyQueue) X(olSyncQueue) X(olGetQueueInfo) X(olCreateEvent) \
+  X(olDestroyEvent) X(olSyncEvent) X(olWaitEvents) X(olMemAlloc) \
+  X(olMemFree) X(olMemcpy) X(olLaunchKernel) X(olLaunchHostFunction)
+// clang-format on
 
 /// The functions of LLVM 22's liboffload. The library is never closed: its exit handlers and its
 /// drivers' threads outlive any user.

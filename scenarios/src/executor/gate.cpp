@@ -68,8 +68,8 @@ Status Gate::around(mock::Call &call, const Next &next) {
   checkNoLockHeld(name(call.op));
   scheduler.point(call.op, &theDriver);
   std::optional<LoaderLock> loader;
-  if (scheduler.inBlock() && ((stage_.setup.realLibraries && loadsCode(call.op)) ||
-                              director_.yes(Topic::Loader, call.op))) {
+  if (scheduler.inBlock() && (director_.yes(Topic::Loader, call.op) ||
+                              (stage_.setup.realLibraries && loadsCode(call.op)))) {
     loader.emplace(scheduler);
     director_.touches(scheduler.current(), &theDriver);
   }

@@ -23,6 +23,13 @@ std::uint8_t readDevice(Words &words) {
   words.expected("a device: gpu0, gpu1, gpu2 or gpu3");
 }
 
+/// Targets are keywords, and so take any letter case.
+void respellTarget(std::string &target) {
+  for (const std::string_view known : model::targets)
+    if (Words(target).at(known))
+      target = known;
+}
+
 bool atImageWord(const Words &words) {
   const auto at = [&](const auto &entry) { return words.at(entry.keyword); };
   return std::ranges::any_of(syntax::imageLists, at) || std::ranges::any_of(syntax::imageFlags, at);
@@ -46,10 +53,7 @@ model::ImageSpec readImage(Words &words) {
         (spec.*names).push_back(words.name("a name"));
     }
   }
-  for (std::string &target : spec.targets)
-    for (const std::string_view known : model::targets)
-      if (Words(target).at(known))
-        target = known;
+  std::ranges::for_each(spec.targets, respellTarget);
   return spec;
 }
 
@@ -120,6 +124,8 @@ Step readStep(Words &words) {
       words.require(part.keyword);
     fill(step, part.slot, words);
   }
+  if (step.verb == Verb::ExpectRan)
+    respellTarget(step.symbol);
   return step;
 }
 

@@ -1,0 +1,1 @@
+tenure_test(model_test judge_test.cpp USES tenure_models)

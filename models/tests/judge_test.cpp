@@ -1,0 +1,168 @@
+// The model alone, told what a runtime is supposed to have done. Each rule is tripped and missed.
+#include "tenure/models/judge.h"
+
+#include <gmock/gmock.h>
+
+namespace tenure::model {
+namespace {
+
+class Story : public testing::Test {
+protected:
+  void SetUp() override {
+    seen.reserve(32);
+    for (const char *name : {"A", "B"})
+      add({.verb = Verb::Library,
+           .library = name,
+           .image = std::make_shared<ImageSpec>(
+               ImageSpec{.kernels = {"K"}, .globals = {"X"}, .asserts = {"K"}})});
+    add({.verb = Verb::Load, .library = "A"});
+    add({.verb = Verb::Context, .made = "C", .devices = {0}});
+    add({.verb = Verb::Queue, .made = "Q", .uses = {"C"}});
+  }
+
+  /// Adds a step that worked, and that overlapped no other.
+  Observation &add(Step step, std::uint8_t thread = 0) {
+    script.add(std::move(step), thread != 0 ? 1 : 0, thread);
+    return seen.emplace_back(Observation{
+        .outcome = Outcome::Done, .began = 10 * seen.size(), .ended = (10 * seen.size()) + 1});
+  }
+
+  Observation &launch(std::size_t ranImage, bool builds, bool failing = false,
+                      std::uint8_t thread = 0) {
+    const std::uint32_t value = probe::value(0, probe::spare, probe::input(seen.size(), failing));
+    Observation &launched =
+        add({.verb = Verb::Launch, .uses = {"Q"}, .symbol = "K", .flag = failing}, thread);
+    launched.result = {script.images[ranImage].tag, probe::tag("K"), value, 0};
+    launched.buildAttempts = builds ? 1 : 0;
+    launched.build = builds ? BuildEnd::Built : BuildEnd::NotTried;
+    return launched;
+  }
+
+  Observation &waitingStep(Step step) {
+    Observation &waited = add(std::move(step));
+    waited.waitOutcome = Outcome::Done;
+    return waited;
+  }
+
+  /// The rule that the story so far breaks, or "clean".
+  std::string_view verdict(const Census *census = nullptr) {
+    Situations reached;
+    Judge judge(script, seen, noLimit, reached);
+    for (Index begin = 0, end = 0; begin < seen.size(); begin = end) {
+      for (end = begin + 1; script.actions[begin].thread != 0 && end < seen.size() &&
+                            script.actions[end].thread != 0;)
+        ++end;
+      if (const auto violation = judge.steps(begin, end))
+        return id(violation->rule);
+    }
+    const auto violation = census != nullptr ? judge.census(*census) : std::nullopt;
+    return violation ? id(violation->rule) : "clean";
+  }
+
+  Script script;
+  std::vector<Observation> seen;
+};
+
+TEST_F(Story, ALaunchRunsTheOldestImageWithItsArguments) {
+  add({.verb = Verb::Load, .library = "B"});
+  Observation &launched = launch(0, true);
+  EXPECT_EQ(verdict(), "clean");
+  ++launched.result.value;
+  EXPECT_EQ(verdict(), "wrong-arguments");
+  launched.result.image = script.images[1].tag;
+  EXPECT_EQ(verdict(), "wrong-kernel");
+}
+
+TEST_F(Story, AProgramIsBuiltExactlyOnce) {
+  Observation &first = launch(0, true);
+  Observation &second = launch(0, false);
+  EXPECT_EQ(verdict(), "clean");
+  second.coldCalls = 1;
+  EXPECT_EQ(verdict(), "redundant-build");
+  second.coldCalls = 0;
+  second.build = BuildEnd::Built;
+  EXPECT_EQ(verdict(), "redundant-build");
+  first.build = BuildEnd::NotTried;
+  EXPECT_EQ(verdict(), "dangling-cache-entry");
+}
+
+TEST_F(Story, ANameLivesAsLongAsItsImage) {
+  Observation &before = add({.verb = Verb::Id, .made = "I", .symbol = "K"});
+  Observation &unload = add({.verb = Verb::Unload, .library = "A"});
+  Observation &after = add({.verb = Verb::Id, .made = "J", .symbol = "K"});
+  EXPECT_EQ(verdict(), "stale-symbol");
+  after.outcome = Outcome::NotFound;
+  EXPECT_EQ(verdict(), "clean");
+  unload.waits = 1;
+  EXPECT_EQ(verdict(), "needless-wait");
+  before.outcome = Outcome::NotFound;
+  EXPECT_EQ(verdict(), "lost-symbol");
+}
+
+TEST_F(Story, AStepMayFailOnlyForAFault) {
+  Observation &made = add({.verb = Verb::Queue, .made = "R", .uses = {"C"}});
+  made.outcome = Outcome::Refused;
+  EXPECT_EQ(verdict(), "spurious-error");
+  made.faults = 1;
+  EXPECT_EQ(verdict(), "clean");
+}
+
+TEST_F(Story, AFailedAssertIsReportedOnce) {
+  launch(0, true, true);
+  Observation &first = waitingStep({.verb = Verb::Wait, .uses = {"Q"}});
+  Observation &second = waitingStep({.verb = Verb::Wait, .uses = {"Q"}});
+  EXPECT_EQ(verdict(), "missed-error");
+  first.waitOutcome = Outcome::AssertFailed;
+  EXPECT_EQ(verdict(), "clean");
+  second.waitOutcome = Outcome::AssertFailed;
+  EXPECT_EQ(verdict(), "spurious-error");
+}
+
+TEST_F(Story, AGlobalCountsTheKernelsThatRan) {
+  launch(0, true);
+  Observation &read = waitingStep({.verb = Verb::Read, .uses = {"Q"}, .symbol = "X"});
+  for (const auto &[value, expected] :
+       {std::pair(100U, "wrong-global"), {101U, "clean"}, {102U, "wrong-global"}}) {
+    read.value = value;
+    EXPECT_EQ(verdict(), expected);
+  }
+}
+
+TEST_F(Story, TheCensusMatchesWhatIsHeld) {
+  launch(0, true);
+  const Census right{.programs = 1, .definitions = {1, 1}, .libraries = {0}, .contexts = {3}};
+  const auto with = [&](auto Census::*field, std::decay_t<decltype(right.*field)> value) {
+    Census census = right;
+    census.*field = std::move(value);
+    return verdict(&census);
+  };
+  EXPECT_EQ(verdict(&right), "clean");
+  EXPECT_EQ(with(&Census::programs, 2), "leak");
+  EXPECT_EQ(with(&Census::programs, 0), "early-release");
+  EXPECT_EQ(with(&Census::contexts, {}), "early-release");
+  EXPECT_EQ(with(&Census::definitions, {2, 1}), "stale-symbol");
+  EXPECT_EQ(with(&Census::libraries, {0, 1}), "stale-symbol");
+  EXPECT_EQ(with(&Census::libraries, {}), "lost-symbol");
+}
+
+TEST_F(Story, OnlyStepsThatOverlappedMaySwapPlaces) {
+  Observation &unload = add({.verb = Verb::Unload, .library = "A"}, 1);
+  const Observation &launched = launch(0, true, false, 2);
+  EXPECT_EQ(verdict(), "stale-symbol");
+  unload.ended = launched.ended + 1;
+  EXPECT_EQ(verdict(), "clean");
+}
+
+TEST_F(Story, AnOrderThatABlockLeavesOpenIsSettledLater) {
+  add({.verb = Verb::Unload, .library = "A"});
+  Observation &loadA = add({.verb = Verb::Load, .library = "A"}, 1);
+  loadA.ended = add({.verb = Verb::Load, .library = "B"}, 2).ended + 1;
+  launch(1, true);
+  Observation &again = launch(1, false);
+  EXPECT_EQ(verdict(), "clean");
+  again.result.image = script.images[0].tag;
+  EXPECT_EQ(verdict(), "wrong-kernel");
+}
+
+} // namespace
+} // namespace tenure::model

@@ -1,0 +1,7 @@
+tenure_test(search_test guarantees_test.cpp search_test.cpp USES tenure_properties LABELS threads)
+
+tenure_test(threads_test threads_test.cpp USES tenure_properties LABELS threads)
+add_dependencies(threads_test quirky-subject)
+target_compile_definitions(threads_test PRIVATE
+  TENURE_QUIRKY_SUBJECT="$<TARGET_FILE:quirky-subject>"
+  TENURE_THREAD_SANITIZER=$<IF:$<STREQUAL:${TENURE_SANITIZER},thread>,true,false>)

@@ -1,0 +1,17 @@
+add_library(checked-plugin MODULE checked_plugin.cpp)
+target_link_libraries(checked-plugin PRIVATE tenure_mock tenure)
+
+tenure_test(runtime_test fat_binary_test.cpp runtime_test.cpp toolchain_test.cpp
+  USES tenure tenure_mock)
+tenure_test(process_test process_test.cpp USES tenure tenure_mock)
+add_dependencies(process_test checked-plugin tenure-mock)
+target_compile_definitions(process_test PRIVATE
+  TENURE_CHECKED_PLUGIN="$<TARGET_FILE:checked-plugin>")
+foreach(test runtime_test process_test)
+  target_compile_definitions(${test} PRIVATE TENURE_LLVM_TOOLS="${LLVM_TOOLS_BINARY_DIR}")
+endforeach()
+
+tenure_fuzzer(fat_binary_fuzzer fat_binary_fuzzer.cpp
+  ../src/binary/container.cpp ../src/binary/descriptor.cpp ../src/binary/file.cpp
+  ../src/binary/identify.cpp
+  USES tenure_base llvm_headers CORPUS data)

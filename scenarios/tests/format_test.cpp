@@ -1,0 +1,78 @@
+#include "tenure/scenarios/scenario.h"
+
+#include <gmock/gmock.h>
+
+#include <regex>
+
+namespace tenure::scenario {
+namespace {
+
+using namespace testing;
+
+constexpr const char *clean = R"(cache 2
+library A kernels K L for sm_90 asserts K
+load A
+context C on gpu0 gpu1
+queue Q in C on gpu1
+parallel
+  thread
+    launch K from A on Q failing
+      with switch to thread 2 at createProgram 1
+      with reuse at new
+  thread
+    unload A
+end
+expect ran A for sm_90
+)";
+
+std::string replaced(const char *pattern, const char *with) {
+  return std::regex_replace(clean, std::regex(pattern), with);
+}
+
+void expectMistake(const std::string &text, const std::string &message) {
+  EXPECT_THAT([&] { read(text, "f"); }, ThrowsMessage<model::Mistake>(HasSubstr(message)))
+      << text.substr(0, 200);
+}
+
+TEST(Format, HowAFileWasSavedOrTypedChangesNothing) {
+  std::string unterminated = clean;
+  unterminated.pop_back();
+  for (const std::string &text :
+       {std::string(clean), "\xEF\xBB\xBF" + replaced("\n", "\r\n"), replaced("\n", "\r"),
+        replaced("\n", " # why\n\n"), replaced(" ", "\t"), replaced(" ", "\xC2\xA0"),
+        replaced("\n +", "\n"), unterminated, replaced("launch", "LAUNCH"),
+        replaced("thread", "Thread"), replaced("gpu", "GPU"), replaced("for sm_90", "FOR SM_90"),
+        replaced("createProgram", "createprogram")})
+    EXPECT_EQ(write(read(text, "f")), clean) << text;
+}
+
+TEST(Format, AMistakeGetsItsLineAndWhatWasExpected) {
+  expectMistake(replaced("load A\ncon", "lod A\ncon"), "f:3: expected one of cache,");
+  expectMistake(replaced("load A\ncon", "load a\ncon"), "f:3: expected the name of a library");
+  expectMistake(replaced("K L", "K, L"), "f:2: expected a name with no commas");
+  expectMistake(replaced("for sm_90 ", "for sm_12 "), "f:2: expected x86_64,");
+  expectMistake(replaced("gpu0", "gpu9"), "f:4: expected a device");
+  expectMistake(replaced("launch K", "launch M"), "f:8: expected the name of a kernel");
+  expectMistake(replaced("on Q", "on C"), "f:8: expected a queue, but C is a context");
+  expectMistake(replaced("failing", "quickly"), "f:8: expected the end of the line, not 'quickly'");
+  expectMistake(replaced("    unload A", "load A"), "f:12: another thread runs code of A");
+  expectMistake(replaced("end\n", ""), "f:6: expected an 'end'");
+  expectMistake(replaced("ran A", "ran B"), "f:14: expected a library");
+  expectMistake(replaced("ran A for sm_90", "ran A for sm_12"), "f:14: expected x86_64,");
+  expectMistake("context C on gpu0\r\ndrop C\r\ndrop C", "f:3: C has been dropped");
+  expectMistake("expect error", "f:1: there is no step above");
+  expectMistake(std::string("\xFF\xFEl\0o\0", 6), "UTF-16");
+}
+
+TEST(Format, PastALimitIsRefusedByName) {
+  std::string block = "parallel\n";
+  for (unsigned thread = 0; thread < limits::threads; ++thread)
+    block += "thread\nrecover\n";
+  EXPECT_THAT(read(block + "end", "f").lines, SizeIs(64));
+  expectMistake(block + "thread\nend", "limit of 64 threads");
+  expectMistake(std::string(limits::bytes + 1, '\n'), "limit of 16 MiB");
+  expectMistake("library A kernels " + std::string(70'000, 'k'), "limit of 64 KiB");
+}
+
+} // namespace
+} // namespace tenure::scenario

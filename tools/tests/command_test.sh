@@ -1,0 +1,74 @@
+#!/usr/bin/env bash
+# The `tenure` command as a user meets it: statuses, messages and JSON.
+set -u
+tenure=$(realpath "$1") source=$PWD failures=0
+cd "$(mktemp -d)" || exit
+trap 'rm -r "$PWD"' EXIT
+example=$source/scenarios/library/shared-name.scenario
+binary=$source/runtime/tests/data/version-1.fatbin
+
+wrong() {
+  echo "FAILED: $1"
+  cat out
+  failures=$((failures + 1))
+}
+
+# check STATUS TEXT ARGUMENT...
+check() {
+  "$tenure" "${@:3}" >out 2>&1
+  local status=$?
+  if ((status != $1)) || ! grep -qF -- "$2" out; then wrong "${*:3} gave $status; expected $1 and '$2'"; fi
+}
+
+# json FILTER ARGUMENT...
+json() {
+  "$tenure" "${@:2}" --json >out 2>/dev/null
+  [[ $(jq "$1" out) == true ]] || wrong "${*:2} --json does not meet $1"
+}
+
+for command in fuzz replay explore inspect devices rules; do check 0 --json "$command" --help; done
+check 2 Usage
+check 2 fuz fuz
+check 2 --sead fuzz --sead 1
+check 2 "not '-1'" fuzz --seed -1
+check 2 "not 'soon'" fuzz --time soon
+check 2 "limit of 64" fuzz --threads 65
+check 2 "cannot load the subject" fuzz --subject missing.so
+TENURE_CACHE=some check 2 "TENURE_CACHE is 'some'" fuzz --cases 1
+TENURE_TOOLS=/nonexistent check 2 "clang++ was not found" replay --real-libraries "$example"
+TENURE_LIBOFFLOAD=/nonexistent check 2 "liboffload is missing" devices --offload liboffload
+
+check 0 "seed 10: 50 cases" fuzz --seed 010 --cases 50
+json '.cases == 50 and .steps > 50 and .findings == []' fuzz --cases 50 --seed 1 --threads 2 --faults
+
+check 0 "0 findings" replay "$example"
+sed 's/expect ran B/expect ran A/' "$example" >"it's false.scenario"
+check 1 "expectation: expected A to run, but B" replay "it's false.scenario"
+check 1 "replay: tenure replay 'it'\\''s false.scenario'" replay "it's false.scenario"
+json '.findings[0] | .rule == "expectation" and .line == 10' replay .
+sed 's/^unload A/unlaod A/' "$example" >typo
+check 2 "typo:11: expected one of" replay typo
+check 2 "absent: cannot read it" replay absent
+check 2 "NUL bytes" replay "$binary"
+mkdir empty
+check 2 "no .scenario files" replay empty
+
+json '.finished and .findings == [] and .cases > 100' explore "$example" --bound 1
+check 3 "ran out of time" explore "$example" --bound 9 --time 0.1
+check 1 "replay: tenure replay saved/expectation-" explore "it's false.scenario" --out saved
+check 1 expectation replay saved
+check 1 "the scenario is:" explore "it's false.scenario" --out typo/saved
+
+check 0 "image 1: sm_90" inspect "$binary"
+json '.images[0].kernels[0] == {name: "K", arguments: 3, eliminated: 5, local: 1, asserts: true}' inspect "$binary"
+head -c 100 "$binary" >short
+check 2 truncated inspect short
+check 2 "not a fat binary" inspect typo
+check 2 "holds no fat binary" inspect /bin/sh
+check 2 "cannot read it" inspect empty
+
+json '[.devices[].target] == ["sm_90", "sm_86", "gfx90a", "spirv64"]' devices
+"$tenure" rules --json | jq -r '.rules[] | "| `\(.id)` | \(.text) |"' >listed
+grep '^| `' "$source/docs/rules.md" | diff - listed >out || wrong "docs/rules.md is not what 'tenure rules' lists"
+
+((failures == 0))
