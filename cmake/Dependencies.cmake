@@ -13,11 +13,8 @@ target_include_directories(llvm_headers SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
 # Static and unexported, so that it cannot clash with the libLLVM that liboffload brings.
 add_library(llvm_object INTERFACE)
 target_link_libraries(llvm_object INTERFACE llvm_headers LLVMObject LLVMSupport)
-foreach(component Object Support BinaryFormat TargetParser Core MC MCParser BitReader IRReader
-                  AsmParser TextAPI Remarks BitstreamReader Demangle)
-  target_link_options(llvm_object INTERFACE LINKER:--exclude-libs=libLLVM${component}.a)
-endforeach()
-target_link_options(llvm_object INTERFACE LINKER:--as-needed)
+target_link_options(llvm_object INTERFACE LINKER:--as-needed
+  $<$<NOT:$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>>:LINKER:--exclude-libs=ALL>)
 
 if(TENURE_TESTS)
   find_package(benchmark REQUIRED)

@@ -4,6 +4,8 @@
 #include "tenure/fat_binary.h"
 #include "tenure/mock/light_image.h"
 
+#include <elf.h>
+
 namespace tenure::mock {
 namespace {
 
@@ -23,6 +25,8 @@ bool isValid(const Target &device, std::string_view image) {
   const ImageFormat format = formatOf(image);
   if (format == ImageFormat::Bitcode)
     return device.family() != Family::SpirV;
+  if (format == ImageFormat::Elf && image[offsetof(Elf64_Ehdr, e_type)] == ET_REL)
+    return false;
   const Target target = targetOf(image);
   if (format == ImageFormat::Ptx || target.family() != device.family())
     return target.family() == Family::X86;

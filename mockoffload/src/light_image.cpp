@@ -84,8 +84,9 @@ std::vector<LightUnit> readUnits(std::string_view text) {
   return units;
 }
 
-std::string poseAs(const Target &target, std::string_view body) {
-  const Elf64_Ehdr header = headerOf(target);
+std::string poseAs(const Target &target, std::string_view body, bool objectFile) {
+  Elf64_Ehdr header = headerOf(target);
+  header.e_type = objectFile ? ET_REL : ET_DYN;
   std::string image;
   image.reserve(sizeof header + marker.size() + body.size());
   image.append(reinterpret_cast<const char *>(&header), sizeof header).append(marker).append(body);

@@ -21,6 +21,7 @@ TEST_F(Mocking, EachDeviceTakesWhatItsGpuWould) {
   EXPECT_EQ(takenBy(image("gfx1100")), "----");
   EXPECT_EQ(takenBy(image("spirv64")), "---y");
   EXPECT_EQ(takenBy(image("x86_64")), "yyyy");
+  EXPECT_EQ(takenBy(poseAs(Target::named("sm_90"), "", /*objectFile=*/true)), "----");
   EXPECT_EQ(takenBy("//\n.target sm_80\n"), "----");
   EXPECT_TRUE(build(context, 0, "//\n.target sm_80\n").status.ok());
   EXPECT_EQ(takenBy("BC\xC0\xDE"), "yyy-");

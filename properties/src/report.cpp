@@ -67,7 +67,8 @@ fs::path save(const Report &report, const fs::path &folder) {
   // The comment comes last, so that the steps keep the line numbers that were reported.
   const std::string_view message = finding.message;
   if (!(std::ofstream(path) << scenario::write(finding.scenario) << "# " << id(finding.rule) << ": "
-                            << message.substr(0, message.find_first_of("\r\n")) << std::endl))
+                            << message.substr(0, message.find_first_of("\r\n")) << "\n"
+                            << std::flush))
     throw Error(Errc::InvalidArgument,
                 fmt::format("cannot write {}: {}", path.string(), std::strerror(errno)));
   return path;

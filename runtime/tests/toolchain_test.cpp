@@ -24,8 +24,8 @@ TEST_P(ForTarget, ObjectsCompileAndLink) {
   const Target target = Target::named(GetParam());
   const auto tools = systemToolchain({});
   // NOLINTNEXTLINE(bugprone-command-processor)
-  if (target.family() == Family::Nvidia &&
-      std::system("command -v ptxas && command -v nvlink") != 0)
+  const auto lacks = [](const char *query) { return std::system(query) != 0; };
+  if (target.family() == Family::Nvidia && lacks("command -v ptxas && command -v nvlink"))
     GTEST_SKIP() << "ptxas and nvlink are not on the path";
   const DeviceObject object = tools->compile(importer(), target);
   EXPECT_THAT(object.kernels, ElementsAre(kernelSymbol("K")));

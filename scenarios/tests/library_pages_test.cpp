@@ -7,8 +7,7 @@ namespace {
 
 void readAfterUnload(bool reloaded) {
   LibraryPages pages([](const model::Violation &violation) {
-    std::fprintf(stderr, "%s: %s", id(violation.rule).data(),
-                 violation.message.c_str()); // NOLINT(bugprone-suspicious-stringview-data-usage)
+    std::cerr << id(violation.rule) << ": " << violation.message;
     _exit(1);
   });
   const LibraryPages::Range range = pages.map(100, false);

@@ -4,6 +4,7 @@
 #include <llvm/Object/Archive.h>
 #include <llvm/Object/ELF.h>
 
+#include <cstring>
 #include <span>
 
 namespace tenure {

@@ -6,8 +6,6 @@
 
 #include <llvm/Support/Error.h>
 
-#include <cstring>
-
 namespace tenure::binary {
 
 inline constexpr std::string_view containerMagic = "\x10\xFF\x10\xAD";
@@ -27,7 +25,7 @@ inline std::string_view slice(std::string_view bytes, std::uint64_t offset, std:
 
 template <class T> T load(std::string_view bytes, std::uint64_t offset, std::string_view what) {
   T value;
-  std::memcpy(&value, slice(bytes, offset, sizeof(T), what).data(), sizeof(T));
+  slice(bytes, offset, sizeof(T), what).copy(reinterpret_cast<char *>(&value), sizeof(T));
   return value;
 }
 

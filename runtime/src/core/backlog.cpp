@@ -37,7 +37,9 @@ void Backlog::submit(std::shared_ptr<const Program> program, const KernelRecord 
   std::list<Watch> watched = asserting != nullptr ? watch(*asserting) : std::list<Watch>();
   decltype(pins_)::node_type unused;
   std::unique_lock lock(mutex_);
-  const auto pin = pins_.try_emplace(program->id, std::move(program)).first;
+  const auto pin = pins_.try_emplace(program->id).first;
+  // Swapped, so that the hold that is let go, if any, goes after the lock.
+  pin->second.program.swap(program);
   ++pin->second.submitting;
   lock.unlock();
   try {

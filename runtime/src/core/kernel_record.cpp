@@ -14,7 +14,7 @@ std::shared_ptr<const BuiltKernel> KernelRecord::cached(Place place, LibraryId l
 void KernelRecord::cache(Place place, LibraryId library,
                          std::shared_ptr<const BuiltKernel> kernel) {
   const std::scoped_lock lock(mutex_);
-  entries_.try_emplace({place, library}, std::move(kernel));
+  entries_[{place, library}] = std::move(kernel);
 }
 
 void KernelRecord::forget(Place place, ProgramId program) noexcept {

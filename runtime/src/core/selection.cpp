@@ -23,11 +23,25 @@ Fit fit(const Image &image, const Target &device) {
   return tooNew ? Fit::None : Fit::Portable;
 }
 
-/// What is known of whether the driver takes `image`. liboffload 22 calls all PTX invalid, yet
-/// builds it.
-std::optional<bool> validity(const Image &image, std::size_t device) {
+/// Whether code for `target`, of the device's own family or x86-64, will run there once linked.
+bool willRun(const Target &target, const DeviceInfo &device) {
+  if (target.family() != device.target.family())
+    return target.family() == device.compileTarget.family();
+  if (target.family() != Family::Nvidia || device.target.arch.empty())
+    return target.arch.substr(0, target.arch.find(':')) == device.target.arch ||
+           device.target.arch.empty();
+  // A cubin runs on later minor versions of its own major one.
+  const unsigned has = device.target.computeCapability();
+  return target.computeCapability() / 10 == has / 10 && target.computeCapability() <= has;
+}
+
+/// What is known of whether the device takes `image`. liboffload 22 cannot be asked about two
+/// kinds: it calls all PTX invalid, yet builds it, and it calls every ELF object file invalid.
+std::optional<bool> validity(const Image &image, const DeviceInfo &info, std::size_t device) {
   if (image.format == ImageFormat::Ptx)
     return true;
+  if (image.format == ImageFormat::Elf && image.isObjectFile())
+    return willRun(image.target, info);
   const auto known = image.valid.find(device);
   return known == image.valid.end() ? std::nullopt : std::optional(known->second);
 }
@@ -46,15 +60,15 @@ std::vector<Image *> definitions(const Registry &registry, const Wanted &wanted)
   return images;
 }
 
-Image *bestNotRefused(std::span<Image *const> images, const Target &target, std::size_t device) {
+Image *bestNotRefused(std::span<Image *const> images, const DeviceInfo &info, std::size_t device) {
   const auto rank = [&](const Image &image) {
-    return std::pair(fit(image, target), image.target.computeCapability());
+    return std::pair(fit(image, info.target), image.target.computeCapability());
   };
   Image *best = nullptr;
   for (Image *image : images) {
     if (best != nullptr && image->library != best->library)
       break;
-    if (fit(*image, target) != Fit::None && validity(*image, device).value_or(true) &&
+    if (fit(*image, info.target) != Fit::None && validity(*image, info, device).value_or(true) &&
         (best == nullptr || rank(*image) > rank(*best)))
       best = image;
   }
@@ -96,10 +110,10 @@ Image &select(RuntimeState &runtime, RuntimeState::Lock &lock, const Wanted &wan
   const DeviceInfo &info = context.device(device);
   while (true) {
     const std::vector<Image *> images = definitions(runtime.registry, wanted);
-    Image *best = bestNotRefused(images, info.target, device);
+    Image *best = bestNotRefused(images, info, device);
     if (best == nullptr)
       refuse(wanted, images, info);
-    if (validity(*best, device).has_value())
+    if (validity(*best, info, device).has_value())
       return *best;
     const std::shared_ptr<Image> asked = runtime.registry.share(*best);
     const std::string code(asked->code);

@@ -9,8 +9,8 @@ namespace {
 
 Target host() { return Target::named("x86_64"); }
 
-std::string forTarget(const Target &target, std::string code) {
-  return target.family() == Family::X86 ? std::move(code) : mock::poseAs(target, code);
+std::string forTarget(const Target &target, std::string code, bool objectFile = false) {
+  return target.family() == Family::X86 ? std::move(code) : mock::poseAs(target, code, objectFile);
 }
 
 } // namespace
@@ -23,9 +23,10 @@ std::string Workshop::code(const model::Script &script, const model::Image &imag
   if (image.empty)
     return "";
   if (!system_ || image.unbuildable)
-    return mock::poseAs(target, lightCode(script, image));
+    return mock::poseAs(target, lightCode(script, image), image.isObjectFile());
   const std::array object{system_->compile(source(script, image), host()).code};
-  return forTarget(target, image.isObjectFile() ? object[0] : system_->link(object, host()));
+  return image.isObjectFile() ? forTarget(target, object[0], /*objectFile=*/true)
+                              : forTarget(target, system_->link(object, host()));
 }
 
 Source Workshop::source(const model::Script &script, const model::Image &image) const {
@@ -52,7 +53,7 @@ DeviceObject Workshop::compile(const Source &source, const Target &target) {
   const mock::LightUnit unit = mock::readUnits(source.text).at(0);
   if (unit.unbuildable)
     throw Error(Errc::CompileFailure, "the image does not build");
-  DeviceObject object{mock::poseAs(target, source.text), {}};
+  DeviceObject object{mock::poseAs(target, source.text, /*objectFile=*/true), {}};
   for (const mock::LightUnit::Kernel &kernel : unit.kernels)
     object.kernels.push_back(kernel.symbol);
   return object;

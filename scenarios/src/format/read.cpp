@@ -149,7 +149,10 @@ Choice readChoice(Words &words) {
   if (op == mock::opNames.end())
     words.expected(fmt::format("one of {}", fmt::join(mock::opNames, ", ")));
   choice.op = static_cast<Op>(op - mock::opNames.begin());
-  if (!words.done() && (choice.occurrence = words.number("which one, counting from 1")) == 0)
+  if (words.done())
+    return choice;
+  choice.occurrence = words.number("which one, counting from 1");
+  if (choice.occurrence == 0)
     throw Mistake("expected which one, counting from 1, not '0'");
   return choice;
 }

@@ -13,24 +13,24 @@ enum class Side : std::uint8_t { Neither, Harness, Subject };
 /// Moves this thread to a side for a scope.
 class On {
 public:
-  explicit On(Side side) : outer_(current_) { move(side); }
+  explicit On(Side side) { move(side); }
   On(const On &) = delete;
   On &operator=(const On &) = delete;
   ~On() { move(outer_); }
 
-  static bool subject() { return current_ == Side::Subject; }
+  static bool subject() { return current == Side::Subject; }
 
 private:
   static void move(Side side) {
-    if (current_ == Side::Harness && side != Side::Harness)
+    if (current == Side::Harness && side != Side::Harness)
       sanitizers::show();
-    else if (current_ != Side::Harness && side == Side::Harness)
+    else if (current != Side::Harness && side == Side::Harness)
       sanitizers::hide();
-    current_ = side;
+    current = side;
   }
 
-  [[gnu::tls_model("initial-exec")]] static inline thread_local Side current_ = Side::Neither;
-  Side outer_;
+  [[gnu::tls_model("initial-exec")]] static inline thread_local Side current = Side::Neither;
+  Side outer_ = current;
 };
 
 /// Orders two threads for TSan, as the program that a scenario stands for would have.

@@ -31,7 +31,7 @@ std::vector<LightUnit> readUnits(std::string_view text);
 
 /// An image that starts with the file header of `target`'s own, and so is taken or refused like
 /// one, but whose `body` is light units or x86-64 code.
-std::string poseAs(const Target &target, std::string_view body);
+std::string poseAs(const Target &target, std::string_view body, bool objectFile = false);
 /// The body of such an image; nothing for any other.
 std::optional<std::string_view> posedBody(std::string_view image);
 
