@@ -16,6 +16,14 @@ target_link_libraries(llvm_object INTERFACE llvm_headers LLVMObject LLVMSupport)
 target_link_options(llvm_object INTERFACE LINKER:--as-needed
   $<$<NOT:$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>>:LINKER:--exclude-libs=ALL>)
 
+# The search makes and frees small objects all the time. A sanitizer brings its own allocator.
+add_library(fast_allocator INTERFACE)
+if(NOT TENURE_SANITIZER)
+  find_library(TENURE_MIMALLOC mimalloc REQUIRED)
+  target_link_libraries(fast_allocator INTERFACE
+    -Wl,--push-state,--no-as-needed ${TENURE_MIMALLOC} -Wl,--pop-state)
+endif()
+
 if(TENURE_TESTS)
   find_package(benchmark REQUIRED)
   enable_testing()

@@ -38,6 +38,7 @@ public:
     for (LightUnit &unit : readUnits(text)) {
       if (unit.unbuildable)
         throw Error(Errc::CompileFailure, "the image does not build");
+      std::ranges::sort(unit.kernels, {}, &LightUnit::Kernel::symbol);
       std::vector<std::uint32_t> globals(unit.globals.size(), probe::initialGlobal);
       units_.push_back({std::move(unit), std::move(globals)});
     }
@@ -47,10 +48,14 @@ public:
   }
 
   Kernel kernel(const char *name) override {
-    for (Loaded &loaded : units_)
-      for (const LightUnit::Kernel &kernel : loaded.unit.kernels)
-        if (kernel.symbol == name)
-          return [&](const Launch &launch) { return prepare(loaded, kernel, launch); };
+    for (Loaded &loaded : units_) {
+      const auto found = std::ranges::lower_bound(loaded.unit.kernels, name, std::less(),
+                                                  &LightUnit::Kernel::symbol);
+      if (found != loaded.unit.kernels.end() && found->symbol == name)
+        return [&loaded, &kernel = *found](const Launch &launch) {
+          return prepare(loaded, kernel, launch);
+        };
+    }
     return {};
   }
 

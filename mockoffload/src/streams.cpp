@@ -18,8 +18,10 @@ Streams::~Streams() {
 void Streams::add(const Ref &stream, std::function<void()> work) {
   const std::scoped_lock lock(mutex_);
   stream->waiting.push_back(std::move(work));
-  if (stream->queued++ == stream->done)
-    busy_.push_back(stream);
+  if (stream->queued++ == stream->done) {
+    stream->busySince = ++clock_;
+    busy_[{stream->owner, stream->busySince}] = stream;
+  }
   if (background_ && !worker_.joinable())
     worker_ = std::thread(&Streams::work, this);
   changed_.notify_all();
@@ -45,7 +47,7 @@ void Streams::runOne(Ref stream, std::unique_lock<std::mutex> &lock) {
   lock.lock();
   stream->running = false;
   if (++stream->done == stream->queued)
-    std::erase(busy_, stream);
+    busy_.erase({stream->owner, stream->busySince});
   changed_.notify_all();
 }
 
@@ -57,18 +59,21 @@ void Streams::finish(const Ref &stream, std::uint64_t mark) {
 
 void Streams::finishAll(const void *owner) {
   std::unique_lock lock(mutex_);
-  const std::vector<Ref> streams = busy_;
+  std::vector<Ref> streams;
+  for (auto next = busy_.lower_bound({owner, 0});
+       next != busy_.end() && (owner == nullptr || next->first.first == owner); ++next)
+    streams.push_back(next->second);
   lock.unlock();
   for (const Ref &stream : streams)
-    if (owner == nullptr || stream->owner == owner)
-      finish(stream, mark(*stream));
+    finish(stream, mark(*stream));
 }
 
 void Streams::work() {
   std::unique_lock lock(mutex_);
   while (!ending_) {
-    const auto ready = std::ranges::find(busy_, false, &Stream::running);
-    ready == busy_.end() ? changed_.wait(lock) : runOne(*ready, lock);
+    const auto ready =
+        std::ranges::find_if(busy_, [](const auto &entry) { return !entry.second->running; });
+    ready == busy_.end() ? changed_.wait(lock) : runOne(ready->second, lock);
   }
 }
 

@@ -3,6 +3,7 @@
 #include <condition_variable>
 #include <functional>
 #include <list>
+#include <map>
 #include <mutex>
 #include <thread>
 
@@ -16,7 +17,7 @@ public:
     /// Whose it is, for `finishAll`.
     const void *owner;
     std::list<std::function<void()>> waiting;
-    std::uint64_t queued = 0, done = 0;
+    std::uint64_t queued = 0, done = 0, busySince = 0;
     bool running = false;
   };
   using Ref = std::shared_ptr<Stream>;
@@ -41,8 +42,9 @@ private:
   const bool background_;
   std::mutex mutex_;
   std::condition_variable changed_;
-  /// Those with unfinished work.
-  std::vector<Ref> busy_;
+  /// Those with unfinished work, by owner and then by when they got it.
+  std::map<std::pair<const void *, std::uint64_t>, Ref> busy_;
+  std::uint64_t clock_ = 0;
   bool ending_ = false;
   std::thread worker_;
 };

@@ -41,8 +41,8 @@ bool hasMetadata(const ImageSpec &spec) {
 } // namespace
 
 const Image::Kernel *Image::kernel(Index symbol) const {
-  const auto found = std::ranges::find(kernels, symbol, &Kernel::symbol);
-  return found == kernels.end() ? nullptr : &*found;
+  const auto found = std::ranges::lower_bound(kernels, symbol, {}, &Kernel::symbol);
+  return found == kernels.end() || found->symbol != symbol ? nullptr : &*found;
 }
 
 Index Script::symbol(SymbolKind kind, const std::string &name, bool declares) {
@@ -70,12 +70,13 @@ std::vector<Index> Script::addImages(const ImageSpec &spec, const std::string &o
   Image image{.owner = owner, .unbuildable = spec.unbuildable, .empty = spec.empty};
   for (const Index kernel : list(SymbolKind::Kernel, spec.kernels))
     image.kernels.push_back({kernel, {}});
+  std::ranges::sort(image.kernels, {}, &Image::Kernel::symbol);
   const auto give = [&](const Names &names, bool ProbeTraits::*trait) {
     for (const std::string &name : names) {
-      const auto found = std::ranges::find(spec.kernels, name);
-      if (found == spec.kernels.end())
+      const Image::Kernel *found = image.kernel(symbol(SymbolKind::Kernel, name, true));
+      if (found == nullptr)
         mistake("expected one of this image's kernels, not {}", name);
-      image.kernels[static_cast<std::size_t>(found - spec.kernels.begin())].traits.*trait = true;
+      image.kernels[static_cast<std::size_t>(found - image.kernels.data())].traits.*trait = true;
     }
   };
   give(spec.asserts, &ProbeTraits::asserts);

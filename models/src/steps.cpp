@@ -130,11 +130,8 @@ void World::launchNamed(Index since) {
   if (seen().outcome != Outcome::Done || cacheLimit_ == 0 || !now_.alone)
     return;
   auto &warm = cache_.at({action().context, action().device, *found}).warm;
-  const std::pair kernel(action().symbol, action().library);
-  if (std::ranges::count(warm, kernel) == 0) {
-    warm.push_back(kernel);
+  if (warm.emplace(action().symbol, action().library).second)
     return;
-  }
   reached_->mark(Situation::WarmLaunch);
   if (seen().coldCalls != 0)
     violate(Rule::RedundantBuild, "a repeat launch made {} calls to check, look up or record",

@@ -5,6 +5,7 @@
 #include "tenure/models/violate.h"
 
 #include <map>
+#include <set>
 
 namespace tenure::model {
 
@@ -49,7 +50,7 @@ private:
     Index program = none;
     std::uint64_t freesAtFailure = 0;
     /// The kernels, with the library that asked, that have been launched from `program`.
-    std::vector<std::pair<Index, Index>> warm;
+    std::set<std::pair<Index, Index>> warm;
     friend bool operator==(const Entry &, const Entry &) = default;
   };
   /// A value that a global may have been given, and how many kernels had added to it by then.

@@ -112,6 +112,8 @@ void addStepEdits(Edits &edits, std::size_t index, const Step &step) {
   change(step.verb == model::Verb::Link && step.uses.size() > 1,
          [](Step &s) { s.uses.pop_back(); });
   change(step.verb == model::Verb::Image, [](Step &s) { s.verb = model::Verb::Library; });
+  change(step.verb == model::Verb::Write || step.verb == model::Verb::Read,
+         [](Step &s) { s = {.verb = model::Verb::Wait, .uses = s.uses}; });
   if (step.image)
     addImageEdits(edits, index, *step.image);
 }

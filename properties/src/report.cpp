@@ -92,14 +92,14 @@ std::vector<std::string> scenarioFiles(std::span<const std::string> paths) {
   return files;
 }
 
-ScratchCache::ScratchCache(Settings &settings) {
-  if (!settings.diskCache.empty())
+ScratchCache::ScratchCache(scenario::Setup &setup) {
+  if (!setup.realLibraries || !setup.settings.diskCache.empty())
     return;
   std::string pattern = fs::temp_directory_path() / "tenure-XXXXXX";
   if (mkdtemp(pattern.data()) == nullptr)
     throw Error(Errc::OutOfResources,
                 fmt::format("cannot make a temporary folder: {}", std::strerror(errno)));
-  settings.diskCache = folder_ = pattern;
+  setup.settings.diskCache = folder_ = pattern;
 }
 
 ScratchCache::~ScratchCache() {

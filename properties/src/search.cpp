@@ -28,7 +28,7 @@ public:
     }
     outcome_.elapsed = elapsed();
     if (finding_)
-      outcome_.report = confirm(std::move(*finding_), setup_);
+      outcome_.report = smallestLike(confirm(std::move(*finding_), setup_));
     return std::move(outcome_);
   }
 
@@ -43,6 +43,44 @@ private:
     return caseAt(scope, search_.seed, number);
   }
 
+  void runCase(std::uint64_t number, scenario::Executor &executor, scenario::Trail &trail) const {
+    trail.caseNumber = number;
+    const Case next = generate(number);
+    executor.run(next.scenario, *next.strategy());
+  }
+
+  /// Shrinking only cuts, so it can stop at a detour that another case does without. While the
+  /// report is long, this shrinks the next few cases that break its rule as well.
+  Report smallestLike(Report best) {
+    const auto sizeOf = [](const Report &report) {
+      const Scenario &steps = report.finding.scenario;
+      return steps.lines.size() + (2 * steps.count(mock::Topic::Switch));
+    };
+    constexpr std::size_t shortEnough = 8;
+    const std::uint64_t last = std::min<std::uint64_t>(end_ + 5000, search_.cases);
+    if (!best.repeats || setup_.realLibraries || best.finding.rule == model::Rule::Hang)
+      return best;
+    Sandbox &sandbox = sandboxes_.front();
+    for (std::uint64_t from = end_ + 1, met = 0, shrunk = 0;
+         met < 50 && shrunk < 4 && sizeOf(best) > shortEnough; ++met) {
+      sandbox.run(setup_, [&](scenario::Executor &executor, scenario::Trail &trail) {
+        for (std::uint64_t number = from; number < last; ++number)
+          runCase(number, executor, trail);
+      });
+      if (!sandbox.trail().hasFinding())
+        break;
+      from = sandbox.trail().caseNumber + 1;
+      scenario::Finding other = sandbox.finding(generate(from - 1).scenario);
+      if (other.rule != best.finding.rule)
+        continue;
+      ++shrunk;
+      if (Report report = confirm(std::move(other), setup_);
+          report.repeats && sizeOf(report) < sizeOf(best))
+        best = std::move(report);
+    }
+    return best;
+  }
+
   /// Gives each idle job a batch. Returns whether any job is at work.
   bool fill() {
     const std::uint64_t batchSize = setup_.realLibraries ? 100 : 500;
@@ -53,11 +91,8 @@ private:
       next_ += std::min(batchSize, end_ - next_);
       batches_[job] = first;
       sandboxes_[job].start(setup_, [&](scenario::Executor &executor, scenario::Trail &trail) {
-        for (std::uint64_t number = first; number < next_ && elapsed() < search_.time; ++number) {
-          trail.caseNumber = number;
-          const Case next = generate(number);
-          executor.run(next.scenario, *next.strategy());
-        }
+        for (std::uint64_t number = first; number < next_ && elapsed() < search_.time; ++number)
+          runCase(number, executor, trail);
       });
     }
     return std::ranges::any_of(batches_, [](const auto &batch) { return batch.has_value(); });

@@ -44,7 +44,8 @@ private:
   }
 
   bool dependsOnChance() const {
-    return best_.scenario.count(Topic::Switch) + best_.scenario.count(Topic::Fault) != 0;
+    return std::ranges::any_of(best_.scenario.lines,
+                               [](const scenario::Line &line) { return !line.choices.empty(); });
   }
 
   /// The first attempt keeps the choices. An edit often moves the point that one of them names, so

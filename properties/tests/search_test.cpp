@@ -41,7 +41,7 @@ TEST(Search, IsCleanWithTheCacheOnOffAndLimited) {
 
 TEST(Search, IsCleanOnRealLibraries) {
   scenario::Setup setup{.realLibraries = true};
-  const ScratchCache scratch(setup.settings);
+  const ScratchCache scratch(setup);
   const Outcome outcome = search({.scope = everything, .seed = 5, .cases = 200, .jobs = 2}, setup);
   expectClean(outcome);
   EXPECT_GT(
@@ -80,7 +80,7 @@ TEST(Library, IsCleanWithTheCacheOnOffAndLimited) {
 
 TEST(Library, IsCleanOnRealLibraries) {
   scenario::Setup setup{.realLibraries = true};
-  const ScratchCache scratch(setup.settings);
+  const ScratchCache scratch(setup);
   expectLibraryClean(setup);
 }
 

@@ -60,6 +60,7 @@ TEST(Format, AMistakeGetsItsLineAndWhatWasExpected) {
   expectMistake(replaced("ran A", "ran B"), "f:14: expected a library");
   expectMistake(replaced("ran A for sm_90", "ran A for sm_12"), "f:14: expected x86_64,");
   expectMistake("context C on gpu0\r\ndrop C\r\ndrop C", "f:3: C has been dropped");
+  expectMistake("\x1b[1mload A", "colour codes");
   expectMistake("expect error", "f:1: there is no step above");
   expectMistake(std::string("\xFF\xFEl\0o\0", 6), "UTF-16");
 }

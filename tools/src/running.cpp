@@ -58,7 +58,6 @@ properties::Outcome searchWithProgress(properties::Search search, const scenario
 
 Exit fuzz(const Arguments &arguments) {
   scenario::Setup setup = setupFor(arguments);
-  const properties::ScratchCache scratch(setup.settings);
   properties::Search search = searchFor(arguments, setup.settings);
   std::vector<std::pair<bool, Seconds>> phases{{arguments.realLibraries, search.time}};
   if (!arguments.time && !arguments.cases && !arguments.realLibraries)
@@ -69,6 +68,7 @@ Exit fuzz(const Arguments &arguments) {
   for (const auto &[real, time] : phases) {
     setup.realLibraries = real;
     search.time = time;
+    const properties::ScratchCache scratch(setup);
     const properties::Outcome outcome = searchWithProgress(search, setup);
     results.add(outcome);
     kinds += fmt::format("{} libraries: {} in {:.1f} s\n", real ? "real" : "light",
@@ -89,7 +89,7 @@ Exit fuzz(const Arguments &arguments) {
 
 Exit replay(const Arguments &arguments) {
   scenario::Setup setup = setupFor(arguments);
-  const properties::ScratchCache scratch(setup.settings);
+  const properties::ScratchCache scratch(setup);
   const std::vector<std::string> files = properties::scenarioFiles(arguments.files);
   // All are read first, so that a mistake in the last costs no time.
   std::vector<scenario::Scenario> scenarios;
@@ -111,7 +111,7 @@ Exit replay(const Arguments &arguments) {
 
 Exit explore(const Arguments &arguments) {
   scenario::Setup setup = setupFor(arguments);
-  const properties::ScratchCache scratch(setup.settings);
+  const properties::ScratchCache scratch(setup);
   properties::Exploration exploration = arguments.exploration;
   exploration.time = Seconds(arguments.time.value_or(exploration.time.count()));
   const properties::Outcome outcome =

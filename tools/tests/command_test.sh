@@ -50,6 +50,8 @@ sed 's/^unload A/unlaod A/' "$example" >typo
 check 2 "typo:11: expected one of" replay typo
 check 2 "absent: cannot read it" replay absent
 check 2 "NUL bytes" replay "$binary"
+: >nothing
+check 2 "has none" replay nothing
 mkdir empty
 check 2 "no .scenario files" replay empty
 

@@ -68,10 +68,16 @@ void Audit::checkPrograms(const Snapshot &snapshot) const {
 }
 
 void Audit::checkWarmKernels(const Snapshot &snapshot) const {
-  const auto placeOf = [](const auto &entry) { return std::pair(entry.context, entry.device); };
+  if (snapshot.warmKernels.empty())
+    return;
+  std::vector<std::tuple<ProgramId, ContextId, std::size_t>> cached;
+  cached.reserve(snapshot.programs.size());
+  for (const Snapshot::Program &program : snapshot.programs)
+    cached.emplace_back(program.id, program.context, program.device);
+  std::ranges::sort(cached);
   for (const Snapshot::WarmKernel &kernel : snapshot.warmKernels) {
-    const auto there = std::ranges::equal_range(snapshot.programs, placeOf(kernel), {}, placeOf);
-    if (std::ranges::find(there, kernel.program, &Snapshot::Program::id) != there.end())
+    if (std::ranges::binary_search(cached,
+                                   std::tuple(kernel.program, kernel.context, kernel.device)))
       continue;
     violate(Rule::DanglingCacheEntry, "kernel {} is still cached for context {}, {}",
             script_.symbols[symbolOf(snapshot.symbols[kernel.symbol])].name,

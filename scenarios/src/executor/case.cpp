@@ -127,14 +127,14 @@ void Case::witness(Index begin, Index end) {
 /// A census reads everything that is alive. It follows every step while that is little, and else
 /// comes as often as keeps the time linear in the steps.
 void Case::takeCensus(bool last) {
-  constexpr std::ptrdiff_t earnedByStep = 256;
-  censusDebt_ -= earnedByStep;
-  if (censusDebt_ > 0 && !last)
+  constexpr std::size_t little = 256;
+  constexpr std::size_t earnedByStep = 2;
+  if (censusCost_ > little && ++stepsSinceCensus_ * earnedByStep < censusCost_ && !last)
     return;
+  stepsSinceCensus_ = 0;
   const Snapshot snapshot = actor_->snapshot();
-  censusDebt_ = std::ssize(script_.symbols) + std::ssize(script_.libraries) +
-                std::ssize(snapshot.definitions) + std::ssize(snapshot.contexts) +
-                std::ssize(snapshot.warmKernels) + static_cast<std::ptrdiff_t>(judge_.size());
+  censusCost_ = script_.symbols.size() + script_.libraries.size() + snapshot.definitions.size() +
+                snapshot.contexts.size() + snapshot.warmKernels.size() + judge_.size();
   audit_.take(snapshot, census_);
   census_.reports = actor_->reports();
   if (const auto violation = judge_.census(census_))

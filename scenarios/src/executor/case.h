@@ -37,8 +37,9 @@ private:
   Audit audit_;
   Expectations expectations_;
   model::Census census_;
-  /// What a census costs, less what the steps since the last have earned.
-  std::ptrdiff_t censusDebt_ = 0;
+  /// How many things the latest census went through.
+  std::size_t censusCost_ = 0;
+  std::size_t stepsSinceCensus_ = 0;
   std::optional<Actor> actor_;
 };
 

@@ -34,7 +34,7 @@ void loadSubject(const Setup &setup) { subjectFactory(setup); }
 
 Executor::Stage::Stage(const Setup &setup, Trail &trail, OnFinding onFinding)
     : setup(setup), trail(trail), onFinding(onFinding), makeSubject(subjectFactory(setup)),
-      workshop(setup.realLibraries, setup.settings),
+      workshop(setup.realLibraries, setup.settings, trail),
       pages([this](const model::Violation &violation) { fatal(violation); }) {}
 
 void Executor::Stage::found(const model::Violation &violation) {

@@ -29,9 +29,11 @@ std::string Expectations::complaintOfRan(const model::Step &expect, Index launch
     return fmt::format("expected {} to run, but the launch failed: {}", wanted,
                        whyItFailed(seen_[launch]));
   devices_.finishWork();
-  const auto ran =
-      std::ranges::find(script_.images, seen_[launch].result.image, &model::Image::tag);
-  if (ran == script_.images.end())
+  if (byTag_.empty())
+    for (const model::Image &image : script_.images)
+      byTag_.emplace(image.tag, &image);
+  const model::Image *ran = byTag_[seen_[launch].result.image];
+  if (ran == nullptr)
     return fmt::format("expected {} to run, but nothing did", wanted);
   if (ran->owner != expect.library || (!expect.symbol.empty() && ran->target != expect.symbol))
     return fmt::format("expected {} to run, but {} for {} did", wanted, ran->owner, ran->target);

@@ -35,6 +35,7 @@ private:
   const mock::Ledger &ledger_;
   bool countsApply_;
   Latest latest_;
+  std::unordered_map<std::uint32_t, const model::Image *> byTag_;
 };
 
 } // namespace tenure::scenario

@@ -15,10 +15,11 @@ std::string forTarget(const Target &target, std::string code, bool objectFile = 
 
 } // namespace
 
-Workshop::Workshop(bool real, const Settings &settings)
-    : settings_(settings), system_(real ? systemToolchain(settings) : nullptr) {}
+Workshop::Workshop(bool real, const Settings &settings, Trail &trail)
+    : settings_(settings), trail_(trail), system_(real ? systemToolchain(settings) : nullptr) {}
 
 std::string Workshop::code(const model::Script &script, const model::Image &image) {
+  trail_.tick();
   const Target target = Target::named(image.target);
   if (image.empty)
     return "";

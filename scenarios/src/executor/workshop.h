@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tenure/models/script.h"
+#include "tenure/scenarios/trail.h"
 #include "tenure/toolchain.h"
 
 namespace tenure::scenario {
@@ -11,7 +11,8 @@ namespace tenure::scenario {
 /// as that, and an unbuildable one is always light.
 class Workshop final : public Toolchain {
 public:
-  Workshop(bool real, const Settings &settings);
+  /// Each image that is made counts as progress on `trail`, so that compiling many is no hang.
+  Workshop(bool real, const Settings &settings, Trail &trail);
 
   /// A loadable image, or an object file if it exports or imports.
   std::string code(const model::Script &script, const model::Image &image);
@@ -24,6 +25,7 @@ public:
 
 private:
   Settings settings_;
+  Trail &trail_;
   /// Null for light code.
   std::shared_ptr<Toolchain> system_;
 };

@@ -256,7 +256,10 @@ Scenario readFile(const std::string &path) {
     text.append(chunk.data(), static_cast<std::size_t>(file.gcount()));
   if (!file.is_open() || file.bad())
     throw Mistake(fmt::format("{}: cannot read it: {}", path, std::strerror(errno)));
-  return read(text, path);
+  Scenario scenario = read(text, path);
+  if (scenario.lines.empty()) // Or a file that was cut to nothing would pass.
+    throw Mistake(fmt::format("{}:1: expected a step, but the file has none", path));
+  return scenario;
 }
 
 } // namespace tenure::scenario

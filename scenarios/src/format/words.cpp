@@ -38,6 +38,9 @@ void Words::expected(std::string_view what) const {
   constexpr std::size_t shown = 60;
   if (done())
     throw model::Mistake(fmt::format("expected {}, but the line ends", what));
+  if (std::ranges::any_of(word_, [](unsigned char c) { return std::iscntrl(c) != 0; }))
+    throw model::Mistake(
+        fmt::format("expected {}, but found control characters, such as colour codes", what));
   throw model::Mistake(fmt::format("expected {}, not '{}{}'", what, word_.substr(0, shown),
                                    word_.size() > shown ? "..." : ""));
 }

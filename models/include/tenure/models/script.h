@@ -34,6 +34,7 @@ struct Image {
   std::string owner;
   std::string_view target;
   std::uint32_t tag = 0;
+  /// Sorted by symbol.
   std::vector<Kernel> kernels;
   std::vector<Index> exports, imports, globals;
   bool support = false;

@@ -15,10 +15,11 @@ std::filesystem::path save(const Report &report, const std::filesystem::path &fo
 /// The files that `paths` name: each file itself, and the `.scenario` files below each folder.
 std::vector<std::string> scenarioFiles(std::span<const std::string> paths);
 
-/// A folder for what real libraries compile to, if `settings` names none. It goes with this object.
+/// A folder for what real libraries compile to, if `setup` needs one and names none. It goes with
+/// this object.
 class ScratchCache {
 public:
-  explicit ScratchCache(Settings &settings);
+  explicit ScratchCache(scenario::Setup &setup);
   ScratchCache(const ScratchCache &) = delete;
   ScratchCache &operator=(const ScratchCache &) = delete;
   ~ScratchCache();
