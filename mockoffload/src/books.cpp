@@ -51,12 +51,14 @@ bool takesQueue(Op op) {
          op >= Op::CopyToDevice;
 }
 
-/// An object in the wrong place may be a mistake about the place, or an old handle whose address
-/// has been given out again.
+/// An object in the wrong place is an old handle if what stood at its address before would have
+/// been in the right one. `with` is a queue or a context.
 [[noreturn]] void misplaced(const Call &call, const Object &object, const Object &with) {
-  if (!object.predecessor.empty())
+  const auto &old = object.predecessor;
+  if (with.context ? old.context == with.context && old.device == with.device
+                   : old.context.get() == &with)
     violate(Rule::StaleHandle, "{} is given the address of {}, which now names {} of {}",
-            name(call.op), object.predecessor, label(object), label(*object.context));
+            name(call.op), old.label, label(object), label(*object.context));
   violate(Rule::CrossContext, "{} uses {} of {} with {}, of another context or device",
           name(call.op), label(object), label(*object.context), label(with));
 }
@@ -164,12 +166,14 @@ void Books::close() const {
 
 Object &Books::make(const Call &call, HandleKind kind, const Ref &context, void *device) {
   Ref &slot = objects_[call.made];
-  const std::string predecessor = slot ? label(*slot) : "";
+  decltype(Object::predecessor) predecessor;
+  if (slot)
+    predecessor = {label(*slot), slot->context, slot->device};
   slot = std::make_shared<Object>(Object{.kind = kind,
                                          .number = ++made_[static_cast<std::size_t>(kind)],
                                          .context = context,
                                          .device = device,
-                                         .predecessor = predecessor});
+                                         .predecessor = std::move(predecessor)});
   if (context && kind != HandleKind::Symbol) {
     ++context->holds;
     context->life.on(Event::ChildMade);

@@ -41,8 +41,12 @@ public:
     /// Unfinished work that uses it, or for a context the objects made in it.
     std::size_t holds = 0;
     std::uint64_t frees = 0;
-    /// The name of what stood at its address before, if anything did.
-    std::string predecessor;
+    /// What stood at its address before, if anything did.
+    struct {
+      std::string label;
+      Ref context;
+      void *device = nullptr;
+    } predecessor;
   };
 
   /// What `before` found, for `after`.

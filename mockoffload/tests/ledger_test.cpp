@@ -44,6 +44,9 @@ TEST_F(Judging, AnOldHandleAtAReusedAddressIsStaleWhenItsContextDisagrees) {
   expectClean(offload.destroyProgram(other));
   ASSERT_EQ(offload.getSymbol(build(context).value, "K", SymbolKind::Kernel).value, kernel);
   expectClean(launch());
+  // No earlier owner of the address would suit this queue either.
+  queue = offload.createQueue(newContext(), gpus[0].handle).value;
+  expectBreaks("cross-context", launch());
 }
 
 TEST_F(Judging, ObjectsStayInTheirContext) {
