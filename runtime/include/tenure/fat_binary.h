@@ -33,7 +33,7 @@ struct KernelTraits {
 /// Where a kernel reports a failed assert. It starts as zeros.
 struct AssertRecord {
   std::uint32_t failed;
-  char message[252]; // NOLINT(modernize-avoid-c-arrays): device code shares this layout.
+  char message[252];
 };
 
 struct KernelInfo {
