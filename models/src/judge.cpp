@@ -8,7 +8,8 @@
 namespace tenure::model {
 namespace {
 
-constexpr std::size_t maxStates = 20'000;
+/// Merging states is most of a block's cost. Past this the judge's own time could pass for a hang.
+constexpr std::size_t maxComparisons = 2'000'000;
 
 /// Keeps the worlds that `test` does not rule out. If there are none, says why the first failed.
 template <class Test>
@@ -80,10 +81,10 @@ std::optional<Violation> Judge::linearize(std::span<const Index> steps, const Ro
   using Layer = std::map<std::vector<std::size_t>, std::vector<World>>;
   Layer layer;
   layer[std::vector<std::size_t>(threads.size())] = std::move(worlds_);
-  for (; total != 0; --total) {
+  for (std::size_t comparisons = 0; total != 0; --total) {
     Layer next;
     std::optional<Violation> why;
-    std::size_t states = 0;
+
     for (auto &[done, worlds] : layer) {
       const std::vector<std::size_t> ready = readyThreads(threads, done);
       reached_.mark(Situation::StepsOverlap, ready.size() > 1);
@@ -98,13 +99,12 @@ std::optional<Violation> Judge::linearize(std::span<const Index> steps, const Ro
         std::vector<std::size_t> then = done;
         ++then[thread];
         std::vector<World> &known = next[then];
+        comparisons += after.size() * (known.size() + after.size());
+        if (comparisons > maxComparisons)
+          throw TooManyOrders("the steps of a parallel block overlap in too many ways to judge");
         for (World &world : after)
-          if (std::ranges::find(known, world) == known.end()) {
+          if (std::ranges::find(known, world) == known.end())
             known.push_back(std::move(world));
-            if (++states > maxStates)
-              throw TooManyOrders(
-                  "the steps of a parallel block overlap in too many ways to judge");
-          }
       }
     }
     if (next.empty())

@@ -153,6 +153,17 @@ TEST_F(Story, OnlyStepsThatOverlappedMaySwapPlaces) {
   EXPECT_EQ(verdict(), "clean");
 }
 
+TEST_F(Story, ABlockWithTooManyOrdersIsGivenUpOn) {
+  constexpr std::uint8_t threads = 8;
+  for (unsigned i = 1; i <= threads; ++i)
+    add({.verb = Verb::Library,
+         .library = std::to_string(i),
+         .image = std::make_shared<ImageSpec>(ImageSpec{.kernels = {"K"}})});
+  for (std::uint8_t thread = 1; thread <= threads; ++thread)
+    add({.verb = Verb::Load, .library = std::to_string(thread)}, thread).ended = UINT32_MAX;
+  EXPECT_THROW(verdict(), TooManyOrders);
+}
+
 TEST_F(Story, AnOrderThatABlockLeavesOpenIsSettledLater) {
   add({.verb = Verb::Unload, .library = "A"});
   Observation &loadA = add({.verb = Verb::Load, .library = "A"}, 1);
