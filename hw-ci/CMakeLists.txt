@@ -1,0 +1,1 @@
+tenure_hw_add(tenure-tool tenure tenure-mock tenure-subject ../LICENSE)
