@@ -6,7 +6,7 @@ namespace tenure::mock {
 
 void *Blocks::allocate(std::size_t size, Chooser &chooser) {
   constexpr std::size_t alignment = 256;
-  constexpr std::size_t deviceMemory = std::size_t{16} << 30;
+
   Block block{{nullptr, std::free}, size};
   if (!freed_.empty() && freed_.back().size == size && chooser.yes(Topic::Reuse, Op::Allocate)) {
     block = std::move(freed_.back());

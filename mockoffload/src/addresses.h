@@ -66,6 +66,8 @@ private:
 /// addresses come back is the `Chooser`'s decision and not the allocator's.
 class Blocks {
 public:
+  static constexpr std::size_t deviceMemory = std::size_t{16} << 30;
+
   /// Null if there is no room.
   void *allocate(std::size_t size, Chooser &chooser);
   bool free(void *address);

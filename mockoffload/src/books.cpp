@@ -47,8 +47,7 @@ bool takesContext(Op op) {
 }
 
 bool takesQueue(Op op) {
-  return (op >= Op::DestroyQueue && op <= Op::CreateEvent) || op == Op::WaitEvent ||
-         op >= Op::CopyToDevice;
+  return (op >= Op::DestroyQueue && op <= Op::CreateEvent) || op == Op::WaitEvent || op >= Op::Copy;
 }
 
 /// An object in the wrong place is an old handle if what stood at its address before would have
@@ -227,7 +226,7 @@ void Books::after(const Call &call, const Named &named, Status status) {
     ranges_[start] = {start + call.size, find(call.made)};
     break;
   default:
-    if (call.op == Op::WaitEvent || call.op >= Op::CopyToDevice)
+    if (call.op == Op::WaitEvent || call.op >= Op::Copy)
       queueWork(call, named);
   }
 }
@@ -238,6 +237,7 @@ void Books::queueWork(const Call &call, const Named &named) {
   if (call.op == Op::WaitEvent && named.object->stream.get() != &stream)
     stream.inFlight.push_back({stream.lastTicket, named.object});
   holdMemory(stream, call.memory);
+  holdMemory(stream, call.source);
   if (call.op != Op::LaunchKernel)
     return;
   hold(stream, named.object->program);

@@ -144,14 +144,16 @@ Status Layer::free(ContextHandle context, MemoryHandle memory) {
               [&] { return inner_.free(context, memory); });
 }
 
-Status Layer::copyToDevice(QueueHandle queue, void *to, const void *from, std::size_t size) {
-  return pass({.op = Op::CopyToDevice, .queue = queue.address, .memory = to, .size = size},
-              [&] { return inner_.copyToDevice(queue, to, from, size); });
+Status Layer::copy(QueueHandle queue, void *to, const void *from, std::size_t size,
+                   Direction direction) {
+  return pass({.op = Op::Copy, .queue = queue.address, .memory = to, .source = from, .size = size},
+              [&] { return inner_.copy(queue, to, from, size, direction); });
 }
 
-Status Layer::copyToHost(QueueHandle queue, void *to, const void *from, std::size_t size) {
-  return pass({.op = Op::CopyToHost, .queue = queue.address, .memory = from, .size = size},
-              [&] { return inner_.copyToHost(queue, to, from, size); });
+Status Layer::fill(QueueHandle queue, void *to, std::span<const std::byte> pattern,
+                   std::size_t size) {
+  return pass({.op = Op::Fill, .queue = queue.address, .memory = to, .size = size},
+              [&] { return inner_.fill(queue, to, pattern, size); });
 }
 
 Status Layer::launchKernel(QueueHandle queue, SymbolHandle kernel, const Launch &launch) {

@@ -19,6 +19,19 @@ constexpr Status notStarted{Errc::Uninitialized, "the offload layer is not runni
 constexpr Status badHandle{Errc::InvalidHandle, "no such object"};
 constexpr Status badDevice{Errc::InvalidDevice, "the device is not one of the context's"};
 
+DeviceFacts facts() {
+  return {.vendor = "tenure",
+          .driverVersion = "mock",
+          .computeUnits = 1,
+          .megahertz = 1000,
+          .groupSize = 1024,
+          .groupSizes = {1024, 1024, 1024},
+          .subGroupSize = Target::named(model::hostTarget).subGroupSize(),
+          .memory = Blocks::deviceMemory,
+          .largestAllocation = Blocks::deviceMemory,
+          .localMemory = 64 << 10};
+}
+
 struct Device {
   const model::Device *kind;
   Target target;
@@ -101,7 +114,7 @@ public:
         const Device &device = *devices_.find(handle.address);
         const std::string platform = "mock " + std::string(device.kind->platform);
         infos.push_back({handle, platform + " " + device.target.name(), platform, device.target,
-                         Target::named(model::hostTarget)});
+                         Target::named(model::hostTarget), facts()});
       }
       return infos;
     });
@@ -260,12 +273,22 @@ public:
     });
   }
 
-  Status copyToDevice(QueueHandle queue, void *to, const void *from, std::size_t size) override {
-    return enqueue(queue, Op::CopyToDevice, [&](const Queue &) { return copy(to, from, size); });
+  Status copy(QueueHandle queue, void *to, const void *from, std::size_t size,
+              Direction /*direction*/) override {
+    return enqueue(queue, Op::Copy, [&](const Queue &) {
+      return Result<Work>([to, from, size] { std::memmove(to, from, size); });
+    });
   }
 
-  Status copyToHost(QueueHandle queue, void *to, const void *from, std::size_t size) override {
-    return enqueue(queue, Op::CopyToHost, [&](const Queue &) { return copy(to, from, size); });
+  Status fill(QueueHandle queue, void *to, std::span<const std::byte> pattern,
+              std::size_t size) override {
+    return enqueue(queue, Op::Fill, [&](const Queue &) -> Result<Work> {
+      if (pattern.empty() || size % pattern.size() != 0)
+        return Status{Errc::InvalidSize, "the size is not a multiple of the pattern's"};
+      return Work([to, size, kept = std::vector(pattern.begin(), pattern.end())] {
+        repeat(kept, to, size);
+      });
+    });
   }
 
   Status launchKernel(QueueHandle handle, SymbolHandle kernel, const Launch &launch) override {
@@ -324,10 +347,6 @@ private:
       }
       return work.status;
     });
-  }
-
-  static Result<Work> copy(void *to, const void *from, std::size_t size) {
-    return Work([to, from, size] { std::memmove(to, from, size); });
   }
 
   bool mayComplete(Lock &lock, const Queue &queue, Op op) {

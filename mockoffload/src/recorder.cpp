@@ -14,6 +14,7 @@ Status Recorder::around(Call &call, const Next &next) {
                     .queue = call.queue,
                     .object = call.object,
                     .memory = call.memory,
+                    .source = call.source,
                     .size = call.size,
                     .symbol = std::string(call.op == Op::GetSymbol ? call.text : ""),
                     .devices = {call.devices.begin(), call.devices.end()},

@@ -49,7 +49,7 @@ TEST_F(Mocking, WorkCompletesWhenTheChooserSaysOrWhenWaitedFor) {
   std::uint32_t value = 0;
   const auto storage =
       offload.globalStorage(offload.getSymbol(program, "x", SymbolKind::Global).value).value;
-  ASSERT_TRUE(offload.copyToHost(queue, &value, storage.data(), storage.size()).ok());
+  ASSERT_TRUE(offload.copy(queue, &value, storage.data(), storage.size(), Direction::ToHost).ok());
   EXPECT_EQ(value, 0);
   ASSERT_TRUE(offload.syncQueue(queue).ok());
   EXPECT_EQ(value, model::probe::initialGlobal + 1);

@@ -159,6 +159,48 @@ TEST_F(Running, AnUnexplainedFailureIsRememberedUntilSomethingIsFreed) {
   EXPECT_THAT(recorder.calls(), Called(Op::CreateProgram, 5));
 }
 
+TEST_F(Running, CopiesFillsAndCallbacksRunInOrder) {
+  auto *first = static_cast<int *>(context->allocate(MemoryKind::Device, 3 * sizeof(int), 0));
+  auto *second =
+      static_cast<int *>(context->allocate(MemoryKind::Shared, 3 * sizeof(int), 0, 4096));
+  const int seven = 7;
+  std::array<int, 3> out{};
+  std::array<int, 3> seen{};
+  queue->fill(first, std::as_bytes(std::span(&seven, 1)), sizeof out);
+  queue->copy(second, first, sizeof out);
+  queue->copy(out.data(), second, sizeof out);
+  queue->call([&] { seen = out; });
+  queue->event().wait();
+  EXPECT_THAT(seen, Each(7));
+  EXPECT_EQ(reinterpret_cast<std::uintptr_t>(second) % 4096, 0U);
+  EXPECT_EQ(context->allocation(second + 2).value().kind, MemoryKind::Shared);
+  EXPECT_FALSE(context->allocation(second + 3));
+  EXPECT_THAT([&] { queue->copy(first + 1, second, sizeof out); },
+              fails(Errc::InvalidSize, "do not fit"));
+  context->free(first);
+  EXPECT_THAT([&] { context->free(first); }, fails(Errc::InvalidArgument, "not an allocation"));
+}
+
+TEST_F(Running, AnEventIsRecordedOnlyForAnotherQueueThatWaits) {
+  const Queue other = context->createQueue(0);
+  int step = 0;
+  queue->call([&] { step = 1; });
+  queue->waitFor(queue->event());
+  EXPECT_THAT(recorder.calls(), Called(Op::CreateEvent, 0));
+  other.waitFor(queue->event());
+  other.call([&] { step *= 2; });
+  other.wait();
+  EXPECT_EQ(step, 2);
+  EXPECT_THAT(recorder.calls(), Called(Op::DestroyEvent, 1));
+}
+
+TEST_F(Running, APlatformHasOneDefaultContext) {
+  EXPECT_EQ(runtime->defaultContext(0).id(), runtime->defaultContext(1).id());
+  EXPECT_NE(runtime->defaultContext(0).id(), runtime->defaultContext(2).id());
+  void *memory = runtime->defaultContext(0).allocate(MemoryKind::Device, 8, 0);
+  EXPECT_TRUE(runtime->defaultContext(1).allocation(memory));
+}
+
 TEST_F(Running, ACopyPastAGlobalsEndIsRefused) {
   DeviceImage image = light("K");
   image.globals = {"x"};

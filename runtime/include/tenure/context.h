@@ -4,8 +4,6 @@
 #include "tenure/queue.h"
 #include "tenure/toolchain.h"
 
-#include <functional>
-
 namespace tenure {
 
 namespace core {
@@ -22,6 +20,13 @@ struct NativeKernel {
   std::function<void()> giveBack;
 };
 
+struct Allocation {
+  std::byte *start;
+  std::size_t size;
+  MemoryKind kind;
+  std::size_t device;
+};
+
 /// A set of devices that share a program cache. Copies name the same context. It ends with its last
 /// copy, queue and bundle, and then waits for the work of the queues that were dropped while busy.
 /// Devices are named by their position in `Runtime::devices()`.
@@ -31,6 +36,15 @@ public:
   ContextHandle native() const;
 
   Queue createQueue(std::size_t device) const;
+
+  /// `alignment` is 0 or a power of two. What is not freed goes with the context, after its work.
+  void *allocate(MemoryKind kind, std::size_t size, std::size_t device,
+                 std::size_t alignment = 0) const;
+  /// The work that uses `memory` must have been waited for. Null is ignored, as is everything after
+  /// shutdown and in a forked child.
+  void free(void *memory) const;
+  /// The allocation that `pointer` points into.
+  std::optional<Allocation> allocation(const void *pointer) const;
 
   /// The image that `site` would launch on `device`.
   ObjectBundle bundle(const CallSite &site, std::size_t device) const;

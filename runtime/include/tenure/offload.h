@@ -3,6 +3,7 @@
 #include "tenure/error.h"
 #include "tenure/target.h"
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <memory>
@@ -33,6 +34,18 @@ using QueueHandle = Handle<HandleKind::Queue>;
 using EventHandle = Handle<HandleKind::Event>;
 using MemoryHandle = Handle<HandleKind::Memory>;
 
+/// What a device says of itself. What it does not say is zero or empty.
+struct DeviceFacts {
+  std::string vendor, driverVersion;
+  std::uint32_t vendorId = 0, computeUnits = 0, megahertz = 0;
+  /// The most work-items in a group: in all, and along each axis.
+  std::uint32_t groupSize = 0;
+  std::array<std::uint32_t, 3> groupSizes{};
+  std::uint32_t subGroupSize = 0;
+  /// In bytes.
+  std::uint64_t memory = 0, largestAllocation = 0, localMemory = 0;
+};
+
 struct DeviceInfo {
   DeviceHandle handle;
   std::string name;
@@ -42,10 +55,12 @@ struct DeviceInfo {
   Target target;
   /// What to compile for at run time: `target`, except on a device that only poses as that.
   Target compileTarget;
+  DeviceFacts facts;
 };
 
 enum class SymbolKind : std::uint8_t { Kernel, Global };
 enum class MemoryKind : std::uint8_t { Host, Device, Shared };
+enum class Direction : std::uint8_t { ToDevice, ToHost, OnDevice };
 
 /// One kernel argument. The bytes are copied before the launch call returns.
 struct Argument {
@@ -60,6 +75,14 @@ struct Argument {
 
 /// The arguments laid out as the fields of one struct, which is how kernels receive them.
 TENURE_API std::vector<std::byte> pack(std::span<const Argument> arguments);
+
+/// What `Offload::fill` does, in the host's memory.
+inline void repeat(std::span<const std::byte> pattern, void *to, std::size_t size) {
+  auto *bytes = static_cast<std::byte *>(to);
+  std::copy_n(pattern.begin(), std::min(size, pattern.size()), bytes);
+  for (std::size_t done = pattern.size(); done < size; done *= 2)
+    std::copy_n(bytes, std::min(done, size - done), bytes + done);
+}
 
 struct Launch {
   std::span<const Argument> arguments;
@@ -119,8 +142,11 @@ public:
   virtual Result<MemoryHandle> allocate(ContextHandle context, DeviceHandle device, MemoryKind kind,
                                         std::size_t size) = 0;
   virtual Status free(ContextHandle context, MemoryHandle memory) = 0;
-  virtual Status copyToDevice(QueueHandle queue, void *to, const void *from, std::size_t size) = 0;
-  virtual Status copyToHost(QueueHandle queue, void *to, const void *from, std::size_t size) = 0;
+  virtual Status copy(QueueHandle queue, void *to, const void *from, std::size_t size,
+                      Direction direction) = 0;
+  /// Repeats `pattern`, which is copied, over `size` bytes: a multiple of its own size.
+  virtual Status fill(QueueHandle queue, void *to, std::span<const std::byte> pattern,
+                      std::size_t size) = 0;
 
   virtual Status launchKernel(QueueHandle queue, SymbolHandle kernel, const Launch &launch) = 0;
   /// `function` may run on another thread, and must not call the `Offload`.

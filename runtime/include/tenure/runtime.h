@@ -58,9 +58,14 @@ public:
 
   /// Throws `NotFound` if no registered image has the name.
   KernelId kernelId(std::string_view name) const;
+  /// Those of all registered images, by name.
+  std::vector<KernelId> kernelIds() const;
 
   const std::vector<DeviceInfo> &devices() const;
   Context createContext(std::span<const std::size_t> devices) const;
+  /// The context of all the devices of `device`'s platform. The runtime holds it until shutdown, so
+  /// its allocations outlive the library that made them.
+  Context defaultContext(std::size_t device) const;
 
   Snapshot snapshot() const;
 

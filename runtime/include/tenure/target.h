@@ -16,6 +16,9 @@ struct TENURE_API Target {
   std::string triple;
   std::string arch; ///< Such as `sm_90` or `gfx90a`; empty for x86-64 and SPIR-V.
 
+  /// The `arch` of x86-64 code that stands in, on the mock, for the GPU code of its library.
+  static constexpr std::string_view mockArch = "mock";
+
   /// Reads `x86_64`, `sm_NN`, `gfxNNN` or `spirv64`. Throws on anything else.
   static Target named(std::string_view name);
 
@@ -24,6 +27,8 @@ struct TENURE_API Target {
   Family family() const;
   /// The NN of `sm_NN`; 0 for other architectures.
   unsigned computeCapability() const;
+  /// How many work-items of code built for this target make a sub-group.
+  unsigned subGroupSize() const;
 
   friend bool operator==(const Target &, const Target &) = default;
 };

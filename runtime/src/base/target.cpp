@@ -60,4 +60,9 @@ unsigned Target::computeCapability() const {
   return number;
 }
 
+unsigned Target::subGroupSize() const {
+  // AMD's wavefronts have 64 lanes before gfx1000, and by default 32 from there on.
+  return family() == Family::Amd && arch.find("gfx1") != 0 ? 64 : 32;
+}
+
 } // namespace tenure

@@ -58,17 +58,46 @@ void Backlog::submit(std::shared_ptr<const Program> program, const KernelRecord 
   watches_.splice(watches_.end(), watched);
 }
 
+void Backlog::submit(std::shared_ptr<const void> kept,
+                     llvm::function_ref<void(const Driver::Permit &, QueueHandle)> enqueue) {
+  const Driver::Permit permit = queue_.context()->driver->enter();
+  std::list<Kept> one;
+  if (kept)
+    one.push_back({std::move(kept)});
+  enqueue(permit, queue_.get());
+  const std::scoped_lock lock(mutex_);
+  ++lastTicket_;
+  if (!one.empty())
+    one.front().ticket = lastTicket_;
+  kept_.splice(kept_.end(), one);
+}
+
+std::uint64_t Backlog::lastTicket() {
+  const std::scoped_lock lock(mutex_);
+  return lastTicket_;
+}
+
+bool Backlog::retired(std::uint64_t ticket) {
+  const std::scoped_lock lock(mutex_);
+  check(health_, "wait for a queue");
+  return ticket <= retired_;
+}
+
 std::uint64_t Backlog::outstanding() {
   const std::scoped_lock lock(mutex_);
-  return pins_.empty() ? 0 : lastTicket_;
+  return retired_ == lastTicket_ ? 0 : lastTicket_;
 }
 
 void Backlog::retire(const Driver::Permit & /*permit*/, std::uint64_t ticket,
                      Status seen) noexcept {
   decltype(pins_) released;
+  std::list<Kept> done;
   const std::scoped_lock lock(mutex_);
   if (!seen.ok())
     health_ = seen;
+  retired_ = std::max(retired_, ticket);
+  while (!kept_.empty() && kept_.front().ticket <= ticket)
+    done.splice(done.end(), kept_, kept_.begin());
   while (!watches_.empty() && watches_.front().ticket <= ticket) {
     Watch &watch = watches_.front();
     if (watch.record()->failed != 0 && !failedAssert_)

@@ -23,6 +23,15 @@ public:
   void submit(std::shared_ptr<const Program> program, const KernelRecord *asserting,
               Enqueue enqueue);
 
+  /// The same for work that runs no program. It needs `kept`, if that is not null.
+  void submit(std::shared_ptr<const void> kept,
+              llvm::function_ref<void(const Driver::Permit &, QueueHandle)> enqueue);
+
+  QueueHandle queue() const { return queue_.get(); }
+  std::uint64_t lastTicket();
+  /// Whether the work up to `ticket` was seen to finish. Throws if the device was seen to be lost.
+  bool retired(std::uint64_t ticket);
+
   /// Waits for the work submitted so far. Work on a lost device counts as finished, but may never
   /// have run, so every wait from then on fails.
   Status finish(const Driver::Permit &permit) noexcept;
@@ -37,6 +46,10 @@ private:
     std::uint64_t ticket = 0;
     /// Threads between pinning and getting their ticket.
     unsigned submitting = 0;
+  };
+  struct Kept {
+    std::shared_ptr<const void> object;
+    std::uint64_t ticket = 0;
   };
   struct Watch {
     explicit Watch(std::shared_ptr<NativeContext> context) : memory(std::move(context)) {}
@@ -55,10 +68,11 @@ private:
   const std::size_t device_;
   InContext<QueueHandle> queue_;
   std::mutex mutex_;
-  std::uint64_t lastTicket_ = 0;
+  std::uint64_t lastTicket_ = 0, retired_ = 0;
   /// A success until the device is lost.
   Status health_;
   std::map<ProgramId, Pin> pins_;
+  std::list<Kept> kept_;
   /// Records in use, by ticket, and records to use again: allocating host memory is slow.
   std::list<Watch> watches_, spare_;
   std::optional<std::pair<std::string, AssertRecord>> failedAssert_;

@@ -23,6 +23,23 @@ Queue Context::createQueue(std::size_t device) const {
   return Access::wrap<Queue>(std::make_shared<QueueState>(state_, device));
 }
 
+void *Context::allocate(MemoryKind kind, std::size_t size, std::size_t device,
+                        std::size_t alignment) const {
+  state_->checkDevice(device);
+  return state_->allocations.allocate(state_->native, {nullptr, size, kind, device}, alignment);
+}
+
+void Context::free(void *memory) const {
+  const Driver::Permit usable = state_->native->driver->tryEnter();
+  if (usable && memory != nullptr)
+    state_->allocations.free(memory);
+}
+
+std::optional<Allocation> Context::allocation(const void *pointer) const {
+  const Driver::Permit usable = state_->native->driver->enter();
+  return state_->allocations.find(pointer);
+}
+
 ObjectBundle Context::bundle(const CallSite &site, std::size_t device) const {
   state_->checkDevice(device);
   RuntimeState &runtime = *state_->runtime;

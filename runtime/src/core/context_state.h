@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/allocations.h"
 #include "core/backlog.h"
 #include "core/runtime_state.h"
 
@@ -28,6 +29,7 @@ public:
   const std::shared_ptr<NativeContext> native = std::make_shared<NativeContext>();
   const std::vector<std::size_t> devices;
   ContextId id{};
+  Allocations allocations;
 
 private:
   void reportFailedAssert(Backlog &backlog) const noexcept;

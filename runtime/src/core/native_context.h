@@ -22,7 +22,8 @@ public:
   InContext(const InContext &) = delete;
   InContext &operator=(const InContext &) = delete;
   ~InContext() {
-    const bool frees = handle_.get() && Handle::kind != HandleKind::Queue;
+    const bool frees = handle_.get() &&
+                       (Handle::kind == HandleKind::Program || Handle::kind == HandleKind::Memory);
     handle_.reset();
     if (frees)
       context_->frees.fetch_add(1, std::memory_order_relaxed);

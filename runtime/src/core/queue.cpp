@@ -7,6 +7,7 @@
 #include "core/queue_state.h"
 
 #include <algorithm>
+#include <cstring>
 
 namespace tenure {
 namespace {
@@ -82,23 +83,41 @@ void copyGlobal(QueueState &queue, const Global &global, std::size_t offset, std
                          });
 }
 
+/// The kind of allocation that holds `size` bytes at `pointer`, if it is in one.
+std::optional<MemoryKind> kindAt(const QueueState &queue, const void *pointer, std::size_t size) {
+  if (pointer == nullptr)
+    fail(Errc::InvalidArgument, "cannot copy or fill through a null pointer");
+  const std::optional<Allocation> found = queue.context->allocations.find(pointer);
+  if (!found)
+    return std::nullopt;
+  const auto offset =
+      static_cast<std::size_t>(static_cast<const std::byte *>(pointer) - found->start);
+  if (size > found->size - offset)
+    fail(Errc::InvalidSize, size, " bytes at offset ", offset, " do not fit in an allocation of ",
+         found->size);
+  return found->kind;
+}
+
 /// The queue, once it is sure that its locks can be taken.
-QueueState &usable(const Queue &queue) {
-  QueueState &state = *Access::state(queue);
-  if (state.context->runtime->inherited())
+QueueState &usable(QueueState &queue) {
+  if (queue.context->runtime->inherited())
     refuseInForkedChild();
-  return state;
+  return queue;
+}
+
+void finish(QueueState &queue) {
+  check(queue.backlog().finish(queue.context->native->driver->enter()), "wait for a queue");
 }
 
 } // namespace
 
 void Queue::launch(const CallSite &site, const Launch &launch) const {
-  QueueState &queue = usable(*this);
+  QueueState &queue = usable(*state_);
   submit(queue, kernelFor(queue, site), launch, site.location);
 }
 
 void Queue::launch(const Kernel &kernel, const Launch &launch) const {
-  QueueState &queue = usable(*this);
+  QueueState &queue = usable(*state_);
   const auto &built = Access::state(kernel);
   if (built->program.handle.context() != queue.context->native ||
       built->program.device != queue.device)
@@ -108,23 +127,109 @@ void Queue::launch(const Kernel &kernel, const Launch &launch) const {
 }
 
 void Queue::write(const Global &global, std::size_t offset, std::span<const std::byte> from) const {
-  copyGlobal(usable(*this), global, offset, from.size(),
+  copyGlobal(usable(*state_), global, offset, from.size(),
              [&](const Driver::Permit &permit, QueueHandle queue, void *device) {
-               return permit->copyToDevice(queue, device, from.data(), from.size());
+               return permit->copy(queue, device, from.data(), from.size(), Direction::ToDevice);
              });
 }
 
 void Queue::read(const Global &global, std::size_t offset, std::span<std::byte> to) const {
-  copyGlobal(usable(*this), global, offset, to.size(),
+  copyGlobal(usable(*state_), global, offset, to.size(),
              [&](const Driver::Permit &permit, QueueHandle queue, const void *device) {
-               return permit->copyToHost(queue, to.data(), device, to.size());
+               return permit->copy(queue, to.data(), device, to.size(), Direction::ToHost);
              });
 }
 
+void Queue::copy(void *to, const void *from, std::size_t size) const {
+  QueueState &queue = usable(*state_);
+  if (size == 0)
+    return;
+  const auto onDevice = [&](const void *pointer) {
+    return kindAt(queue, pointer, size).value_or(MemoryKind::Host) != MemoryKind::Host;
+  };
+  const bool toDevice = onDevice(to);
+  const bool fromDevice = onDevice(from);
+  if (!toDevice && !fromDevice) { // liboffload queues no copy from the host to itself.
+    finish(queue);
+    std::memmove(to, from, size);
+    return;
+  }
+  Direction direction = Direction::OnDevice;
+  if (toDevice != fromDevice)
+    direction = toDevice ? Direction::ToDevice : Direction::ToHost;
+  queue.backlog().submit(nullptr, [&](const Driver::Permit &permit, QueueHandle handle) {
+    check(permit->copy(handle, to, from, size, direction), "copy memory");
+  });
+}
+
+void Queue::fill(void *to, std::span<const std::byte> pattern, std::size_t size) const {
+  QueueState &queue = usable(*state_);
+  if (pattern.empty() || size % pattern.size() != 0)
+    fail(Errc::InvalidSize, "cannot fill ", size, " bytes with a pattern of ", pattern.size());
+  if (size == 0)
+    return;
+  if (!kindAt(queue, to, size)) {
+    finish(queue);
+    repeat(pattern, to, size);
+    return;
+  }
+  queue.backlog().submit(nullptr, [&](const Driver::Permit &permit, QueueHandle handle) {
+    check(permit->fill(handle, to, pattern, size), "fill memory");
+  });
+}
+
+void Queue::call(std::function<void()> callback) const {
+  using Callback = std::function<void()>;
+  Backlog &backlog = usable(*state_).backlog();
+  const auto kept = std::make_shared<Callback>(std::move(callback));
+  backlog.submit(kept, [&](const Driver::Permit &permit, QueueHandle handle) {
+    const auto run = [](void *data) noexcept { (*static_cast<Callback *>(data))(); };
+    check(permit->launchHostFunction(handle, run, kept.get()), "queue a host callback");
+  });
+}
+
+Event Queue::event() const { return {state_, usable(*state_).backlog().lastTicket()}; }
+
+void Queue::waitFor(const Event &event) const {
+  QueueState &queue = usable(*state_);
+  Backlog &source = event.queue_->backlog();
+  if (event.queue_->context != queue.context) {
+    event.wait();
+    return;
+  }
+  if (event.queue_ == state_ || source.retired(event.ticket_))
+    return;
+  const auto marker = std::make_shared<InContext<EventHandle>>(queue.context->native);
+  marker->create("record an event",
+                 [&](const Driver::Permit &permit) { return permit->createEvent(source.queue()); });
+  queue.backlog().submit(marker, [&](const Driver::Permit &permit, QueueHandle handle) {
+    check(permit->waitEvent(handle, marker->get()), "make a queue wait for an event");
+  });
+}
+
 void Queue::wait() const {
-  check(state_->backlog().finish(state_->context->native->driver->enter()), "wait for a queue");
-  if (const std::optional<Error> failed = state_->backlog().takeFailedAssert())
+  finish(*state_);
+  checkAsserts();
+}
+
+void Queue::checkAsserts() const {
+  if (const std::optional<Error> failed = usable(*state_).backlog().takeFailedAssert())
     throw Error(*failed);
+}
+
+QueueHandle Queue::native() const {
+  const Driver::Permit usable = state_->context->native->driver->enter();
+  return state_->backlog().queue();
+}
+
+void Event::wait() const {
+  if (!usable(*queue_).backlog().retired(ticket_))
+    finish(*queue_);
+}
+
+bool Event::finished() const {
+  Backlog &backlog = usable(*queue_).backlog();
+  return backlog.retired(ticket_) || backlog.poll();
 }
 
 } // namespace tenure

@@ -20,6 +20,7 @@ public:
 
   /// Null if no image has the name.
   std::shared_ptr<KernelRecord> kernel(std::string_view name) const;
+  const auto &kernels() const { return kernels_; }
   std::span<Image *const> exporters(const std::string &name) const { return find(exports_, name); }
   std::span<Image *const> holders(const std::string &global) const {
     return find(globals_, global);

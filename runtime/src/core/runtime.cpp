@@ -66,10 +66,40 @@ KernelId Runtime::kernelId(std::string_view name) const {
   return Access::wrap<KernelId>(std::move(record));
 }
 
+std::vector<KernelId> Runtime::kernelIds() const {
+  std::vector<KernelId> ids;
+  const auto lock = state_->lock();
+  for (const auto &[name, record] : state_->registry.kernels())
+    ids.push_back(Access::wrap<KernelId>(record));
+  std::ranges::sort(ids, {}, &KernelId::name);
+  return ids;
+}
+
 const std::vector<DeviceInfo> &Runtime::devices() const { return state_->driver()->devices(); }
 
 Context Runtime::createContext(std::span<const std::size_t> devices) const {
   return Access::wrap<Context>(std::make_shared<core::ContextState>(state_, devices));
+}
+
+Context Runtime::defaultContext(std::size_t device) const {
+  const std::vector<DeviceInfo> &all = devices();
+  if (device >= all.size())
+    fail(Errc::InvalidDevice, "there is no device ", device);
+  const std::string &platform = all[device].platform;
+  // Racing threads each make one, and the losers' go after the lock.
+  std::shared_ptr<core::ContextState> made;
+  auto lock = state_->lock();
+  if (!state_->defaultContexts.contains(platform)) {
+    lock.unlock();
+    std::vector<std::size_t> members;
+    for (std::size_t index = 0; index < all.size(); ++index)
+      if (all[index].platform == platform)
+        members.push_back(index);
+    made = std::make_shared<core::ContextState>(state_, members);
+    lock.lock();
+  }
+  state_->checkRunning();
+  return Access::wrap<Context>(state_->defaultContexts.try_emplace(platform, made).first->second);
 }
 
 Snapshot Runtime::snapshot() const {

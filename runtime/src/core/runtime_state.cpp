@@ -29,8 +29,7 @@ std::shared_ptr<Driver> RuntimeState::driver() {
     started = std::make_shared<Driver>(options.start);
     held.lock();
   }
-  if (stopped_)
-    fail(Errc::Uninitialized, "the runtime has shut down");
+  checkRunning();
   if (!driver_) {
     driver_ = started;
     startedAt_.store(forkDepth(), std::memory_order_relaxed);
@@ -38,14 +37,22 @@ std::shared_ptr<Driver> RuntimeState::driver() {
   return driver_;
 }
 
+void RuntimeState::checkRunning() const {
+  if (stopped_)
+    fail(Errc::Uninitialized, "the runtime has shut down");
+}
+
 void RuntimeState::shutDown() noexcept {
   if (inherited())
     return;
+  decltype(defaultContexts) defaults;
   ProgramCache::Removed removed;
   Lock held(mutex_);
   stopped_ = true;
   Driver *driver = driver_.get();
+  defaults.swap(defaultContexts);
   held.unlock();
+  defaults.clear(); // Before the driver closes, so that their dropped queues are waited for.
   if (driver != nullptr)
     driver->close();
   held.lock();

@@ -8,6 +8,8 @@
 
 namespace tenure::core {
 
+class ContextState;
+
 /// What a runtime's contexts share. They hold it, so it can outlive the `Runtime`, shut down.
 ///
 /// One lock guards the registry and the program cache together, so that no cache entry can be added
@@ -26,6 +28,8 @@ public:
 
   /// Starts the offload layer if nobody has. Throws after `shutDown`.
   std::shared_ptr<Driver> driver();
+  /// Throws after `shutDown`. The caller holds the lock.
+  void checkRunning() const;
   void shutDown() noexcept;
   void unregister(const void *address) noexcept;
   void report(const std::exception &error) const noexcept;
@@ -43,6 +47,8 @@ public:
   Registry registry;
   ProgramCache cache;
   std::set<ContextId> contexts;
+  /// By platform. They hold this in turn, until `shutDown` lets go of them.
+  std::map<std::string, std::shared_ptr<ContextState>> defaultContexts;
   std::uint64_t lastId = 0;
   /// Told when a slot that was being built is finished or removed.
   std::condition_variable slotChanged;

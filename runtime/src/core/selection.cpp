@@ -9,9 +9,12 @@ namespace tenure::core {
 namespace {
 
 /// How well an image may suit a device, if the driver takes it. Greater is better.
-enum class Fit : std::uint8_t { None, Bitcode, HostCode, Portable, Native };
+enum class Fit : std::uint8_t { None, Bitcode, HostCode, Portable, Native, ForTheMock };
 
 Fit fit(const Image &image, const Target &device) {
+  // A device that takes this is the mock, which loads the GPU code beside it but cannot run that.
+  if (image.target.arch == Target::mockArch)
+    return Fit::ForTheMock;
   if (image.target.family() != device.family())
     return image.target.family() == Family::X86 ? Fit::HostCode : Fit::None;
   if (image.format == ImageFormat::Bitcode) // liboffload 22 calls it valid, then fails to build it.

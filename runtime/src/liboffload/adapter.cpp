@@ -105,7 +105,7 @@ public:
     std::vector<DeviceInfo> found;
     int cudaOrdinal = 0;
     for (ol_device_handle_t device : all) {
-      DeviceInfo info{{device}, nameOf(device), {}, {}, {}};
+      DeviceInfo info{.handle = {device}, .name = textOf(device, OL_DEVICE_INFO_NAME)};
       switch (backendOf(device)) {
       case OL_PLATFORM_BACKEND_CUDA:
         info.platform = "CUDA";
@@ -126,6 +126,7 @@ public:
         continue;
       }
       info.compileTarget = info.target;
+      info.facts = factsOf(device, info.target);
       found.push_back(std::move(info));
     }
     return found;
@@ -240,12 +241,18 @@ public:
     return translate(ol_.olMemFree(memory.address));
   }
 
-  Status copyToDevice(QueueHandle queue, void *to, const void *from, std::size_t size) override {
-    return translate(ol_.olMemcpy(raw(queue)->queue, to, raw(queue)->device, from, host_, size));
+  Status copy(QueueHandle queue, void *to, const void *from, std::size_t size,
+              Direction direction) override {
+    const auto side = [&](Direction onHost) {
+      return direction == onHost ? host_.load() : raw(queue)->device;
+    };
+    return translate(ol_.olMemcpy(raw(queue)->queue, to, side(Direction::ToHost), from,
+                                  side(Direction::ToDevice), size));
   }
 
-  Status copyToHost(QueueHandle queue, void *to, const void *from, std::size_t size) override {
-    return translate(ol_.olMemcpy(raw(queue)->queue, to, host_, from, raw(queue)->device, size));
+  Status fill(QueueHandle queue, void *to, std::span<const std::byte> pattern,
+              std::size_t size) override {
+    return translate(ol_.olMemFill(raw(queue)->queue, to, pattern.size(), pattern.data(), size));
   }
 
   Status launchKernel(QueueHandle queue, SymbolHandle kernel, const Launch &launch) override {
@@ -273,12 +280,30 @@ private:
     return backend;
   }
 
-  std::string nameOf(ol_device_handle_t device) const {
+  std::string textOf(ol_device_handle_t device, ol_device_info_t what) const {
     std::size_t size = 0;
-    ol_.olGetDeviceInfoSize(device, OL_DEVICE_INFO_NAME, &size);
-    std::vector<char> name(size + 1);
-    ol_.olGetDeviceInfo(device, OL_DEVICE_INFO_NAME, size, name.data());
-    return name.data();
+    ol_.olGetDeviceInfoSize(device, what, &size);
+    std::vector<char> text(size + 1);
+    ol_.olGetDeviceInfo(device, what, size, text.data());
+    return text.data();
+  }
+
+  DeviceFacts factsOf(ol_device_handle_t device, const Target &target) const {
+    DeviceFacts facts{.vendor = textOf(device, OL_DEVICE_INFO_VENDOR),
+                      .driverVersion = textOf(device, OL_DEVICE_INFO_DRIVER_VERSION),
+                      .subGroupSize = target.subGroupSize()};
+    const auto read = [&](ol_device_info_t what, auto &value) {
+      ol_.olGetDeviceInfo(device, what, sizeof value, &value);
+    };
+    read(OL_DEVICE_INFO_VENDOR_ID, facts.vendorId);
+    read(OL_DEVICE_INFO_NUM_COMPUTE_UNITS, facts.computeUnits);
+    read(OL_DEVICE_INFO_MAX_CLOCK_FREQUENCY, facts.megahertz);
+    read(OL_DEVICE_INFO_MAX_WORK_GROUP_SIZE, facts.groupSize);
+    read(OL_DEVICE_INFO_MAX_WORK_GROUP_SIZE_PER_DIMENSION, facts.groupSizes);
+    read(OL_DEVICE_INFO_GLOBAL_MEM_SIZE, facts.memory);
+    read(OL_DEVICE_INFO_MAX_MEM_ALLOC_SIZE, facts.largestAllocation);
+    read(OL_DEVICE_INFO_WORK_GROUP_LOCAL_MEM_SIZE, facts.localMemory);
+    return facts;
   }
 
   liboffload::Library ol_;

@@ -13,7 +13,7 @@ namespace tenure::liboffload {
   X(olDestroyProgram) X(olGetSymbol) X(olGetSymbolInfo) X(olCreateQueue) \
   X(olDestroyQueue) X(olSyncQueue) X(olGetQueueInfo) X(olCreateEvent) \
   X(olDestroyEvent) X(olSyncEvent) X(olWaitEvents) X(olMemAlloc) \
-  X(olMemFree) X(olMemcpy) X(olLaunchKernel) X(olLaunchHostFunction)
+  X(olMemFree) X(olMemcpy) X(olMemFill) X(olLaunchKernel) X(olLaunchHostFunction)
 // clang-format on
 
 /// The functions of LLVM 22's liboffload. The library is never closed: its exit handlers and its

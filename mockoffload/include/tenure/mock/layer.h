@@ -13,8 +13,9 @@ struct Call {
   void *queue = nullptr;
   /// The program, symbol, event or memory that the call is about.
   void *object = nullptr;
-  /// The device memory that a copy touches.
+  /// What a copy or a fill writes, and what a copy reads.
   const void *memory = nullptr;
+  const void *source = nullptr;
   std::size_t size = 0;
   /// An image, or a symbol's name.
   std::string_view text;
@@ -80,8 +81,10 @@ public:
   Result<MemoryHandle> allocate(ContextHandle context, DeviceHandle device, MemoryKind kind,
                                 std::size_t size) override;
   Status free(ContextHandle context, MemoryHandle memory) override;
-  Status copyToDevice(QueueHandle queue, void *to, const void *from, std::size_t size) override;
-  Status copyToHost(QueueHandle queue, void *to, const void *from, std::size_t size) override;
+  Status copy(QueueHandle queue, void *to, const void *from, std::size_t size,
+              Direction direction) override;
+  Status fill(QueueHandle queue, void *to, std::span<const std::byte> pattern,
+              std::size_t size) override;
   Status launchKernel(QueueHandle queue, SymbolHandle kernel, const Launch &launch) override;
   Status launchHostFunction(QueueHandle queue, HostFunction function, void *data) override;
 

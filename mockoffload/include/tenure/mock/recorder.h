@@ -14,6 +14,7 @@ struct RecordedCall {
   std::thread::id thread;
   void *context, *device, *queue, *object;
   const void *memory;
+  const void *source;
   /// Also the size of an image.
   std::size_t size;
   std::string symbol;

@@ -37,8 +37,10 @@ public:
   MOCK_METHOD(Result<MemoryHandle>, allocate,
               (ContextHandle, DeviceHandle, MemoryKind, std::size_t), (override));
   MOCK_METHOD(Status, free, (ContextHandle, MemoryHandle), (override));
-  MOCK_METHOD(Status, copyToDevice, (QueueHandle, void *, const void *, std::size_t), (override));
-  MOCK_METHOD(Status, copyToHost, (QueueHandle, void *, const void *, std::size_t), (override));
+  MOCK_METHOD(Status, copy, (QueueHandle, void *, const void *, std::size_t, Direction),
+              (override));
+  MOCK_METHOD(Status, fill, (QueueHandle, void *, std::span<const std::byte>, std::size_t),
+              (override));
   MOCK_METHOD(Status, launchKernel, (QueueHandle, SymbolHandle, const Launch &), (override));
   MOCK_METHOD(Status, launchHostFunction, (QueueHandle, HostFunction, void *), (override));
 };
