@@ -37,7 +37,8 @@ std::optional<Violation> filter(std::vector<World> &worlds, const Test &test) {
 
 /// Whether it matters where in the order a step stands. The rest are left to `World::settle`.
 bool isOrdered(Verb verb) {
-  return verb != Verb::Wait && verb != Verb::Drop && verb < Verb::Exit && !isDeclaration(verb);
+  return verb != Verb::Wait && verb != Verb::Poll && !letsGo(verb) && verb < Verb::Exit &&
+         !isDeclaration(verb);
 }
 
 } // namespace

@@ -54,6 +54,20 @@ void World::uncache(Entry &entry) {
   entry.warm.clear();
 }
 
+void World::setInputs(const Key &key, Entry &entry, std::vector<Instance> inputs) {
+  for (const Instance input : entry.inputs)
+    uses_.erase({input, key});
+  entry.inputs = std::move(inputs);
+  for (const Instance input : entry.inputs)
+    uses_.emplace(input, key);
+}
+
+World::Cache::iterator World::removeEntry(Cache::iterator entry) {
+  uncache(entry->second);
+  setInputs(entry->first, entry->second, {});
+  return cache_.erase(entry);
+}
+
 Index World::newProgram(std::vector<Instance> inputs, std::size_t roots) {
   Program &program = programs_[now_.step];
   program.inputs = std::move(inputs);
@@ -73,12 +87,14 @@ void World::press(Index spared) {
 
 /// A build has been tried again, so what was surely idle on its device must be gone.
 void World::evictIdle() {
-  removeEntries([&](const Key &key, const Entry &entry) {
+  const auto idle = [&](const Key &key, const Entry &entry) {
     if (entry.program == none || key.device != action().device || !image(key.image).globals.empty())
       return false;
     const Program &program = programs_.at(entry.program);
     return program.users + program.work == 0;
-  });
+  };
+  for (auto entry = cache_.begin(); entry != cache_.end();)
+    entry = idle(entry->first, entry->second) ? removeEntry(entry) : std::next(entry);
 }
 
 /// What holds for every build, cached or not.
@@ -125,9 +141,10 @@ Index World::sharedProgram(const Closure &closure) {
   }
   judgeBuildAttempts(closure.inputs);
   const Instance root = closure.inputs.front();
-  Entry &entry = cache_[{action().context, action().device, root}];
+  const Key key{action().context, action().device, root};
+  Entry &entry = cache_[key];
   if (entry.life.is(State::Absent))
-    entry.inputs = closure.inputs;
+    setInputs(key, entry, closure.inputs);
   if (entry.life.is(State::Stuck) && !now_.alone)
     entry.life.on(Event::Disturbed); // Another thread may free something at any moment.
   else if (seen().frees > entry.freesAtFailure)

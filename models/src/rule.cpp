@@ -46,9 +46,13 @@ std::span<const RuleInfo> rules() {
       {EarlyRelease, "early-release",
        "A program or context is gone while something should hold it."},
       {NeedlessWait, "needless-wait",
-       "An unload, or a drop that ends no context, waits for the device."},
+       "A step waits for the device, though it is no wait and ends no context."},
       {LockHeld, "lock-held",
        "One of the runtime's locks is held across an offload call, a tool or user code."},
+      {WrongOrder, "wrong-order",
+       "Work runs twice, or before what it follows, or not by the end of a wait for it."},
+      {WrongMemory, "wrong-memory",
+       "An allocation holds another value than its fills and copies gave it."},
   });
   static_assert([] {
     for (std::size_t i = 0; i < table.size(); ++i)

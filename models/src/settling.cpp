@@ -28,7 +28,10 @@ void World::settle(std::span<const Index> steps, const Round &round) {
   each(&World::settleWait, [&] { return seen().waitOutcome == Outcome::Done; });
   if (round.alone)
     settleGlobals(steps);
+  each(&World::settleEvent, did(Verb::Poll));
+  each(&World::settleEvent, did(Verb::Await));
   each(&World::exit, did(Verb::Exit));
+  each(&World::settleFree, did(Verb::Free));
   each(&World::settleDrop, did(Verb::Drop));
   if (round.pressed)
     press(none);
@@ -41,19 +44,34 @@ void World::settle(std::span<const Index> steps, const Round &round) {
 }
 
 void World::finish(const Work &work, bool mustHaveRun) {
+  if (work.program == none)
+    return finishHostWork(work, mustHaveRun);
   checkResult(work, mustHaveRun);
   if (work.expected.image != 0)
     ++programs_.at(work.program).kernelsFinished;
   release(work.program, &Program::work);
 }
 
+/// Finishes what was surely in `queue` when `step` began, and that step's own work.
+void World::finishBefore(Object &queue, Index step, bool mustHaveRun) {
+  std::erase_if(queue.work, [&](const Work &work) {
+    if (work.step != step && !precedes(work.step, step))
+      return false;
+    queue.untold = queue.untold || work.failsUnreported;
+    finish(work, mustHaveRun);
+    return true;
+  });
+}
+
 void World::settleWait() {
   using Event = QueueLife::Event;
   const Outcome outcome = seen().waitOutcome;
-  const std::string &name = nameOf(action().uses[0]);
-  Object &queue = objects_.at(action().uses[0]);
+  const Index waited = action().uses.back();
+  const bool whole = waited == queueOf(waited);
+  const std::string &name = nameOf(waited);
+  Object &queue = objects_.at(queueOf(waited));
   const bool finished = outcome == Outcome::Done || outcome == Outcome::AssertFailed;
-  if (exited_ && finished)
+  if (exited_ && finished && whole)
     violate(Rule::AfterShutdown, "waiting for {} worked, though the runtime has shut down", name);
   if (!finished && !exited_ && !disturbed())
     violate(Rule::SpuriousError, "waiting for {} should work, but failed: {}", name, seen().error);
@@ -61,21 +79,17 @@ void World::settleWait() {
     reached_->mark(Situation::AssertReported, finished);
     if (const auto broken = queue.queue.on(finished ? Event::WaitReported : Event::WaitInterrupted))
       violate(*broken, "waiting for {} reported an assert that did not fail", name);
+    queue.untold = false;
     for (Work &work : queue.work)
       work.failsUnreported = false;
   }
   if (!finished)
     return;
-  std::erase_if(queue.work, [&](const Work &work) {
-    if (work.step != now_.step && seen_[work.step].ended > seen().began)
-      return false;
-    if (work.failsUnreported)
-      if (const auto broken = queue.queue.on(Event::WaitSaidNothing))
-        violate(*broken, "waiting for {} said nothing of a failed assert", name);
-    finish(work, true);
-    return true;
-  });
-  if (now_.alone)
+  finishBefore(queue, whole ? now_.step : waited, true);
+  if (whole && std::exchange(queue.untold, false))
+    if (const auto broken = queue.queue.on(Event::WaitSaidNothing))
+      violate(*broken, "waiting for {} said nothing of a failed assert", name);
+  if (whole && now_.alone)
     queue.queue.on(Event::Drained);
 }
 
@@ -131,7 +145,8 @@ void World::settleGlobals(std::span<const Index> steps) {
 
 void World::exit() {
   exited_ = true;
-  removeEntries([](const Key &, const Entry &) { return true; });
+  while (!cache_.empty())
+    removeEntry(cache_.begin());
   for (auto &[index, object] : objects_) {
     reached_->mark(Situation::ExitWithWorkInFlight, !object.work.empty());
     for (const Work &work : std::exchange(object.work, {}))
@@ -145,19 +160,32 @@ void World::releaseContext(Index index) {
     context.context.on(ContextLife::Event::LastHolderGone);
   if (now_.alone && seen().waits != 0)
     if (const auto broken = context.context.on(ContextLife::Event::Waited))
-      violate(*broken, "the drop waited for the device, though context {} lives on", nameOf(index));
+      violate(*broken, "the step waited for the device, though context {} lives on", nameOf(index));
   if (!context.context.is(ContextLife::State::Gone))
     return;
   for (const Work &work : context.work)
     finish(work, !everDisturbed_);
   owedReports_ += exited_ || everDisturbed_ ? 0 : context.owedReports;
   auto entry = cache_.lower_bound({index, 0, {0, 0}});
-  for (; entry != cache_.end() && entry->first.context == index; entry = cache_.erase(entry)) {
+  for (; entry != cache_.end() && entry->first.context == index; entry = removeEntry(entry))
     reached_->mark(Situation::ContextEndsWithPrograms, entry->second.program != none);
-    uncache(entry->second);
-  }
   ended_ = context.context;
   objects_.erase(index);
+}
+
+void World::releaseQueue(Index index) {
+  Object &queue = objects_.at(index);
+  if (--queue.holders != 0)
+    return reached_->mark(Situation::EventOutlivesQueue, index == action().uses[0]);
+  Object &context = objects_.at(action().context);
+  reached_->mark(Situation::BusyQueueDropped, !queue.work.empty());
+  for (const Work &work : queue.work)
+    reached_->mark(Situation::CallbackOnDroppedQueue,
+                   script_->actions[work.step].step.verb == Verb::Call);
+  context.work.insert(context.work.end(), queue.work.begin(), queue.work.end());
+  context.owedReports += queue.queue.is(QueueLife::State::Failing) ? 1U : 0U;
+  objects_.erase(index);
+  releaseContext(action().context);
 }
 
 void World::settleDrop() {
@@ -166,17 +194,14 @@ void World::settleDrop() {
   Object &object = objects_.at(index);
   if (object.program != none)
     release(object.program, &Program::users);
-  if (kind == ObjectKind::Queue) {
-    Object &context = objects_.at(action().context);
-    reached_->mark(Situation::BusyQueueDropped, !object.work.empty());
-    context.work.insert(context.work.end(), object.work.begin(), object.work.end());
-    context.owedReports += object.queue.is(QueueLife::State::Failing) ? 1U : 0U;
-  }
+  reached_->mark(Situation::MemoryLeftUnderWork, !object.accesses.empty());
   if (kind == ObjectKind::Context)
     object.context.on(ContextLife::Event::Dropped);
-  else
+  else if (kind != ObjectKind::Queue)
     objects_.erase(index);
-  if (kind != ObjectKind::Id && kind != ObjectKind::Kernel)
+  if (kind == ObjectKind::Queue || kind == ObjectKind::Event)
+    releaseQueue(queueOf(index));
+  else if (kind != ObjectKind::Id && kind != ObjectKind::Kernel)
     releaseContext(action().context);
 }
 

@@ -32,6 +32,7 @@ void World::apply(Index step, const Round &round) {
   case Verb::Context:
     return makeContext();
   case Verb::Queue:
+  case Verb::Allocate:
     if (usable() && mustWork())
       makeObject();
     return;
@@ -57,6 +58,16 @@ void World::apply(Index step, const Round &round) {
   case Verb::Write:
   case Verb::Read:
     return copyGlobal();
+  case Verb::Fill:
+  case Verb::Copy:
+  case Verb::Fetch:
+    return accessMemory();
+  case Verb::Call:
+    return call();
+  case Verb::Event:
+    return makeEvent();
+  case Verb::Await:
+    return await();
   default:
     return;
   }
@@ -74,21 +85,26 @@ void World::load() {
 void World::unload() {
   if (seen().waits != 0)
     violate(Rule::NeedlessWait, "unloading {} waited for the device", action().step.library);
-  const std::vector<Instance> gone = catalogue_.unload(action().library, *reached_);
-  removeEntries([&](const Key &, const Entry &entry) {
-    const auto lost = std::ranges::find_first_of(entry.inputs, gone);
-    if (lost != entry.inputs.end() && entry.program != none) {
-      reached_->mark(Situation::LinkedProgramLosesInput, lost != entry.inputs.begin());
-      reached_->mark(Situation::UnloadWithWorkInFlight, programs_.at(entry.program).work != 0);
+  for (const Instance gone : catalogue_.unload(action().library, *reached_)) {
+    const auto first = [&] { return uses_.lower_bound({gone, {0, 0, {0, 0}}}); };
+    for (auto use = first(); use != uses_.end() && use->first == gone; use = first()) {
+      const auto entry = cache_.find(use->second);
+      if (const Index program = entry->second.program; program != none) {
+        reached_->mark(Situation::LinkedProgramLosesInput,
+                       catalogue_.registered(entry->first.image));
+        reached_->mark(Situation::UnloadWithWorkInFlight, programs_.at(program).work != 0);
+      }
+      removeEntry(entry);
     }
-    return lost != entry.inputs.end();
-  });
+  }
 }
 
 World::Object &World::makeObject(Index program) {
   Object &object = objects_[now_.step];
   const ObjectKind kind = action().made;
-  if (kind != ObjectKind::Id && kind != ObjectKind::Kernel)
+  if (kind == ObjectKind::Queue || kind == ObjectKind::Event)
+    ++objects_.at(queueOf(now_.step)).holders;
+  if (kind != ObjectKind::Id && kind != ObjectKind::Kernel && kind != ObjectKind::Event)
     ++objects_.at(action().context).holders;
   object.program = program;
   if (program != none)
@@ -115,7 +131,8 @@ void World::makeId() {
 }
 
 void World::addWork(Work work) {
-  ++programs_.at(work.program).work;
+  if (work.program != none)
+    ++programs_.at(work.program).work;
   std::vector<Work> &queued = objects_.at(action().uses.back()).work;
   queued.insert(std::ranges::upper_bound(queued, work.step, {}, &Work::step), work);
 }
@@ -166,12 +183,13 @@ void World::launch(Index index) {
   if (!mustWork())
     return;
   const bool failing = action().step.flag;
-  Work work{now_.step,
-            index,
-            {code.tag, probe::tag(script_->symbols[symbol].name),
-             probe::value(traits.local ? probe::localMemory : 0,
-                          traits.eliminates ? 0 : probe::spare, probe::input(now_.step, failing))},
-            failing && traits.asserts};
+  Work work{.step = now_.step,
+            .program = index,
+            .expected = {code.tag, probe::tag(script_->symbols[symbol].name),
+                         probe::value(traits.local ? probe::localMemory : 0,
+                                      traits.eliminates ? 0 : probe::spare,
+                                      probe::input(now_.step, failing))},
+            .failsUnreported = failing && traits.asserts};
   for (const Index function : code.imports)
     work.expected.callees =
         probe::fold(work.expected.callees, first([&](const Image &each) {
@@ -190,7 +208,7 @@ void World::copyGlobal() {
   if (program == none || !mustWork())
     return;
   copies_[now_.step] = program;
-  addWork({now_.step, program, {}});
+  addWork({.step = now_.step, .program = program});
 }
 
 void World::makeBundle() {

@@ -53,6 +53,7 @@ private:
     std::set<std::pair<Index, Index>> warm;
     friend bool operator==(const Entry &, const Entry &) = default;
   };
+  using Cache = std::map<Key, Entry>;
   /// A value that a global may have been given, and how many kernels had added to it by then.
   struct Write {
     Index global;
@@ -73,21 +74,43 @@ private:
     std::vector<Write> writes;
     friend bool operator==(const Program &, const Program &) = default;
   };
+  /// What an allocation holds once the work queued on it so far is done.
+  struct Contents {
+    std::optional<std::uint32_t> value;
+    /// Its context's count of races when it got the value. Any later race may have changed it.
+    std::uint32_t races = 0;
+    friend bool operator==(const Contents &, const Contents &) = default;
+  };
   struct Work {
     Index step;
-    Index program;
-    /// With image 0 for a copy.
+    /// That of a launch, or of a copy to or from a global.
+    Index program = none;
+    /// With image 0 unless it is a launch.
     ProbeResult expected;
     bool failsUnreported = false;
+    /// Of an `await`: a launch or a callback that must have run before it.
+    Index awaited = none;
+    /// Of a `fetch`.
+    Contents fetched;
     friend bool operator==(const Work &, const Work &) = default;
   };
   struct Object {
     Life<ContextLife> context;
-    /// Of a context: its handle, queues and bundles.
+    /// Of a context: its handle, queues, bundles and allocations. Of a queue: its handle and
+    /// events.
     std::uint32_t holders = 0;
     /// Of a context: failed asserts that only its end can report.
     std::uint32_t owedReports = 0;
+    /// Of a context: how often work on its memory has been queued in no sure order with other work.
+    std::uint32_t races = 0;
     Life<QueueLife> queue;
+    /// Of a queue: work with a failed assert was seen to finish, by a step that reports none.
+    bool untold = false;
+    /// Of a queue: for each other queue, the latest of its events that this one awaits.
+    std::map<Index, Index> follows;
+    /// Of an allocation, with the unfinished steps on it that no later one is sure to follow.
+    Contents contents;
+    std::vector<Index> accesses;
     /// Of a queue, or a context's from its dropped queues. Sorted by step.
     std::vector<Work> work;
     /// Of a kernel id: the `since` of its name.
@@ -120,6 +143,21 @@ private:
   Object &makeObject(Index program = none);
   void addWork(Work work);
 
+  // work.cpp
+  bool enqueued();
+  void accessMemory();
+  void call();
+  void makeEvent();
+  void await();
+  void settleEvent();
+  void settleFree();
+  void finishHostWork(const Work &work, bool mustHaveRun);
+  bool precedes(Index earlier, Index later) const {
+    return seen_[earlier].ended <= seen_[later].began;
+  }
+  /// The queue that `object` is, or is an event of.
+  Index queueOf(Index object) const;
+
   // verdicts.cpp
   bool disturbed() const;
   bool mustWork();
@@ -139,14 +177,8 @@ private:
   Index newProgram(std::vector<Instance> inputs, std::size_t roots);
   void judge(Entry &entry, ProgramLife::Event event);
   void uncache(Entry &entry);
-  template <class Predicate> void removeEntries(const Predicate &predicate) {
-    for (auto entry = cache_.begin(); entry != cache_.end();) {
-      const bool goes = predicate(entry->first, entry->second);
-      if (goes)
-        uncache(entry->second);
-      entry = goes ? cache_.erase(entry) : std::next(entry);
-    }
-  }
+  void setInputs(const Key &key, Entry &entry, std::vector<Instance> inputs);
+  Cache::iterator removeEntry(Cache::iterator entry);
   void press(Index spared);
   void evictIdle();
   void release(Index program, std::uint32_t Program::*count);
@@ -157,8 +189,10 @@ private:
   void checkRead(const Program &program) const;
   void exit();
   void settleDrop();
+  void releaseQueue(Index queue);
   void releaseContext(Index context);
   void finish(const Work &work, bool mustHaveRun);
+  void finishBefore(Object &queue, Index step, bool mustHaveRun);
 
   // census.cpp
   void checkRegistry(const Census &census) const;
@@ -182,7 +216,9 @@ private:
   } now_;
 
   Catalogue catalogue_;
-  std::map<Key, Entry> cache_;
+  Cache cache_;
+  /// The entries that each image is an input of.
+  std::set<std::pair<Instance, Key>> uses_;
   std::map<Index, Program> programs_;
   std::map<Index, Object> objects_;
   /// The program that each `write` and `read` of this round went to.

@@ -112,6 +112,36 @@ void Sketch::drawDevice(Step &step, const Object &context, Dice &dice) const {
     step.devices = {dice.pick(context.devices)};
 }
 
+/// Draws the steps that are about queues, events and the contents of memory.
+bool Sketch::drawWork(Step &step, Place place, Dice &dice) const {
+  const auto use = [&](Kind kind) { return drawUse(step, kind, place, dice) != nullptr; };
+  switch (step.verb) {
+  case Verb::Wait:
+    return (dice.percent(50) && use(Kind::Event)) || use(Kind::Queue);
+  case Verb::Call:
+    return use(Kind::Queue);
+  case Verb::Event:
+    return drawName(step, Kind::Event, place) && use(Kind::Queue);
+  case Verb::Poll:
+    return use(Kind::Event);
+  case Verb::Await:
+    return use(Kind::Event) && use(Kind::Queue);
+  case Verb::Free:
+    step.flag = true;
+    return use(Kind::Memory);
+  case Verb::Fill:
+    step.number = 1000 * (1 + dice.below(9));
+    [[fallthrough]];
+  case Verb::Fetch:
+    return use(Kind::Memory) && use(Kind::Queue);
+  case Verb::Copy:
+    return use(Kind::Memory) && use(Kind::Memory) && step.uses[0] != step.uses[1] &&
+           use(Kind::Queue);
+  default:
+    return true;
+  }
+}
+
 std::optional<Step> Sketch::drawStep(Verb verb, Place place, Dice &dice) const {
   Step step{.verb = verb};
   const auto name = [&](Kind kind) { return drawName(step, kind, place); };
@@ -151,11 +181,15 @@ std::optional<Step> Sketch::drawStep(Verb verb, Place place, Dice &dice) const {
     step.number = verb == Verb::Write ? 1000 * (1 + dice.below(9)) : 0;
     drawn = symbol() && use(Kind::Queue) != nullptr;
     break;
-  case Verb::Wait:
-    drawn = use(Kind::Queue) != nullptr;
+  case Verb::Allocate:
+    step.number = dice.below(model::memoryKinds.size());
+    drawn = name(Kind::Memory) && inContext();
     break;
   case Verb::Drop:
-    drawn = use(dice.pick(objects_).kind) != nullptr;
+    if (const Object *any =
+            anyOf(objects_, dice, [&](const Object &each) { return usable(each, place); }))
+      step.uses.emplace_back(any->name);
+    drawn = !step.uses.empty();
     break;
   case Verb::Id:
     drawn = name(Kind::Id) && symbol();
@@ -189,7 +223,7 @@ std::optional<Step> Sketch::drawStep(Verb verb, Place place, Dice &dice) const {
     drawn = name(Kind::Kernel) && inContext();
     break;
   default:
-    break;
+    drawn = drawWork(step, place, dice);
   }
   return drawn ? std::optional(std::move(step)) : std::nullopt;
 }

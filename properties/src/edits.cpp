@@ -69,11 +69,6 @@ void addChoiceEdits(Edits &edits, const Scenario &scenario) {
       });
 }
 
-constexpr std::array imageLists{&ImageSpec::kernels,  &ImageSpec::targets, &ImageSpec::exports,
-                                &ImageSpec::imports,  &ImageSpec::globals, &ImageSpec::brings,
-                                &ImageSpec::asserts,  &ImageSpec::local,   &ImageSpec::eliminates,
-                                &ImageSpec::miscounts};
-
 void addImageEdits(Edits &edits, std::size_t index, const ImageSpec &image) {
   const auto change = [&](const ImageSpec &plainer) {
     if (plainer != image)
@@ -82,15 +77,15 @@ void addImageEdits(Edits &edits, std::size_t index, const ImageSpec &image) {
       });
   };
   change({.kernels = image.kernels});
-  for (const auto list : imageLists)
+  for (const auto &[word, list] : model::imageLists)
     for (const std::string &name : image.*list) {
       ImageSpec plainer = image;
-      for (const auto other : imageLists)
+      for (const auto &[otherWord, other] : model::imageLists)
         if (other == list || (list == &ImageSpec::kernels && other != &ImageSpec::globals))
           std::erase(plainer.*other, name);
       change(plainer);
     }
-  for (const auto flag : {&ImageSpec::unbuildable, &ImageSpec::empty, &ImageSpec::descriptor}) {
+  for (const auto &[word, flag] : model::imageFlags) {
     ImageSpec plainer = image;
     plainer.*flag = false;
     change(plainer);
@@ -104,7 +99,9 @@ void addStepEdits(Edits &edits, std::size_t index, const Step &step) {
           [index, plainer = std::move(plainer)](Scenario &s) { plainer(s.lines[index].step); });
   };
   const bool context = step.verb == model::Verb::Context;
-  change(step.flag, [](Step &s) { s.flag = false; });
+  // A plain `free` could be the caller's own fault, which is not what was found.
+  change(step.flag && step.verb != model::Verb::Free, [](Step &s) { s.flag = false; });
+  change(step.verb == model::Verb::Allocate && step.number != 0, [](Step &s) { s.number = 0; });
   change(!step.uses.empty() && !step.library.empty(), [](Step &s) { s.library.clear(); });
   change(step.devices.size() > (context ? 1 : 0), [](Step &s) { s.devices.pop_back(); });
   change(step.devices.size() > 1, [](Step &s) { s.devices.erase(s.devices.begin()); });
@@ -112,8 +109,12 @@ void addStepEdits(Edits &edits, std::size_t index, const Step &step) {
   change(step.verb == model::Verb::Link && step.uses.size() > 1,
          [](Step &s) { s.uses.pop_back(); });
   change(step.verb == model::Verb::Image, [](Step &s) { s.verb = model::Verb::Library; });
-  change(step.verb == model::Verb::Write || step.verb == model::Verb::Read,
-         [](Step &s) { s = {.verb = model::Verb::Wait, .uses = s.uses}; });
+  change(model::endsWithWait(step.verb) && step.verb != model::Verb::Wait,
+         [](Step &s) { s = {.verb = model::Verb::Wait, .uses = {s.uses.back()}}; });
+  // The work that needs least: no library, and no allocation.
+  change(step.verb == model::Verb::Launch || step.verb == model::Verb::Run ||
+             step.verb == model::Verb::Fill || step.verb == model::Verb::Copy,
+         [](Step &s) { s = {.verb = model::Verb::Call, .uses = {s.uses.back()}}; });
   if (step.image)
     addImageEdits(edits, index, *step.image);
 }
@@ -130,7 +131,7 @@ void addMergers(Edits &edits, const Scenario &scenario) {
       edits.emplace_back([gone, kept, from, to, libraries](Scenario &s) {
         if (libraries) {
           ImageSpec both = *to.image;
-          for (const auto list : imageLists)
+          for (const auto &[word, list] : model::imageLists)
             for (const std::string &name : (*from.image).*list)
               if (std::ranges::count(both.*list, name) == 0)
                 (both.*list).push_back(name);

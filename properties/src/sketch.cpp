@@ -30,6 +30,13 @@ Sketch::Sketch(const Features &features, std::span<const model::Step> declaratio
                                      {Verb::Run, 16}});
   offer(15, {{Verb::Adopt, 6}, {Verb::Run, 12}});
   offer(features.globals ? 100 : 0, {{Verb::Write, 8}, {Verb::Read, 14}});
+  offer(25, {{Verb::Allocate, 10},
+             {Verb::Fill, 14},
+             {Verb::Copy, 8},
+             {Verb::Fetch, 10},
+             {Verb::Free, 6}});
+  offer(25, {{Verb::Call, 12}});
+  offer(30, {{Verb::Event, 14}, {Verb::Await, 14}, {Verb::Poll, 6}, {Verb::Wait, 14}});
   offer(15, {{Verb::Exit, 2}});
   offer(50, {{Verb::Recover, 2}});
 
@@ -46,7 +53,11 @@ Sketch::Sketch(const Features &features, std::span<const model::Step> declaratio
                                                                           {"E", ExecutableBundle},
                                                                           {"W", ExecutableBundle},
                                                                           {"H", Kernel},
-                                                                          {"N", Kernel}});
+                                                                          {"N", Kernel},
+                                                                          {"P", Memory},
+                                                                          {"O", Memory},
+                                                                          {"Ev", Event},
+                                                                          {"Ew", Event}});
   objects_.reserve(pool.size());
   for (const auto &[name, kind] : pool)
     objects_.push_back({.name = name, .kind = kind});
@@ -71,7 +82,7 @@ const Sketch::Library &Sketch::library(std::string_view name) const {
 
 bool Sketch::usable(const Object &object, Place place) {
   return object.made && !place.racesWith(object.madeAt) &&
-         (!object.dropped || place.racesWith(object.droppedAt));
+         (!object.dropped || (place.racesWith(object.droppedAt) && !object.freed));
 }
 
 bool Sketch::mayChange(const Library &library, Place place) {
@@ -80,15 +91,21 @@ bool Sketch::mayChange(const Library &library, Place place) {
   return !place.racesWith(library.changedAt) && (library.loaded || !othersCall);
 }
 
+bool Sketch::allowsUses(const model::Step &step, Place place) const {
+  return std::ranges::all_of(step.uses, [&](const std::string &name) {
+    const Object &used = object(name);
+    return usable(used, place) && !(model::letsGo(step.verb) && used.dropped) &&
+           !(step.verb == Verb::Free && place.racesWith(used.usedAt)) &&
+           (used.kind != Kind::Memory || used.context == object(step.uses.back()).context);
+  });
+}
+
 bool Sketch::allows(const scenario::Line &line) const {
   const model::Step &step = line.step;
   const Place place{line.block, line.thread};
   const bool follows = line.block == place_.block ? line.thread >= place_.thread
                                                   : line.block == 0 || line.block > blocks_;
-  const auto canUse = [&](const std::string &name) {
-    return usable(object(name), place) && !(step.verb == Verb::Drop && object(name).dropped);
-  };
-  if (!follows || !std::ranges::all_of(step.uses, canUse))
+  if (!follows || !allowsUses(step, place))
     return false;
   if (!step.made.empty()) {
     const Object &old = object(step.made);
@@ -103,6 +120,33 @@ bool Sketch::allows(const scenario::Line &line) const {
   return step.library.empty() || !place.racesWith(library(step.library).loadedAt);
 }
 
+void Sketch::applyToObjects(const model::Step &step, Place place) {
+  for (const std::string &name : step.uses) {
+    Object &used = *std::ranges::find(objects_, name, &Object::name);
+    used.usedAt = used.usedAt.block == place.block ? used.usedAt : place;
+    if (model::letsGo(step.verb)) {
+      used.dropped = true;
+      used.freed = step.verb == Verb::Free;
+      used.droppedAt = place;
+    }
+  }
+  if (step.made.empty())
+    return;
+  Object &made = *std::ranges::find(objects_, step.made, &Object::name);
+  const Object *from = step.uses.empty() ? nullptr : &object(step.uses[0]);
+  made = {.name = made.name,
+          .kind = made.kind,
+          .made = true,
+          .madeAt = place,
+          .context = from != nullptr ? from->context : steps_,
+          .devices = step.devices,
+          .kernel = step.image ? step.image->kernels.front() : step.symbol};
+  if (from != nullptr && made.devices.empty())
+    made.devices = {from->devices.front()};
+  if (from != nullptr && made.kernel.empty())
+    made.kernel = from->kernel;
+}
+
 void Sketch::apply(const scenario::Line &line) {
   const model::Step &step = line.step;
   const Place place{line.block, line.thread};
@@ -113,28 +157,7 @@ void Sketch::apply(const scenario::Line &line) {
   ++steps_;
   exitBlock_ = step.verb == Verb::Exit ? line.block : exitBlock_;
   adoptBlock_ = step.verb == Verb::Adopt ? line.block : adoptBlock_;
-  if (step.verb == Verb::Drop) {
-    Object &dropped = *std::ranges::find(objects_, step.uses[0], &Object::name);
-    dropped.dropped = true;
-    dropped.droppedAt = place;
-  }
-  if (!step.made.empty()) {
-    Object &made = *std::ranges::find(objects_, step.made, &Object::name);
-    const Object *from = step.uses.empty() ? nullptr : &object(step.uses[0]);
-    made = {made.name,
-            made.kind,
-            true,
-            false,
-            place,
-            {},
-            from != nullptr ? from->context : step.made,
-            step.devices,
-            step.image ? step.image->kernels.front() : step.symbol};
-    if (from != nullptr && made.devices.empty())
-      made.devices = {from->devices.front()};
-    if (from != nullptr && made.kernel.empty())
-      made.kernel = from->kernel;
-  }
+  applyToObjects(step, place);
   if (step.library.empty())
     return;
   Library &named = *std::ranges::find(libraries_, step.library, &Library::name);

@@ -30,10 +30,11 @@ private:
   struct Object {
     std::string_view name;
     Kind kind;
-    bool made = false, dropped = false;
-    Place madeAt, droppedAt;
-    /// Its context's name, and the devices that it is on.
-    std::string context;
+    bool made = false, dropped = false, freed = false;
+    /// `usedAt` is its first use in the latest block that had one.
+    Place madeAt, droppedAt, usedAt;
+    /// The number of the step that made its context, and the devices that it is on.
+    unsigned context = 0;
     std::vector<std::uint8_t> devices;
     /// A kernel that it was made from.
     std::string kernel;
@@ -49,6 +50,7 @@ private:
   Place drawPlace(Dice &dice) const;
   model::Verb drawVerb(Place place, Dice &dice) const;
   std::optional<model::Step> drawStep(model::Verb verb, Place place, Dice &dice) const;
+  bool drawWork(model::Step &step, Place place, Dice &dice) const;
   bool drawSymbol(model::Step &step, Place place, Dice &dice) const;
   const Object *drawUse(model::Step &step, Kind kind, Place place, Dice &dice,
                         const Object *beside = nullptr) const;
@@ -56,6 +58,8 @@ private:
   void drawDevice(model::Step &step, const Object &context, Dice &dice) const;
   std::vector<std::uint8_t> drawDevices(Dice &dice) const;
 
+  bool allowsUses(const model::Step &step, Place place) const;
+  void applyToObjects(const model::Step &step, Place place);
   static bool usable(const Object &object, Place place);
   static bool mayChange(const Library &library, Place place);
   const Object &object(std::string_view name) const;

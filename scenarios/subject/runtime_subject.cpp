@@ -60,6 +60,31 @@ public:
 
   void wait(const Object &queue) override { as<Queue>(queue).wait(); }
 
+  void *allocate(const Object &context, MemoryKind kind, std::size_t size,
+                 std::size_t device) override {
+    return as<Context>(context).allocate(kind, size, device);
+  }
+  void free(const Object &context, void *memory) override { as<Context>(context).free(memory); }
+
+  void fill(const Object &queue, void *to, std::uint32_t pattern, std::size_t size) override {
+    as<Queue>(queue).fill(to, std::as_bytes(std::span(&pattern, 1)), size);
+  }
+
+  void copyMemory(const Object &queue, void *to, const void *from, std::size_t size) override {
+    as<Queue>(queue).copy(to, from, size);
+  }
+
+  void call(const Object &queue, std::function<void()> callback) override {
+    as<Queue>(queue).call(std::move(callback));
+  }
+
+  Object event(const Object &queue) override { return box(as<Queue>(queue).event()); }
+  void waitForEvent(const Object &event) override { as<Event>(event).wait(); }
+  bool finished(const Object &event) override { return as<Event>(event).finished(); }
+  void await(const Object &queue, const Object &event) override {
+    as<Queue>(queue).waitFor(as<Event>(event));
+  }
+
   Object bundle(const Object &context, const Object &site, std::size_t device) override {
     return box(as<Context>(context).bundle(as<CallSite>(site), device));
   }

@@ -8,5 +8,5 @@ target_compile_definitions(quirky-subject PRIVATE TENURE_SUBJECT="$<TARGET_FILE:
 
 tenure_fuzzer(scenario_fuzzer scenario_fuzzer.cpp
   ../src/format/read.cpp ../src/format/words.cpp ../src/format/write.cpp
-  ${PROJECT_SOURCE_DIR}/models/src/script.cpp
+  ${PROJECT_SOURCE_DIR}/models/src/declarations.cpp ${PROJECT_SOURCE_DIR}/models/src/script.cpp
   USES tenure_scenarios CORPUS ../library)

@@ -11,12 +11,6 @@ using model::Action;
 using model::Outcome;
 using model::Verb;
 
-/// Runs `body` on the subject's side.
-template <class Body> auto inSubject(const Body &body) {
-  const On side(Side::Subject);
-  return body();
-}
-
 /// A pointer to something that outlives the subject.
 template <class T> std::shared_ptr<T> unowned(T &object) {
   return {std::shared_ptr<void>(), &object};
@@ -76,7 +70,7 @@ void Actor::lend(Index begin, Index end) {
   for (Index step = begin; step < end; ++step) {
     const Action &action = parts_.script.actions[step];
     for (std::size_t i = 0; i < action.uses.size(); ++i)
-      if (action.uses[i] < begin && action.step.verb != Verb::Drop)
+      if (action.uses[i] < begin && !model::letsGo(action.step.verb))
         lent_[{step, i}] = objects_[action.uses[i]];
   }
 }
@@ -129,12 +123,8 @@ void Actor::perform(Index step) {
   seen.began = now();
   if (canRun(step)) {
     seen.outcome = attempt(step, [&] { act(step); });
-    if (seen.outcome == Outcome::Done &&
-        (verb == Verb::Wait || verb == Verb::Write || verb == Verb::Read))
-      seen.waitOutcome = attempt(step, [&] {
-        const Object &queue = used(step, 0);
-        inSubject([&] { subject_->wait(queue); });
-      });
+    if (seen.outcome == Outcome::Done && model::endsWithWait(verb))
+      seen.waitOutcome = attempt(step, [&] { wait(step); });
   }
   for (std::size_t i = 0; i < action.uses.size(); ++i)
     if (auto lent = lent_.extract({step, i}))
@@ -142,6 +132,8 @@ void Actor::perform(Index step) {
   seen.frees = parts_.gate.frees(action.context);
   if (seen.ended == 0)
     seen.ended = now();
+  if (seen.outcome == Outcome::Done)
+    noteWork(step);
 }
 
 void Actor::act(Index step) {
@@ -159,6 +151,17 @@ void Actor::act(Index step) {
     return copyGlobal(step);
   case Verb::Drop:
     return drop(objects_[action.uses[0]]);
+  case Verb::Free:
+    return free(step);
+  case Verb::Fill:
+  case Verb::Copy:
+  case Verb::Fetch:
+    return accessMemory(step);
+  case Verb::Call:
+    return call(step);
+  case Verb::Poll:
+  case Verb::Await:
+    return useEvent(step);
   case Verb::Exit:
     return inSubject([&] { subject_->shutDown(); });
   case Verb::Recover:
@@ -268,6 +271,12 @@ void Actor::make(Index step) {
   }
   case Verb::Queue:
     made = inSubject([&] { return subject.queue(*uses[0], action.device); });
+    break;
+  case Verb::Allocate:
+    made = allocate(step);
+    break;
+  case Verb::Event:
+    made = inSubject([&] { return subject.event(*uses[0]); });
     break;
   case Verb::Id:
     made = callSite(step);

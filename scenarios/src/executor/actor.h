@@ -41,6 +41,19 @@ private:
     std::optional<LibraryId> id;
     std::map<Index, Object> callSites;
   };
+  /// What the scenario knows of a queue, as a careful user would.
+  struct Progress {
+    /// The steps that had ended by this time have been waited for.
+    std::uint64_t finishedBy = 0;
+    /// Its latest launch or callback.
+    Index latest = model::none;
+  };
+  /// An allocation. Its handle is a copy of its context's, which freeing it takes.
+  struct Memory {
+    void *address = nullptr;
+    /// For each queue, when the latest step that used it there ended.
+    std::map<Index, std::uint64_t> usedAt;
+  };
   /// A handle that is let go of on the subject's side.
   struct Held {
     Subject &subject;
@@ -63,6 +76,16 @@ private:
   void report(const std::exception &error);
   std::uint64_t now();
 
+  // actor_work.cpp
+  Object allocate(Index step);
+  void free(Index step);
+  void accessMemory(Index step);
+  void call(Index step);
+  void useEvent(Index step);
+  void wait(Index step);
+  void sawFinish(Index waited, Index step);
+  void noteWork(Index step);
+
   Parts parts_;
   std::unique_ptr<Subject> subject_;
   std::unique_ptr<Libraries> libraries_;
@@ -70,6 +93,8 @@ private:
   std::vector<Object> objects_;
   std::map<std::pair<Index, std::size_t>, Object> lent_;
   std::vector<Loaded> loaded_;
+  std::map<Index, Progress> queues_;
+  std::map<Index, Memory> memory_;
   std::size_t reports_ = 0;
   std::uint64_t clock_ = 0;
 };

@@ -87,7 +87,7 @@ void Expectations::check(Index begin, Index end) {
       inThread.step = latest_.step = index;
       if (verb == Verb::Launch || verb == Verb::Run)
         inThread.launch = latest_.launch = index;
-      if (verb == Verb::Read)
+      if (verb == Verb::Read || verb == Verb::Fetch)
         inThread.read = latest_.read = index;
     }
   }

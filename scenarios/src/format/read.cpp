@@ -23,6 +23,13 @@ std::uint8_t readDevice(Words &words) {
   words.expected("a device: gpu0, gpu1, gpu2 or gpu3");
 }
 
+std::uint32_t readMemoryKind(Words &words) {
+  for (std::uint32_t kind = 0; kind < model::memoryKinds.size(); ++kind)
+    if (words.accept(model::memoryKinds[kind]))
+      return kind;
+  words.expected("'device', 'host' or 'shared'");
+}
+
 /// Targets are keywords, and so take any letter case.
 void respellTarget(std::string &target) {
   for (const std::string_view known : model::targets)
@@ -32,7 +39,7 @@ void respellTarget(std::string &target) {
 
 bool atImageWord(const Words &words) {
   const auto at = [&](const auto &entry) { return words.at(entry.keyword); };
-  return std::ranges::any_of(syntax::imageLists, at) || std::ranges::any_of(syntax::imageFlags, at);
+  return std::ranges::any_of(model::imageLists, at) || std::ranges::any_of(model::imageFlags, at);
 }
 
 model::ImageSpec readImage(Words &words) {
@@ -41,10 +48,10 @@ model::ImageSpec readImage(Words &words) {
     if (!atImageWord(words))
       words.expected(
           "'kernels', 'for', 'exports', 'imports', 'globals' or another word for an image");
-    for (const auto &[keyword, flag] : syntax::imageFlags)
+    for (const auto &[keyword, flag] : model::imageFlags)
       if (words.accept(keyword))
         spec.*flag = true;
-    for (const auto &[keyword, names] : syntax::imageLists) {
+    for (const auto &[keyword, names] : model::imageLists) {
       if (!words.accept(keyword))
         continue;
       if (words.done() || atImageWord(words))
@@ -90,6 +97,9 @@ void fill(Step &step, Slot slot, Words &words) {
       step.number = model::noLimit;
     else if (!words.accept("off"))
       step.number = words.number("'on', 'off' or a number of programs");
+    break;
+  case Slot::MemoryKind:
+    step.number = readMemoryKind(words);
     break;
   case Slot::Flag:
     step.flag = true;
@@ -205,7 +215,7 @@ private:
         (verb == Verb::ExpectError && !acted_))
       throw Mistake("there is no step above that this could be about");
     launched_ = launched_ || verb == Verb::Launch || verb == Verb::Run;
-    read_ = read_ || verb == Verb::Read;
+    read_ = read_ || verb == Verb::Read || verb == Verb::Fetch;
     acted_ = acted_ || !(model::isDeclaration(verb) || model::isExpectation(verb));
     afterStep_ = true;
     script_.add(step, block_, thread_);

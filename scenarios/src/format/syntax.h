@@ -19,6 +19,7 @@ enum class Slot : std::uint8_t {
   Devices,
   Number,
   Policy,
+  MemoryKind,
   Flag,
   Image
 };
@@ -37,34 +38,6 @@ struct Form {
 
 /// In the order of `Verb`.
 std::span<const Form> forms();
-
-struct ImageList {
-  std::string_view keyword;
-  model::Names model::ImageSpec::*names;
-};
-struct ImageFlag {
-  std::string_view keyword;
-  bool model::ImageSpec::*flag;
-};
-
-inline constexpr auto imageLists = std::to_array<ImageList>({
-    {"kernels", &model::ImageSpec::kernels},
-    {"for", &model::ImageSpec::targets},
-    {"exports", &model::ImageSpec::exports},
-    {"imports", &model::ImageSpec::imports},
-    {"globals", &model::ImageSpec::globals},
-    {"brings", &model::ImageSpec::brings},
-    {"asserts", &model::ImageSpec::asserts},
-    {"local", &model::ImageSpec::local},
-    {"eliminates", &model::ImageSpec::eliminates},
-    {"miscounts", &model::ImageSpec::miscounts},
-});
-
-inline constexpr auto imageFlags = std::to_array<ImageFlag>({
-    {"unbuildable", &model::ImageSpec::unbuildable},
-    {"empty", &model::ImageSpec::empty},
-    {"descriptor", &model::ImageSpec::descriptor},
-});
 
 /// The first word after `with`. A switch's answer follows as `to N`.
 struct ChoiceWord {

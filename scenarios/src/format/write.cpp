@@ -13,12 +13,12 @@ using Text = std::vector<std::string>;
 
 Text wordsOf(const model::ImageSpec &spec) {
   Text words;
-  for (const auto &[keyword, names] : syntax::imageLists) {
+  for (const auto &[keyword, names] : model::imageLists) {
     if (!(spec.*names).empty())
       words.emplace_back(keyword);
     words.insert(words.end(), (spec.*names).begin(), (spec.*names).end());
   }
-  for (const auto &[keyword, flag] : syntax::imageFlags)
+  for (const auto &[keyword, flag] : model::imageFlags)
     if (spec.*flag)
       words.emplace_back(keyword);
   return words;
@@ -51,6 +51,8 @@ Text wordsOf(const model::Step &step, Slot slot, std::size_t &uses) {
     [[fallthrough]];
   case Slot::Number:
     return {std::to_string(step.number)};
+  case Slot::MemoryKind:
+    return step.number == 0 ? Text() : one(std::string(model::memoryKinds.at(step.number)));
   case Slot::Image:
     return wordsOf(*step.image);
   default:

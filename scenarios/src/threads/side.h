@@ -33,6 +33,12 @@ private:
   Side outer_ = current;
 };
 
+/// Runs `body` on the subject's side.
+template <class Body> auto inSubject(const Body &body) {
+  const On side(Side::Subject);
+  return body();
+}
+
 /// Orders two threads for TSan, as the program that a scenario stands for would have.
 inline void handOver(const void *token) {
   const On shown(Side::Neither);

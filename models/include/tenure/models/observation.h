@@ -18,9 +18,18 @@ enum class Outcome : std::uint8_t {
 /// How the driver answered a step's last attempt to create a program.
 enum class BuildEnd : std::uint8_t { NotTried, Built, Rejected, Unexplained, OutOfResources };
 
+/// What has become of a host callback so far.
+struct CallbackRecord {
+  std::uint8_t runs = 0;
+  /// It ran before the kernel or callback ahead of it in its queue.
+  bool early = false;
+  /// Every copy of the function has been destroyed.
+  bool released = false;
+};
+
 struct Observation {
   Outcome outcome = Outcome::Skipped;
-  /// Of the wait that a `wait`, `write` or `read` ends with.
+  /// Of the wait that a `wait`, `write`, `read` or `fetch` ends with.
   Outcome waitOutcome = Outcome::Skipped;
   std::string error;
   /// On a clock that all threads share.
@@ -38,9 +47,16 @@ struct Observation {
   /// How many programs and allocations the step's context had freed by its end.
   std::uint64_t frees = 0;
 
+  /// Of a `poll`: the event has finished. Of a `free`: the subject was asked, and kept the memory.
+  bool answer = false;
+
   /// The device writes these, some time after the step.
   ProbeResult result;
   std::uint32_t value = 0;
+  CallbackRecord callback;
+
+  /// Of a launch or a `call`.
+  bool hasRun() const { return result.image != 0 || callback.runs != 0; }
 
   /// Whether the last build failed in a way that may pass.
   bool buildMayPass() const {

@@ -35,6 +35,8 @@ enum class Rule : std::uint8_t {
   EarlyRelease,
   NeedlessWait,
   LockHeld,
+  WrongOrder,
+  WrongMemory,
 };
 
 struct RuleInfo {

@@ -17,7 +17,16 @@ using Index = std::uint32_t;
 inline constexpr Index none = UINT32_MAX;
 
 enum class SymbolKind : std::uint8_t { Kernel, Function, Global };
-enum class ObjectKind : std::uint8_t { Context, Queue, Id, ObjectBundle, ExecutableBundle, Kernel };
+enum class ObjectKind : std::uint8_t {
+  Context,
+  Queue,
+  Id,
+  ObjectBundle,
+  ExecutableBundle,
+  Kernel,
+  Memory,
+  Event
+};
 
 struct Symbol {
   SymbolKind kind;
@@ -102,6 +111,9 @@ private:
     Index object;
     bool dropped = false;
     Change drop;
+    /// The first use in the latest block that had one.
+    Change use;
+    bool freed = false;
   };
   struct LibraryName {
     /// An index into `libraries`, or `none` for a support image.
@@ -115,10 +127,14 @@ private:
   };
 
   void resolve(Action &action);
+  void resolveWork(Action &action);
+  void useMemoryOnQueue(Action &action);
+  void letGo(Action &action);
   void declare(Action &action);
   void loadOrUnload(Action &action);
   void call(Action &action, SymbolKind kind);
   void expectRan(const Step &step) const;
+  Index addSource(const Step &step);
   Index use(Action &action, std::size_t position, std::initializer_list<ObjectKind> kinds);
   void enter(Action &action, Index object);
   void make(Action &action, ObjectKind kind);

@@ -1,9 +1,11 @@
 // A step as a person writes it: with names. docs/scenarios.md says what each means.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace tenure::model {
@@ -33,6 +35,15 @@ enum class Verb : std::uint8_t {
   Adopt,
   Write,
   Read,
+  Allocate,
+  Free,
+  Fill,
+  Copy,
+  Fetch,
+  Call,
+  Event,
+  Poll,
+  Await,
   Exit,
   // What the harness does.
   Recover,
@@ -45,9 +56,15 @@ enum class Verb : std::uint8_t {
 constexpr bool isDeclaration(Verb verb) { return verb <= Verb::Support; }
 constexpr bool isExpectation(Verb verb) { return verb >= Verb::ExpectRan; }
 
+/// Whether the step gives up the scenario's handle to the object that it names.
+constexpr bool letsGo(Verb verb) { return verb == Verb::Drop || verb == Verb::Free; }
+constexpr bool endsWithWait(Verb verb) {
+  return verb == Verb::Wait || verb == Verb::Write || verb == Verb::Read || verb == Verb::Fetch;
+}
+
 using Names = std::vector<std::string>;
 
-/// What a declaration says of an image. Each field is a word of the text format.
+/// What a declaration says of an image. The tables below give each field its word.
 struct ImageSpec {
   Names kernels, exports, imports, globals;
   /// One image is made for each.
@@ -65,6 +82,37 @@ struct ImageSpec {
   friend bool operator==(const ImageSpec &, const ImageSpec &) = default;
 };
 
+struct ImageList {
+  std::string_view keyword;
+  Names ImageSpec::*names;
+};
+struct ImageFlag {
+  std::string_view keyword;
+  bool ImageSpec::*flag;
+};
+
+inline constexpr auto imageLists = std::to_array<ImageList>({
+    {"kernels", &ImageSpec::kernels},
+    {"for", &ImageSpec::targets},
+    {"exports", &ImageSpec::exports},
+    {"imports", &ImageSpec::imports},
+    {"globals", &ImageSpec::globals},
+    {"brings", &ImageSpec::brings},
+    {"asserts", &ImageSpec::asserts},
+    {"local", &ImageSpec::local},
+    {"eliminates", &ImageSpec::eliminates},
+    {"miscounts", &ImageSpec::miscounts},
+});
+
+inline constexpr auto imageFlags = std::to_array<ImageFlag>({
+    {"unbuildable", &ImageSpec::unbuildable},
+    {"empty", &ImageSpec::empty},
+    {"descriptor", &ImageSpec::descriptor},
+});
+
+/// What the number of an `allocate` stands for.
+inline constexpr auto memoryKinds = std::to_array<std::string_view>({"device", "host", "shared"});
+
 inline constexpr std::uint32_t noLimit = UINT32_MAX;
 
 struct Step {
@@ -77,7 +125,7 @@ struct Step {
   std::string library;
   std::vector<std::uint8_t> devices;
   std::uint32_t number = 0;
-  /// `failing` or `borrowed`.
+  /// `failing`, `borrowed` or `if-idle`.
   bool flag = false;
   /// Shared between copies, because most steps have none and none changes.
   std::shared_ptr<const ImageSpec> image;

@@ -32,6 +32,20 @@ public:
   virtual void read(const Object &queue, Global global, std::uint32_t &value) = 0;
   virtual void wait(const Object &queue) = 0;
 
+  virtual void *allocate(const Object &context, MemoryKind kind, std::size_t size,
+                         std::size_t device) = 0;
+  virtual void free(const Object &context, void *memory) = 0;
+  virtual void fill(const Object &queue, void *to, std::uint32_t pattern, std::size_t size) = 0;
+  virtual void copyMemory(const Object &queue, void *to, const void *from, std::size_t size) = 0;
+  virtual void call(const Object &queue, std::function<void()> callback) = 0;
+
+  /// The work queued so far. It holds the queue.
+  virtual Object event(const Object &queue) = 0;
+  /// A failed assert may stay with the queue.
+  virtual void waitForEvent(const Object &event) = 0;
+  virtual bool finished(const Object &event) = 0;
+  virtual void await(const Object &queue, const Object &event) = 0;
+
   virtual Object bundle(const Object &context, const Object &site, std::size_t device) = 0;
   virtual Object compile(const Object &context, const Source &source, std::size_t device) = 0;
   virtual Object build(const Object &bundle) = 0;

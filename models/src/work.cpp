@@ -1,0 +1,139 @@
+// The model of the work that needs no program: memory, host callbacks and events.
+#include "world.h"
+
+#include <algorithm>
+#include <ranges>
+
+namespace tenure::model {
+
+Index World::queueOf(Index object) const {
+  const Action &maker = script_->actions[object];
+  return maker.made == ObjectKind::Event ? maker.uses[0] : object;
+}
+
+/// Judges a step that only adds to a queue. Returns whether it did.
+bool World::enqueued() {
+  if (seen().waits != 0 && !endsWithWait(action().step.verb))
+    violate(Rule::NeedlessWait, "the step waited for the device, instead of joining its queue");
+  return usable() && mustWork();
+}
+
+void World::accessMemory() {
+  if (!enqueued())
+    return;
+  const Index queue = action().uses.back();
+  const std::map<Index, Index> &follows = objects_.at(queue).follows;
+  const auto comesFirst = [&](Index step) {
+    const Index other = script_->actions[step].uses.back();
+    const auto event = follows.find(other);
+    return other == queue || (event != follows.end() && precedes(step, event->second));
+  };
+  std::uint32_t &races = objects_.at(action().context).races;
+  bool racing = false;
+  for (const Index memory : std::span(action().uses).first(action().uses.size() - 1)) {
+    std::vector<Index> &accesses = objects_.at(memory).accesses;
+    std::erase_if(accesses, comesFirst);
+    racing = racing || !accesses.empty();
+    accesses.push_back(now_.step);
+  }
+  Contents &first = objects_.at(action().uses[0]).contents;
+  Work work{.step = now_.step};
+  if (action().step.verb == Verb::Fill)
+    first = {action().step.number, races};
+  else if (action().step.verb == Verb::Copy)
+    objects_.at(action().uses[1]).contents = first;
+  else
+    work.fetched = first;
+  races += racing ? 1 : 0;
+  addWork(work);
+}
+
+void World::call() {
+  if (enqueued())
+    addWork({.step = now_.step});
+  else if (seen().hasRun())
+    violate(Rule::WrongOrder, "the callback ran, though it was refused");
+  else if (!seen().callback.released)
+    violate(Rule::Leak, "the callback was refused, but is kept");
+}
+
+void World::makeEvent() {
+  if (seen().waits + seen().coldCalls != 0)
+    violate(seen().waits != 0 ? Rule::NeedlessWait : Rule::RedundantBuild,
+            "an event was recorded or waited for, though nothing needs it yet");
+  if (exited_ ? seen().outcome == Outcome::Done : mustWork())
+    makeObject();
+}
+
+void World::await() {
+  const Index event = action().uses[0];
+  // An event that is over needs no device. One of another context is waited for on the host.
+  if (exited_ || script_->actions[event].context != action().context || !enqueued())
+    return;
+  Index &latest =
+      objects_.at(action().uses[1]).follows.try_emplace(queueOf(event), event).first->second;
+  latest = precedes(latest, event) ? event : latest;
+  // A queue runs in order, so one piece of work that shows whether it ran stands for the rest.
+  constexpr std::size_t farthest = 16;
+  const std::vector<Work> &ahead = objects_.at(queueOf(event)).work;
+  const auto end = std::ranges::upper_bound(ahead, event, {}, &Work::step);
+  for (const Work &work :
+       std::span(ahead.begin(), end) | std::views::reverse | std::views::take(farthest))
+    if (precedes(work.step, event) &&
+        (work.expected.image != 0 || script_->actions[work.step].step.verb == Verb::Call)) {
+      reached_->mark(Situation::QueueAwaitsWork, queueOf(event) != action().uses[1]);
+      return addWork({.step = now_.step, .awaited = work.step});
+    }
+}
+
+/// Judges what a `poll`, or an `await` on the host, has learnt of its event.
+void World::settleEvent() {
+  const Index event = action().uses[0];
+  const bool polls = action().step.verb == Verb::Poll;
+  if (exited_ || (!polls && script_->actions[event].context == action().context) || !mustWork())
+    return;
+  if (polls && seen().waits != 0)
+    violate(Rule::NeedlessWait, "polling {} waited for the device", nameOf(event));
+  // Work on a lost device counts as finished, and may never run.
+  if (!polls || seen().answer)
+    finishBefore(objects_.at(queueOf(event)), event, !everDisturbed_);
+}
+
+void World::settleFree() {
+  if (seen().outcome != Outcome::Done)
+    violate(Rule::SpuriousError, "a free cannot fail, but did: {}", seen().error);
+  if (seen().answer && !exited_)
+    violate(Rule::Leak, "{} was freed, but the device still has it", nameOf(action().uses[0]));
+  settleDrop();
+}
+
+void World::finishHostWork(const Work &work, bool mustHaveRun) {
+  const Action &queued = script_->actions[work.step];
+  const Observation &seen = seen_[work.step];
+  const auto blame = [&](Rule rule, std::string message) {
+    throw Violation{rule, std::move(message), work.step};
+  };
+  for (const Index used : queued.uses)
+    if (const auto memory = objects_.find(used); memory != objects_.end())
+      std::erase(memory->second.accesses, work.step);
+  if (seen.callback.runs > 1 || seen.callback.early)
+    blame(Rule::WrongOrder, seen.callback.early ? "the callback ran before the work ahead of it"
+                                                : "the callback ran more than once");
+  if (queued.step.verb == Verb::Call && mustHaveRun && !seen.hasRun())
+    blame(Rule::WrongOrder, "the callback was waited for, but has not run");
+  if (queued.step.verb == Verb::Call && mustHaveRun && !seen.callback.released && !exited_)
+    blame(Rule::Leak, "the callback has finished, but is kept");
+  if (everDisturbed_) // A lost device's work is passed over, so others' may not have its results.
+    return;
+  if (work.awaited != none && !seen_[work.awaited].hasRun())
+    blame(Rule::WrongOrder, fmt::format("queue {} went on before event {} was over",
+                                        nameOf(queued.uses[1]), nameOf(queued.uses[0])));
+  if (!work.fetched.value || work.fetched.races != objects_.at(queued.context).races)
+    return;
+  reached_->mark(Situation::MemoryFetched);
+  if (seen.value != *work.fetched.value)
+    blame(Rule::WrongMemory, fmt::format("allocation {} holds {}, not {}", nameOf(queued.uses[0]),
+                                         seen.value, *work.fetched.value));
+}
+
+} // namespace tenure::model
