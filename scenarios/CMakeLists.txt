@@ -6,7 +6,8 @@ target_compile_options(tenure-atomic-points PRIVATE -fno-sanitize=all -U_GLIBCXX
 tenure_runtime_subject(tenure-subject ${PROJECT_SOURCE_DIR}/runtime)
 
 tenure_part(tenure_scenarios
-  src/executor/actor.cpp src/executor/actor_work.cpp src/executor/audit.cpp
+  src/executor/actor.cpp src/executor/actor_fork.cpp src/executor/actor_work.cpp
+  src/executor/audit.cpp
   src/executor/case.cpp src/executor/director.cpp
   src/executor/executor.cpp src/executor/expectations.cpp src/executor/gate.cpp
   src/executor/library_pages.cpp src/executor/light_libraries.cpp src/executor/narrator.cpp

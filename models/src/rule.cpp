@@ -53,6 +53,8 @@ std::span<const RuleInfo> rules() {
        "Work runs twice, or before what it follows, or not by the end of a wait for it."},
       {WrongMemory, "wrong-memory",
        "An allocation holds another value than its fills and copies gave it."},
+      {AfterFork, "after-fork",
+       "A forked child calls its parent's driver, or gets no error from its parent's objects."},
   });
   static_assert([] {
     for (std::size_t i = 0; i < table.size(); ++i)

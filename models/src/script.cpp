@@ -202,6 +202,7 @@ void Script::resolve(Action &action) {
     return;
   case Verb::ExpectRan:
     return expectRan(step);
+  case Verb::Fork:
   case Verb::Recover:
   case Verb::ExpectError:
   case Verb::ExpectPrograms:
@@ -215,7 +216,7 @@ void Script::resolve(Action &action) {
 void Script::add(Step step, std::uint32_t block, std::uint8_t thread) {
   Action action{.step = std::move(step), .block = block, .thread = thread};
   const Verb verb = action.step.verb;
-  if (thread != 0 && (isDeclaration(verb) || verb == Verb::ExpectPrograms))
+  if (thread != 0 && (isDeclaration(verb) || verb == Verb::Fork || verb == Verb::ExpectPrograms))
     mistake("this line must stand outside a parallel block");
   resolve(action);
   if (thread != 0 && exitBlock_ == block && adoptBlock_ == block)

@@ -68,6 +68,10 @@ void World::apply(Index step, const Round &round) {
     return makeEvent();
   case Verb::Await:
     return await();
+  case Verb::Fork: // The executor judges the child, and the parent must not notice.
+    return reached_->mark(
+        Situation::ForkWithWorkInFlight,
+        std::ranges::any_of(objects_, [](const auto &each) { return !each.second.work.empty(); }));
   default:
     return;
   }

@@ -38,6 +38,7 @@ Sketch::Sketch(const Features &features, std::span<const model::Step> declaratio
   offer(25, {{Verb::Call, 12}});
   offer(30, {{Verb::Event, 14}, {Verb::Await, 14}, {Verb::Poll, 6}, {Verb::Wait, 14}});
   offer(15, {{Verb::Exit, 2}});
+  offer(3, {{Verb::Fork, 2}}); // It costs as much as a whole case.
   offer(50, {{Verb::Recover, 2}});
 
   using enum model::ObjectKind;
@@ -115,6 +116,8 @@ bool Sketch::allows(const scenario::Line &line) const {
   if (step.verb == Verb::Load || step.verb == Verb::Unload)
     return library(step.library).loaded == (step.verb == Verb::Unload) &&
            mayChange(library(step.library), place);
+  if (step.verb == Verb::Fork)
+    return line.block == 0;
   if (step.verb == Verb::Exit || step.verb == Verb::Adopt)
     return line.block == 0 || line.block != (step.verb == Verb::Exit ? adoptBlock_ : exitBlock_);
   return step.library.empty() || !place.racesWith(library(step.library).loadedAt);

@@ -35,7 +35,9 @@ Actor::Actor(Parts parts, CachePolicy cache)
       make({parts.script, parts.stage.workshop, parts.stage.pages, parts.director, *subject_});
 }
 
-Actor::~Actor() {
+Actor::~Actor() { dropEverything(); }
+
+void Actor::dropEverything() {
   for (Object &object : objects_)
     drop(object);
   for (Loaded &library : loaded_)
@@ -164,6 +166,8 @@ void Actor::act(Index step) {
     return useEvent(step);
   case Verb::Exit:
     return inSubject([&] { subject_->shutDown(); });
+  case Verb::Fork:
+    return fork(step);
   case Verb::Recover:
     return parts_.faults.recover();
   case Verb::Wait:

@@ -73,6 +73,7 @@ private:
   void make(Index step);
   Object adopt(Index step);
   void drop(Object &object);
+  void dropEverything();
   void report(const std::exception &error);
   std::uint64_t now();
 
@@ -85,6 +86,10 @@ private:
   void wait(Index step);
   void sawFinish(Index waited, Index step);
   void noteWork(Index step);
+
+  // actor_fork.cpp
+  void fork(Index step);
+  void liveAsChild(Index step);
 
   Parts parts_;
   std::unique_ptr<Subject> subject_;

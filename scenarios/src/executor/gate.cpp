@@ -65,6 +65,9 @@ void Gate::checkNoLockHeld(std::string_view what) const {
 Status Gate::around(mock::Call &call, const Next &next) {
   const On side(Side::Harness);
   Scheduler &scheduler = stage_.scheduler;
+  if (forkedAt_)
+    stage_.fatal(
+        {model::Rule::AfterFork, fmt::format("the child calls {}", name(call.op)), forkedAt_});
   checkNoLockHeld(name(call.op));
   scheduler.point(call.op, &theDriver);
   std::optional<LoaderLock> loader;

@@ -41,6 +41,9 @@ public:
   /// The scenario, and not the subject, has freed one.
   void discountFree(Index context) { ++frees_.at(context).notTheSubjects; }
 
+  /// This is a forked child, which step `step` made. It may make no call.
+  void forked(Index step) { forkedAt_ = step; }
+
 private:
   Status around(mock::Call &call, const Next &next) override;
   void observe(const mock::Call &call, Status status);
@@ -57,6 +60,7 @@ private:
   std::span<model::Observation> seen_;
   std::optional<Narrator> narrator_;
   std::map<Index, Frees> frees_;
+  std::optional<Index> forkedAt_;
 };
 
 } // namespace tenure::scenario

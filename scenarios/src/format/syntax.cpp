@@ -44,6 +44,7 @@ std::span<const Form> forms() {
       {Verb::Poll, {{"poll", Use}}},
       {Verb::Await, {{"await", Use}, on}},
       {Verb::Exit, {{"exit"}}},
+      {Verb::Fork, {{"fork"}}},
       {Verb::Recover, {{"recover"}}},
       {Verb::ExpectRan, {{"expect"}, {"ran", Library}, {"for", Symbol, true}}},
       {Verb::ExpectError, {{"expect"}, {"error"}, {"naming", Symbol, true}}},

@@ -37,6 +37,7 @@ enum class Rule : std::uint8_t {
   LockHeld,
   WrongOrder,
   WrongMemory,
+  AfterFork,
 };
 
 struct RuleInfo {

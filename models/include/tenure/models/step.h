@@ -45,6 +45,7 @@ enum class Verb : std::uint8_t {
   Poll,
   Await,
   Exit,
+  Fork,
   // What the harness does.
   Recover,
   ExpectRan,
