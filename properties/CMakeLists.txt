@@ -11,3 +11,9 @@ set_source_files_properties(${copied} PROPERTIES GENERATED TRUE)
 tenure_runtime_subject(tenure-mutant ${copy}/runtime EXCLUDE_FROM_ALL)
 # A patch may leave a variable unused.
 target_compile_options(tenure-mutant PRIVATE -w)
+
+# The subject that `coverage` measures.
+tenure_runtime_subject(tenure-covered ${PROJECT_SOURCE_DIR}/runtime EXCLUDE_FROM_ALL)
+set(counters -fprofile-instr-generate -fprofile-continuous)
+target_compile_options(tenure-covered PRIVATE ${counters} -fcoverage-mapping -O1)
+target_link_options(tenure-covered PRIVATE ${counters})
