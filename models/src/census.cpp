@@ -33,6 +33,15 @@ void World::checkContexts(const Census &census) {
     if (object.holders != 0 && !std::ranges::binary_search(census.contexts, index))
       if (const auto broken = object.context.on(ContextLife::Event::NotListed))
         violate(*broken, "context {} is gone, though it is still held", nameOf(index));
+  // A kernel keeps only the offload layer's context, through its program.
+  std::size_t most = census.contexts.size();
+  std::set<Index> outlived;
+  for (const auto &[index, program] : programs_)
+    if (const Index context = script_->actions[index].context; !objects_.contains(context))
+      most += outlived.insert(context).second ? 1U : 0U;
+  if (census.nativeContexts > most)
+    violate(Rule::Leak, "the offload layer has {} contexts, but at most {} are held",
+            census.nativeContexts, most);
 }
 
 void World::checkPrograms(const Census &census) const {
@@ -55,8 +64,8 @@ void World::checkPrograms(const Census &census) const {
 
 void World::check(const Census &census) {
   checkRegistry(census);
-  checkContexts(census);
   checkPrograms(census);
+  checkContexts(census);
   if (census.reports < owedReports_)
     violate(Rule::MissedError, "an assert failed on a dropped queue, and nobody was told");
 }

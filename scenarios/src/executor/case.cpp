@@ -137,6 +137,7 @@ void Case::takeCensus(bool last) {
                 snapshot.contexts.size() + snapshot.warmKernels.size() + judge_.size();
   audit_.take(snapshot, census_);
   census_.reports = actor_->reports();
+  census_.nativeContexts = gate_.liveContexts();
   if (const auto violation = judge_.census(census_))
     throw model::Violation(*violation);
 }

@@ -98,6 +98,9 @@ void Gate::observe(const mock::Call &call, Status status) {
     ++seen.waits;
   } else if (call.op == Op::CreateContext && status.ok()) {
     frees_[step].all = ledger_.frees({call.made});
+    ++liveContexts_;
+  } else if (call.op == Op::DestroyContext) {
+    --liveContexts_;
   }
   if (narrator_)
     narrator_->tell(step, call, status);

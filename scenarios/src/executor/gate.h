@@ -41,6 +41,7 @@ public:
   /// The scenario, and not the subject, has freed one.
   void discountFree(Index context) { ++frees_.at(context).notTheSubjects; }
 
+  std::size_t liveContexts() const { return liveContexts_; }
   /// This is a forked child, which step `step` made. It may make no call.
   void forked(Index step) { forkedAt_ = step; }
 
@@ -60,6 +61,7 @@ private:
   std::span<model::Observation> seen_;
   std::optional<Narrator> narrator_;
   std::map<Index, Frees> frees_;
+  std::size_t liveContexts_ = 0;
   std::optional<Index> forkedAt_;
 };
 

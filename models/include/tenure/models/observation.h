@@ -67,7 +67,8 @@ struct Observation {
 
 /// What was alive between two steps.
 struct Census {
-  std::size_t programs = 0;
+  /// In the offload layer. Nothing outlives its context, so any other leak shows as one of these.
+  std::size_t programs = 0, nativeContexts = 0;
   /// How many errors the subject has reported with no caller to throw to.
   std::size_t reports = 0;
   /// From the subject's snapshot: how many images define each of the script's symbols, and the
