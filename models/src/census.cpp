@@ -30,7 +30,8 @@ void World::checkContexts(const Census &census) {
       violate(*broken, "context {} lives on, though nothing holds it", nameOf(index));
   }
   for (auto &[index, object] : objects_)
-    if (object.holders != 0 && !std::ranges::binary_search(census.contexts, index))
+    if (script_->actions[index].made == ObjectKind::Context &&
+        !std::ranges::binary_search(census.contexts, index))
       if (const auto broken = object.context.on(ContextLife::Event::NotListed))
         violate(*broken, "context {} is gone, though it is still held", nameOf(index));
   // A kernel keeps only the offload layer's context, through its program.

@@ -29,6 +29,12 @@ void World::mustFail(Rule otherwise, std::string_view because) {
   reached_->mark(Situation::StepRefused);
 }
 
+void World::mustNotWait() const {
+  // In a block any step may end a context, by letting go of its own copy of a handle.
+  if (seen().waits != 0 && now_.alone)
+    violate(Rule::NeedlessWait, "the step waited for the device");
+}
+
 /// Judges a step that needs a device. Returns whether nothing stands in its way.
 bool World::usable() {
   const std::vector<std::uint8_t> &own = script_->actions[action().context].step.devices;

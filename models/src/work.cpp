@@ -13,8 +13,8 @@ Index World::queueOf(Index object) const {
 
 /// Judges a step that only adds to a queue. Returns whether it did.
 bool World::enqueued() {
-  if (seen().waits != 0 && !endsWithWait(action().step.verb))
-    violate(Rule::NeedlessWait, "the step waited for the device, instead of joining its queue");
+  if (!endsWithWait(action().step.verb))
+    mustNotWait();
   return usable() && mustWork();
 }
 
@@ -58,9 +58,9 @@ void World::call() {
 }
 
 void World::makeEvent() {
-  if (seen().waits + seen().coldCalls != 0)
-    violate(seen().waits != 0 ? Rule::NeedlessWait : Rule::RedundantBuild,
-            "an event was recorded or waited for, though nothing needs it yet");
+  mustNotWait();
+  if (seen().coldCalls != 0)
+    violate(Rule::RedundantBuild, "an event was recorded, though nothing needs it yet");
   if (exited_ ? seen().outcome == Outcome::Done : mustWork())
     makeObject();
 }
@@ -92,8 +92,8 @@ void World::settleEvent() {
   const bool polls = action().step.verb == Verb::Poll;
   if (exited_ || (!polls && script_->actions[event].context == action().context) || !mustWork())
     return;
-  if (polls && seen().waits != 0)
-    violate(Rule::NeedlessWait, "polling {} waited for the device", nameOf(event));
+  if (polls)
+    mustNotWait();
   // Work on a lost device counts as finished, and may never run.
   if (!polls || seen().answer)
     finishBefore(objects_.at(queueOf(event)), event, !everDisturbed_);

@@ -162,6 +162,7 @@ private:
   bool disturbed() const;
   bool mustWork();
   void mustFail(Rule otherwise, std::string_view because);
+  void mustNotWait() const;
   bool usable();
   std::optional<Instance> mustFind(bool stale = false);
   void checkResult(const Work &work, bool mustHaveRun) const;

@@ -128,9 +128,55 @@ TEST_F(Story, AGlobalCountsTheKernelsThatRan) {
   }
 }
 
+TEST_F(Story, ACallbackRunsOnceInItsTurnAndIsLetGo) {
+  Observation &called = add({.verb = Verb::Call, .uses = {"Q"}});
+  add({.verb = Verb::Event, .made = "E", .uses = {"Q"}});
+  add({.verb = Verb::Call, .uses = {"Q"}});
+  Observation &polled = add({.verb = Verb::Poll, .uses = {"E"}});
+  EXPECT_EQ(verdict(), "clean");
+  polled.answer = true;
+  for (const auto &[record, expected] : {std::pair(CallbackRecord{1, false, true}, "clean"),
+                                         {{0, false, true}, "wrong-order"},
+                                         {{2, false, true}, "wrong-order"},
+                                         {{1, true, true}, "wrong-order"},
+                                         {{1, false, false}, "leak"}}) {
+    called.callback = record;
+    EXPECT_EQ(verdict(), expected);
+  }
+}
+
+TEST_F(Story, AQueueFollowsTheEventThatItAwaits) {
+  add({.verb = Verb::Queue, .made = "R", .uses = {"C"}});
+  Observation &called = add({.verb = Verb::Call, .uses = {"Q"}});
+  add({.verb = Verb::Event, .made = "E", .uses = {"Q"}});
+  Observation &awaited = add({.verb = Verb::Await, .uses = {"E", "R"}});
+  waitingStep({.verb = Verb::Wait, .uses = {"R"}});
+  EXPECT_EQ(verdict(), "wrong-order");
+  called.callback.runs = 1;
+  EXPECT_EQ(verdict(), "clean");
+  awaited.waits = 1;
+  EXPECT_EQ(verdict(), "needless-wait");
+}
+
+TEST_F(Story, MemoryIsKnownOnlyWhereItsWorkIsOrdered) {
+  add({.verb = Verb::Queue, .made = "R", .uses = {"C"}});
+  add({.verb = Verb::Allocate, .made = "M", .uses = {"C"}});
+  add({.verb = Verb::Fill, .uses = {"M", "Q"}, .number = 7});
+  add({.verb = Verb::Event, .made = "E", .uses = {"Q"}});
+  Observation &awaited = add({.verb = Verb::Await, .uses = {"E", "R"}});
+  Observation &fetched = waitingStep({.verb = Verb::Fetch, .uses = {"M", "R"}});
+  EXPECT_EQ(verdict(), "wrong-memory");
+  awaited.outcome = Outcome::Skipped;
+  EXPECT_EQ(verdict(), "clean");
+  awaited.outcome = Outcome::Done;
+  fetched.value = 7;
+  EXPECT_EQ(verdict(), "clean");
+}
+
 TEST_F(Story, TheCensusMatchesWhatIsHeld) {
   launch(0, true);
-  const Census right{.programs = 1, .definitions = {1, 1}, .libraries = {0}, .contexts = {3}};
+  const Census right{
+      .programs = 1, .nativeContexts = 1, .definitions = {1, 1}, .libraries = {0}, .contexts = {3}};
   const auto with = [&](auto Census::*field, std::decay_t<decltype(right.*field)> value) {
     Census census = right;
     census.*field = std::move(value);
@@ -139,6 +185,7 @@ TEST_F(Story, TheCensusMatchesWhatIsHeld) {
   EXPECT_EQ(verdict(&right), "clean");
   EXPECT_EQ(with(&Census::programs, 2), "leak");
   EXPECT_EQ(with(&Census::programs, 0), "early-release");
+  EXPECT_EQ(with(&Census::nativeContexts, 2), "leak");
   EXPECT_EQ(with(&Census::contexts, {}), "early-release");
   EXPECT_EQ(with(&Census::definitions, {2, 1}), "stale-symbol");
   EXPECT_EQ(with(&Census::libraries, {0, 1}), "stale-symbol");

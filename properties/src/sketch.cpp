@@ -36,7 +36,9 @@ Sketch::Sketch(const Features &features, std::span<const model::Step> declaratio
              {Verb::Fetch, 10},
              {Verb::Free, 6}});
   offer(25, {{Verb::Call, 12}});
-  offer(30, {{Verb::Event, 14}, {Verb::Await, 14}, {Verb::Poll, 6}, {Verb::Wait, 14}});
+  offer(
+      30,
+      {{Verb::Event, 14}, {Verb::Await, 14}, {Verb::Poll, 6}, {Verb::Wait, 14}, {Verb::Queue, 20}});
   offer(15, {{Verb::Exit, 2}});
   offer(3, {{Verb::Fork, 2}}); // It costs as much as a whole case.
   offer(50, {{Verb::Recover, 2}});

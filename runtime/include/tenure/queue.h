@@ -42,7 +42,7 @@ public:
   void read(const Global &global, std::size_t offset, std::span<std::byte> to) const;
 
   /// Each side is in an allocation of the context, or else in the host's own memory. Work that
-  /// involves no device is done at once, after waiting for the queue.
+  /// involves no device is done by a host callback.
   void copy(void *to, const void *from, std::size_t size) const;
   /// `size` is a multiple of the pattern's.
   void fill(void *to, std::span<const std::byte> pattern, std::size_t size) const;

@@ -149,11 +149,8 @@ void Queue::copy(void *to, const void *from, std::size_t size) const {
   };
   const bool toDevice = onDevice(to);
   const bool fromDevice = onDevice(from);
-  if (!toDevice && !fromDevice) { // liboffload queues no copy from the host to itself.
-    finish(queue);
-    std::memmove(to, from, size);
-    return;
-  }
+  if (!toDevice && !fromDevice) // liboffload queues no copy from the host to itself.
+    return call([=] { std::memmove(to, from, size); });
   Direction direction = Direction::OnDevice;
   if (toDevice != fromDevice)
     direction = toDevice ? Direction::ToDevice : Direction::ToHost;
@@ -168,23 +165,28 @@ void Queue::fill(void *to, std::span<const std::byte> pattern, std::size_t size)
     fail(Errc::InvalidSize, "cannot fill ", size, " bytes with a pattern of ", pattern.size());
   if (size == 0)
     return;
-  if (!kindAt(queue, to, size)) {
-    finish(queue);
-    repeat(pattern, to, size);
-    return;
-  }
+  if (!kindAt(queue, to, size))
+    return call(
+        [=, bytes = std::vector(pattern.begin(), pattern.end())] { repeat(bytes, to, size); });
   queue.backlog().submit(nullptr, [&](const Driver::Permit &permit, QueueHandle handle) {
     check(permit->fill(handle, to, pattern, size), "fill memory");
   });
 }
 
 void Queue::call(std::function<void()> callback) const {
-  using Callback = std::function<void()>;
+  using Held = std::shared_ptr<const std::function<void()>>;
   Backlog &backlog = usable(*state_).backlog();
-  const auto kept = std::make_shared<Callback>(std::move(callback));
+  // The backlog's hold is usually the last, which keeps the destructor off the driver's thread. The
+  // driver has its own, because it may yet run work that a failed wait has given up on.
+  const Held kept = std::make_shared<std::function<void()>>(std::move(callback));
+  auto forDriver = std::make_unique<Held>(kept);
   backlog.submit(kept, [&](const Driver::Permit &permit, QueueHandle handle) {
-    const auto run = [](void *data) noexcept { (*static_cast<Callback *>(data))(); };
-    check(permit->launchHostFunction(handle, run, kept.get()), "queue a host callback");
+    const auto run = [](void *data) noexcept {
+      const std::unique_ptr<Held> held(static_cast<Held *>(data));
+      (**held)();
+    };
+    check(permit->launchHostFunction(handle, run, forDriver.get()), "queue a host callback");
+    std::ignore = forDriver.release();
   });
 }
 

@@ -73,6 +73,7 @@ void Case::run() {
       witness(begin, end);
   }
   actor_.reset();
+  devices_->finishWork(); // After a failed shutdown, so that its host callbacks are released.
   ledger_.close();
   stage_.pages.clear();
   director_.countMisfits();
