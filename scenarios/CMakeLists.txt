@@ -3,6 +3,9 @@ target_link_libraries(tenure-atomic-points PRIVATE llvm_headers)
 # clang loads it, and clang is built with no sanitizer.
 target_compile_options(tenure-atomic-points PRIVATE -fno-sanitize=all -U_GLIBCXX_ASSERTIONS -O0)
 
+add_library(tenure-blank MODULE subject/blank_library.c)
+target_compile_options(tenure-blank PRIVATE -fno-sanitize=all)
+
 tenure_runtime_subject(tenure-subject ${PROJECT_SOURCE_DIR}/runtime)
 
 tenure_part(tenure_scenarios
@@ -15,8 +18,9 @@ tenure_part(tenure_scenarios
   src/executor/trail.cpp src/executor/workshop.cpp
   src/format/read.cpp src/format/scenario.cpp src/format/syntax.cpp src/format/words.cpp
   src/format/write.cpp
+  src/gpu/devices.cpp src/gpu/gpu.cpp src/gpu/prebuilt.cpp
   src/threads/heap.cpp src/threads/hooks.cpp src/threads/sanitizers.cpp src/threads/scheduler.cpp
   USES tenure_mock tenure_base)
 target_link_options(tenure_scenarios INTERFACE
   LINKER:--export-dynamic-symbol=__wrap_*,--export-dynamic-symbol=tenureAtomicPoint)
-add_dependencies(tenure_scenarios tenure-subject)
+add_dependencies(tenure_scenarios tenure-blank tenure-subject)

@@ -3,34 +3,11 @@
 #include "tenure/mock/light_image.h"
 
 #include <algorithm>
-#include <cstring>
 
 namespace tenure::mock {
 namespace {
 
 namespace probe = model::probe;
-
-struct ProbeArguments {
-  model::ProbeResult *result = nullptr;
-  std::uint32_t local = 0, spare = 0, input = 0;
-  AssertRecord *asserts = nullptr;
-};
-
-/// Nothing unless `given` is exactly what a kernel with `traits` takes.
-std::optional<ProbeArguments> unpack(std::span<const Argument> given, model::ProbeTraits traits) {
-  const auto next = [&]<class T>(T &value) {
-    if (given.empty() || given.front().size != sizeof(T)) // NOLINT(bugprone-sizeof-expression)
-      return false;
-    std::memcpy(static_cast<void *>(&value), given.front().data, given.front().size);
-    given = given.subspan(1);
-    return true;
-  };
-  ProbeArguments taken;
-  const bool fits = next(taken.result) && (!traits.local || next(taken.local)) &&
-                    (traits.eliminates || next(taken.spare)) && next(taken.input) &&
-                    (!traits.asserts || next(taken.asserts)) && given.empty();
-  return fits ? std::optional(taken) : std::nullopt;
-}
 
 class LightCode final : public Code {
 public:

@@ -45,6 +45,21 @@ Elf64_Ehdr headerOf(const Target &target) {
 
 } // namespace
 
+std::optional<ProbeArguments> unpack(std::span<const Argument> given, model::ProbeTraits traits) {
+  const auto next = [&]<class T>(T &value) {
+    if (given.empty() || given.front().size != sizeof(T)) // NOLINT(bugprone-sizeof-expression)
+      return false;
+    std::memcpy(static_cast<void *>(&value), given.front().data, given.front().size);
+    given = given.subspan(1);
+    return true;
+  };
+  ProbeArguments taken;
+  const bool fits = next(taken.result) && (!traits.local || next(taken.local)) &&
+                    (traits.eliminates || next(taken.spare)) && next(taken.input) &&
+                    (!traits.asserts || next(taken.asserts)) && given.empty();
+  return fits ? std::optional(taken) : std::nullopt;
+}
+
 // A line for each fact, with a letter that says which.
 std::string writeUnit(const LightUnit &unit) {
   std::string text = fmt::format("U{} {:d}\n", unit.tag, unit.unbuildable);

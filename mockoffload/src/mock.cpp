@@ -32,6 +32,18 @@ DeviceFacts facts() {
           .localMemory = 64 << 10};
 }
 
+Status checkShape(const Launch &launch) {
+  const DeviceFacts limits = facts();
+  const auto &[x, y, z] = launch.groupSize;
+  if (std::ranges::count(launch.groups, 0) + std::ranges::count(launch.groupSize, 0) != 0)
+    return {Errc::InvalidArgument, "the launch has no work-items"};
+  if (std::max({x, y, z}) > limits.groupSize || x * y * z > limits.groupSize)
+    return {Errc::InvalidArgument, "the launch's groups are too large"};
+  if (launch.localMemory > limits.localMemory)
+    return {Errc::OutOfResources, "the launch wants too much local memory"};
+  return {};
+}
+
 struct Device {
   const model::Device *kind;
   Target target;
@@ -296,8 +308,8 @@ public:
       const Symbol *symbol = symbols_.find(kernel.address);
       if (symbol == nullptr || !symbol->kernel)
         return badHandle;
-      Result<Work> work = Status{Errc::InvalidArgument, "the launch has no work-items"};
-      if (std::ranges::count(launch.groups, 0) + std::ranges::count(launch.groupSize, 0) == 0)
+      Result<Work> work = checkShape(launch);
+      if (work.status.ok())
         work = symbol->kernel(launch);
       return work.status.ok() ? std::move(work) : queue.device->classify(work.status);
     });

@@ -1,5 +1,6 @@
 #include "confirm.h"
 
+#include "nearby.h"
 #include "tenure/properties/shrinker.h"
 #include "tenure/scenarios/sandbox.h"
 
@@ -14,6 +15,39 @@ std::optional<Finding> repeat(const Scenario &scenario, model::Rule rule,
   if (!outcome.report || outcome.report->finding.rule != rule)
     return std::nullopt;
   return std::move(outcome.report->finding);
+}
+
+/// Looks for `finding` in runs of its steps with other choices: near its own, and drawn afresh.
+std::optional<Finding> rediscover(const Finding &finding, const scenario::Setup &setup) {
+  constexpr std::uint64_t tries = 4000;
+  const Scenario &steps = finding.scenario;
+  const auto attempt = [&](std::uint64_t seed) {
+    return seed % 2 == 0 ? nearby(steps, steps, seed, steps.count(mock::Topic::Switch) + 1)
+                         : Attempt{steps.without(mock::Topic::Switch), Case{{}, seed}.strategy()};
+  };
+  scenario::Sandbox sandbox;
+  // Each finding of another rule costs a process.
+  for (std::uint64_t from = 0, others = 0; others < 20; ++others) {
+    sandbox.run(setup, [&](scenario::Executor &executor, scenario::Trail &trail) {
+      for (trail.caseNumber = from; trail.caseNumber < tries; ++trail.caseNumber) {
+        const Attempt next = attempt(trail.caseNumber);
+        executor.run(next.scenario, *next.strategy);
+      }
+    });
+    if (!sandbox.trail().hasFinding())
+      break;
+    if (Finding found = sandbox.finding(steps); found.rule == finding.rule)
+      return found;
+    from = sandbox.trail().caseNumber + 1;
+  }
+  return std::nullopt;
+}
+
+Report reportOf(Finding finding, const scenario::Setup &setup) {
+  return {.finding = std::move(finding),
+          .realLibraries = setup.realLibraries,
+          .needsGpu = setup.gpu != nullptr,
+          .needsFreeThreads = setup.freeThreads};
 }
 
 /// With the line numbers that it will have in its file.
@@ -39,32 +73,45 @@ Outcome runOnce(const Scenario &scenario, scenario::Setup setup) {
   const scenario::Trail &trail = sandbox.trail();
   Outcome outcome{.totals = trail.totals};
   if (trail.hasFinding())
-    outcome.report = {.finding = sandbox.finding(scenario), .realLibraries = setup.realLibraries};
+    outcome.report = reportOf(sandbox.finding(scenario), setup);
   else if (trail.misfits != 0)
     outcome.misfit = scenario.lines[trail.firstMisfit].number;
   return outcome;
 }
 
-Report confirm(Finding finding, scenario::Setup setup) {
+Report confirm(Finding finding, const scenario::Setup &setup) {
   const std::size_t steps = finding.scenario.lines.size();
   // An injected failure may falsify an `expect` on the way to the finding.
   if (finding.rule != model::Rule::Expectation && finding.scenario.count(mock::Topic::Fault) != 0)
     finding.scenario = withoutExpectations(std::move(finding.scenario));
-  // Light libraries shrink far faster, and need no compiler to replay.
-  const bool real = std::exchange(setup.realLibraries, false);
-  std::optional<Finding> again = repeat(finding.scenario, finding.rule, setup);
-  if (!again && real) {
-    setup.realLibraries = true;
+  // Light libraries on the mock shrink far faster, and replay exactly on any machine.
+  scenario::Setup plain = setup;
+  plain.realLibraries = plain.freeThreads = false;
+  plain.gpu = nullptr;
+  const bool byChance = setup.gpu || setup.freeThreads;
+  const scenario::Setup *where = &plain;
+  std::optional<Finding> again = repeat(finding.scenario, finding.rule, plain);
+  if (!again && byChance)
+    again = rediscover(finding, plain);
+  if (!again && (byChance || setup.realLibraries)) {
+    where = &setup;
     again = repeat(finding.scenario, finding.rule, setup);
   }
-  // Cutting steps would make an `expect` false for a plainer reason than the one that was found.
-  const bool shrinks = finding.rule != model::Rule::Expectation;
-  if (again)
-    for (const Finding &each : {shrinks ? shrink(*again, setup) : *again, *again})
-      if (std::optional<Finding> last = repeat(asSaved(each.scenario), finding.rule, setup))
-        return {std::move(*last), shrinks ? steps : 0, true, setup.realLibraries};
   finding.scenario = asSaved(finding.scenario);
-  return {std::move(finding), 0, false, real};
+  // Cutting steps would make an `expect` false for a plainer reason than the one that was found.
+  const bool shrinks = finding.rule != model::Rule::Expectation && !where->freeThreads;
+  if (again)
+    for (const Finding &each : {shrinks ? shrink(*again, *where) : *again, *again})
+      if (std::optional<Finding> last = repeat(asSaved(each.scenario), finding.rule, *where)) {
+        Report report = reportOf(std::move(*last), *where);
+        report.shrunkFrom = shrinks ? steps : 0;
+        if (setup.gpu)
+          report.seenOnGpu = std::move(finding.scenario);
+        return report;
+      }
+  Report report = reportOf(std::move(finding), setup);
+  report.repeats = false;
+  return report;
 }
 
 } // namespace tenure::properties

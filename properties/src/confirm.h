@@ -8,7 +8,7 @@ namespace tenure::properties {
 Outcome runOnce(const Scenario &scenario, scenario::Setup setup);
 
 /// Replays a finding, shrinks it if it repeats, and replays the result as its file would be read.
-Report confirm(scenario::Finding finding, scenario::Setup setup);
+Report confirm(scenario::Finding finding, const scenario::Setup &setup);
 
 Scenario withoutExpectations(Scenario scenario);
 

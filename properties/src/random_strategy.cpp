@@ -52,6 +52,7 @@ public:
 
   void yields(unsigned thread) override { schedule_->yields(thread); }
   bool mayReuse() const override { return reuse_ != 0; }
+  bool followsGpu() const override { return true; }
 
 private:
   Dice dice_;

@@ -11,8 +11,9 @@ Outcome replay(const Scenario &scenario, const scenario::Setup &setup) {
   // The `expect` lines of a scenario with faults hold only with the faults where they are.
   const Scenario steps =
       scenario.count(mock::Topic::Fault) != 0 ? withoutExpectations(scenario) : scenario;
-  const std::uint64_t tries = std::clamp<std::uint64_t>(
-      30'000 / std::max<std::size_t>(steps.lines.size(), 1), 10, setup.realLibraries ? 200 : 2000);
+  const std::uint64_t tries =
+      std::clamp<std::uint64_t>(30'000 / std::max<std::size_t>(steps.lines.size(), 1), 10,
+                                setup.realLibraries || setup.gpu ? 200 : 2000);
   scenario::Sandbox sandbox;
   sandbox.run(setup, [&](scenario::Executor &executor, scenario::Trail &) {
     for (std::uint64_t seed = 0; seed < tries; ++seed) {

@@ -53,6 +53,9 @@ std::string describe(const Report &report) {
   if (report.shrunkFrom != 0)
     text += fmt::format("shrunk from {} steps to {}\n", report.shrunkFrom,
                         finding.scenario.lines.size());
+  if (report.seenOnGpu)
+    text += report.needsGpu ? "found on the GPU; the mock does not show it\n"
+                            : "found on the GPU; the mock shows it too\n";
   if (!report.repeats)
     text += "it did not repeat when it was replayed\n";
   return text;
@@ -60,18 +63,21 @@ std::string describe(const Report &report) {
 
 fs::path save(const Report &report, const fs::path &folder) {
   const scenario::Finding &finding = report.finding;
-  fs::path path =
-      folder / fmt::format("{}-{:04x}.scenario", id(finding.rule), hashOf(report) >> 16);
+  const std::string name = fmt::format("{}-{:04x}", id(finding.rule), hashOf(report) >> 16);
   std::error_code ignored; // Writing then fails too, and says why.
   fs::create_directories(folder, ignored);
-  // The comment comes last, so that the steps keep the line numbers that were reported.
-  const std::string_view message = finding.message;
-  if (!(std::ofstream(path) << scenario::write(finding.scenario) << "# " << id(finding.rule) << ": "
-                            << message.substr(0, message.find_first_of("\r\n")) << "\n"
-                            << std::flush))
-    throw Error(Errc::InvalidArgument,
-                fmt::format("cannot write {}: {}", path.string(), std::strerror(errno)));
-  return path;
+  const auto write = [&](const Scenario &steps, const fs::path &path, std::string_view message) {
+    // The comment comes last, so that the steps keep the line numbers that were reported.
+    if (!(std::ofstream(path) << scenario::write(steps) << "# " << id(finding.rule) << ": "
+                              << message.substr(0, message.find_first_of("\r\n")) << "\n"
+                              << std::flush))
+      throw Error(Errc::InvalidArgument,
+                  fmt::format("cannot write {}: {}", path.string(), std::strerror(errno)));
+    return path;
+  };
+  if (report.seenOnGpu)
+    write(*report.seenOnGpu, folder / (name + ".gpu.scenario"), "as it was seen on the GPU");
+  return write(finding.scenario, folder / (name + ".scenario"), finding.message);
 }
 
 std::vector<std::string> scenarioFiles(std::span<const std::string> paths) {
@@ -93,7 +99,7 @@ std::vector<std::string> scenarioFiles(std::span<const std::string> paths) {
 }
 
 ScratchCache::ScratchCache(scenario::Setup &setup) {
-  if (!setup.realLibraries || !setup.settings.diskCache.empty())
+  if (!(setup.realLibraries || setup.gpu) || !setup.settings.diskCache.empty())
     return;
   std::string pattern = fs::temp_directory_path() / "tenure-XXXXXX";
   if (mkdtemp(pattern.data()) == nullptr)

@@ -58,7 +58,8 @@ private:
     };
     constexpr std::size_t shortEnough = 8;
     const std::uint64_t last = std::min<std::uint64_t>(end_ + 5000, search_.cases);
-    if (!best.repeats || setup_.realLibraries || best.finding.rule == model::Rule::Hang)
+    if (!best.repeats || setup_.realLibraries || setup_.gpu ||
+        best.finding.rule == model::Rule::Hang)
       return best;
     Sandbox &sandbox = sandboxes_.front();
     for (std::uint64_t from = end_ + 1, met = 0, shrunk = 0;
@@ -83,7 +84,7 @@ private:
 
   /// Gives each idle job a batch. Returns whether any job is at work.
   bool fill() {
-    const std::uint64_t batchSize = setup_.realLibraries ? 100 : 500;
+    const std::uint64_t batchSize = setup_.realLibraries ? 100 : setup_.gpu ? 2000 : 500;
     for (std::size_t job = 0; job < sandboxes_.size(); ++job) {
       if (batches_[job] || next_ >= end_ || elapsed() >= search_.time)
         continue;

@@ -25,8 +25,8 @@ class Shrinker {
 public:
   Shrinker(Finding finding, const scenario::Setup &setup)
       : best_(std::move(finding)), setup_(setup) {
-    if (best_.rule == model::Rule::Hang || setup.realLibraries)
-      failuresLeft_ = 150; // Each costs a wait, or a compilation.
+    if (best_.rule == model::Rule::Hang || setup.realLibraries || setup.gpu)
+      failuresLeft_ = 150; // Each costs a wait, a compilation, or a driver's start.
   }
 
   Finding run() {
@@ -74,7 +74,8 @@ private:
     };
     using namespace std::chrono_literals;
     sandbox_.run(setup_, work,
-                 best_.rule == model::Rule::Hang && !setup_.realLibraries ? 300ms : 5s);
+                 best_.rule == model::Rule::Hang && !setup_.realLibraries && !setup_.gpu ? 300ms
+                                                                                         : 5s);
     return sandbox_.trail().hasFinding() ? std::optional(sandbox_.trail().caseNumber)
                                          : std::nullopt;
   }

@@ -4,7 +4,6 @@ target_include_directories(scenario_test PRIVATE ../src)
 tenure_scheduled_library(quirky-subject quirky_subject.cpp)
 target_include_directories(quirky-subject PRIVATE ../include)
 target_link_libraries(quirky-subject PRIVATE tenure_mock tenure_base)
-target_compile_definitions(quirky-subject PRIVATE TENURE_SUBJECT="$<TARGET_FILE:tenure-subject>")
 
 tenure_fuzzer(scenario_fuzzer scenario_fuzzer.cpp
   ../src/format/read.cpp ../src/format/words.cpp ../src/format/write.cpp

@@ -6,9 +6,12 @@
 #include <condition_variable>
 #include <dlfcn.h>
 
+#include <filesystem>
 #include <mutex>
+#include <set>
 #include <shared_mutex>
 #include <unistd.h>
+#include <utility>
 
 namespace {
 
@@ -21,7 +24,7 @@ public:
 private:
   Status around(mock::Call &call, const Next &next) override {
     if (call.op != mock::Op::LaunchKernel)
-      return next();
+      return watch(call, next());
     const bool first = launches_.fetch_add(1, std::memory_order_relaxed) % 2 == 0;
     if (quirk_ == "lock-across-call") {
       const std::scoped_lock lock(one_);
@@ -30,7 +33,22 @@ private:
     meet(first);
     share(first);
     misbehave(first);
+    if (quirk_ == "dies-of-completion")
+      count_ = launches_ == 1 ? 1 : 0;
     return next();
+  }
+
+  /// Faults that only what a driver does can bring out.
+  Status watch(const mock::Call &call, Status status) {
+    if (quirk_ == "dies-of-reuse" && call.op == mock::Op::CreateProgram && status.ok() &&
+        !programs_.insert(call.made).second)
+      std::abort();
+    if (quirk_ == "dies-of-completion" && call.op == mock::Op::QueryQueue && call.answer &&
+        std::exchange(count_, 0) == 1)
+      std::abort();
+    if (quirk_ == "dies-of-completion" && call.op != mock::Op::QueryQueue)
+      count_ = 0;
+    return status;
   }
 
   /// The first launch waits for the second.
@@ -51,6 +69,11 @@ private:
       changed_.notify_all();
     } else if (quirk_ == "atomic-wait") {
       first ? ready_.wait(false) : (ready_ = true, ready_.notify_all());
+    } else if (quirk_ == "spin-unseen") { // It reaches no scheduling point.
+      if (!first)
+        unseen_ = true;
+      while (!unseen_) {
+      }
     } else if (quirk_ == "spin" || quirk_ == "spin-for-ever") {
       if (!first && quirk_ == "spin")
         ready_ = true;
@@ -99,7 +122,9 @@ private:
   std::string_view quirk_;
   std::atomic<int> launches_ = 0, touches_ = 0;
   std::atomic<bool> ready_ = false;
+  volatile bool unseen_ = false;
   int count_ = 0;
+  std::set<void *> programs_;
   std::mutex one_, two_;
   std::shared_mutex shared_;
   std::condition_variable changed_;
@@ -113,6 +138,9 @@ tenure::scenario::Subject *tenureMakeSubject(const Runtime::Options &options) {
   quirky.start = [start = options.start] {
     return std::make_shared<Quirky>(*start(), std::getenv("QUIRK"));
   };
-  static void *const real = dlopen(TENURE_SUBJECT, RTLD_NOW);
+  static void *const real = dlopen((std::filesystem::read_symlink("/proc/self/exe").parent_path() /
+                                    "../lib/libtenure-subject.so")
+                                       .c_str(),
+                                   RTLD_NOW);
   return reinterpret_cast<decltype(&tenureMakeSubject)>(dlsym(real, "tenureMakeSubject"))(quirky);
 }

@@ -12,7 +12,7 @@ struct Arguments {
   std::vector<std::string> files;
   std::string offload = "mock";
   std::string subject;
-  bool realLibraries = false;
+  bool realLibraries = false, freeThreads = false;
   std::string out = "findings";
 
   std::optional<std::uint64_t> seed, cases;

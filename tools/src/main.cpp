@@ -57,6 +57,11 @@ void addRunOptions(CLI::App &command, Arguments &arguments) {
       ->capture_default_str();
 }
 
+void addFreeThreads(CLI::App &command, Arguments &arguments) {
+  command.add_flag("--free-threads", arguments.freeThreads,
+                   "Run a block's threads at the same time, and not under the scheduler");
+}
+
 void addFuzzOptions(CLI::App &command, Arguments &arguments) {
   command.add_option("--seed", arguments.seed, "Picks the cases; random if not given")
       ->transform(whole(0, UINT64_MAX));
@@ -68,9 +73,15 @@ void addFuzzOptions(CLI::App &command, Arguments &arguments) {
       ->capture_default_str();
   command.add_flag("--faults", arguments.faults,
                    "Fail offload calls and allocations, and lose devices");
-  command.add_option("--jobs", arguments.jobs, "How many processes run cases")
-      ->transform(whole(1, 1024))
-      ->capture_default_str();
+  const CLI::Option *jobs =
+      command.add_option("--jobs", arguments.jobs, "How many processes run cases (on a GPU, 1)")
+          ->transform(whole(1, 1024))
+          ->capture_default_str();
+  command.parse_complete_callback([&arguments, jobs] {
+    if (arguments.offload != "mock" && jobs->empty())
+      arguments.jobs = 1; // Each takes a driver's share of the GPU's memory.
+  });
+  addFreeThreads(command, arguments);
   addRunOptions(command, arguments);
   command.footer(
       "With none of --time, --cases and --real-libraries, it searches for 20 seconds with "
@@ -111,6 +122,7 @@ int run(int argc, char **argv) {
       arguments);
   CLI::App &replaying = add("replay", "Run scenarios exactly as written", replay);
   replaying.add_option("FILE", arguments.files, "Scenarios, or folders of them")->required();
+  addFreeThreads(replaying, arguments);
   addRunOptions(replaying, arguments);
   addExploreOptions(add("explore",
                         "Run one scenario under every schedule, fault and reuse within a bound",

@@ -45,7 +45,9 @@ void Results::add(const properties::Outcome &outcome, const std::string &file) {
     path = "FILE";
   }
   const std::string command = fmt::format(
-      "tenure replay {}{}{}", report.realLibraries ? "--real-libraries " : "",
+      "tenure replay {}{}{}{}{}", report.needsGpu ? "--offload liboffload " : "",
+      report.needsFreeThreads ? "--free-threads " : "",
+      report.realLibraries ? "--real-libraries " : "",
       arguments_.subject.empty() ? "" : "--subject " + word(arguments_.subject) + " ", word(path));
   if (!arguments_.json)
     fmt::print("replay: {}\n", command);
@@ -59,6 +61,7 @@ void Results::add(const properties::Outcome &outcome, const std::string &file) {
        {"switches", finding.scenario.count(mock::Topic::Switch)},
        {"shrunk_from", report.shrunkFrom != 0 ? Json(report.shrunkFrom) : Json()},
        {"repeats", report.repeats},
+       {"seen_on_gpu", report.seenOnGpu ? Json(write(*report.seenOnGpu)) : Json()},
        {"scenario", write(finding.scenario)},
        {"replay", command}});
 }

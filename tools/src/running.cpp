@@ -12,16 +12,25 @@ namespace {
 using properties::Seconds;
 
 scenario::Setup setupFor(const Arguments &arguments) {
-  scenario::Setup setup{arguments.subject, arguments.realLibraries, Settings::fromEnvironment()};
+  scenario::Setup setup{.subject = arguments.subject,
+                        .realLibraries = arguments.realLibraries,
+                        .settings = Settings::fromEnvironment(),
+                        .freeThreads = arguments.freeThreads};
   if (arguments.offload != "mock") {
-    std::ignore = startLiboffload(setup.settings.liboffload)->shutDown();
-    throw Error(Errc::Unsupported, "scenarios run only on the mock's devices");
+    setup.gpu = [path = setup.settings.liboffload] { return startLiboffload(path); };
+    setup.realLibraries = false; // On a GPU they are always opened with dlopen, and never compiled.
   }
   return setup;
 }
 
 std::string count(std::uint64_t number, std::string_view noun) {
   return fmt::format("{} {}{}", number, noun, number == 1 ? "" : "s");
+}
+
+const char *kindOf(const scenario::Setup &setup) {
+  if (setup.gpu)
+    return "on the GPU";
+  return setup.realLibraries ? "real libraries" : "light libraries";
 }
 
 std::string tally(const Results &results) {
@@ -45,9 +54,8 @@ properties::Outcome searchWithProgress(properties::Search search, const scenario
   if (isatty(STDERR_FILENO) == 0)
     return properties::search(search, setup);
   search.progress = [&](const scenario::Totals &totals, Seconds elapsed) {
-    fmt::print(stderr, "\r\x1b[K{} libraries, seed {}: {:.0f} s, {} cases, {} steps",
-               setup.realLibraries ? "real" : "light", search.seed, elapsed.count(), totals.cases,
-               totals.steps);
+    fmt::print(stderr, "\r\x1b[K{}, seed {}: {:.0f} s, {} cases, {} steps", kindOf(setup),
+               search.seed, elapsed.count(), totals.cases, totals.steps);
   };
   properties::Outcome outcome = properties::search(search, setup);
   fmt::print(stderr, "\r\x1b[K");
@@ -59,8 +67,8 @@ properties::Outcome searchWithProgress(properties::Search search, const scenario
 Exit fuzz(const Arguments &arguments) {
   scenario::Setup setup = setupFor(arguments);
   properties::Search search = searchFor(arguments, setup.settings);
-  std::vector<std::pair<bool, Seconds>> phases{{arguments.realLibraries, search.time}};
-  if (!arguments.time && !arguments.cases && !arguments.realLibraries)
+  std::vector<std::pair<bool, Seconds>> phases{{setup.realLibraries, search.time}};
+  if (!arguments.time && !arguments.cases && !arguments.realLibraries && !setup.gpu)
     phases = {{false, Seconds(20)}, {true, Seconds(10)}};
 
   Results results(arguments);
@@ -71,8 +79,8 @@ Exit fuzz(const Arguments &arguments) {
     const properties::ScratchCache scratch(setup);
     const properties::Outcome outcome = searchWithProgress(search, setup);
     results.add(outcome);
-    kinds += fmt::format("{} libraries: {} in {:.1f} s\n", real ? "real" : "light",
-                         count(outcome.totals.cases, "case"), outcome.elapsed.count());
+    kinds += fmt::format("{}: {} in {:.1f} s\n", kindOf(setup), count(outcome.totals.cases, "case"),
+                         outcome.elapsed.count());
     if (outcome.report)
       break;
   }

@@ -83,8 +83,8 @@ public:
       return run("ld.lld", {"-shared", "--no-undefined", "--allow-multiple-definition"}, ".o");
     case Family::Nvidia:
       return run("nvlink", {"-arch=" + target.arch}, ".cubin");
-    case Family::SpirV:
-      return run("spirv-link", {}, ".spv");
+    case Family::SpirV: // A program would lose the linkage names of its globals.
+      return run("spirv-link", {"--create-library"}, ".spv");
     case Family::Unknown:
       break;
     }

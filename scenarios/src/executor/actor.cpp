@@ -30,7 +30,8 @@ Actor::Actor(Parts parts, CachePolicy cache)
   };
   subject_.reset(parts.stage.makeSubject({start, unowned<Toolchain>(parts.gate), cache,
                                           [this](const std::exception &error) { report(error); }}));
-  const auto make = parts.stage.setup.realLibraries ? Libraries::real : Libraries::light;
+  const auto make =
+      parts.stage.setup.realLibraries || parts.stage.setup.gpu ? Libraries::real : Libraries::light;
   libraries_ =
       make({parts.script, parts.stage.workshop, parts.stage.pages, parts.director, *subject_});
 }

@@ -1,5 +1,6 @@
 #include "executor/case.h"
 
+#include "gpu/devices.h"
 #include "threads/hooks.h"
 #include "threads/sanitizers.h"
 
@@ -26,7 +27,9 @@ Case::Case(Executor::Stage &stage, const Scenario &scenario, Strategy &strategy)
     : stage_(stage), script_(withTeardown(scenario)), cache_(policyOf(script_, stage.setup)),
       seen_(script_.actions.size()),
       director_(scenario, strategy, stage.scheduler, stage.trail, reached_),
-      devices_(mock::Mock::create({&director_, script_.capacity})), faults_(*devices_, director_),
+      devices_(stage.setup.gpu ? devicesOnGpu(stage, director_, script_.capacity)
+                               : mock::Mock::create({&director_, script_.capacity})),
+      faults_(*devices_, director_),
       ledger_(faults_, [&stage](const model::Violation &violation) { stage.found(violation); }),
       gate_(ledger_, stage, script_, director_, seen_),
       judge_(script_, seen_,
@@ -76,7 +79,7 @@ void Case::run() {
   devices_->finishWork(); // After a failed shutdown, so that its host callbacks are released.
   ledger_.close();
   stage_.pages.clear();
-  director_.countMisfits();
+  director_.countMisfits(stage_.setup);
   for (std::size_t i = 0; i < reached_.bits.size(); ++i)
     stage_.trail.totals.reached[i] += reached_.bits[i] ? 1U : 0U;
 }

@@ -30,7 +30,7 @@ std::optional<unsigned> Director::scripted(Index step, const mock::Question &que
   return std::nullopt;
 }
 
-unsigned Director::choose(const mock::Question &question) {
+unsigned Director::decide(const mock::Question &question, std::optional<unsigned> given) {
   Thread &thread = threads_.at(scheduler_.current());
   if (thread.step >= scenario_.lines.size()) // The teardown has no lines to keep answers on.
     return question.usual;
@@ -39,7 +39,8 @@ unsigned Director::choose(const mock::Question &question) {
   const std::uint32_t occurrence = ++thread.asked[static_cast<std::size_t>(question.topic)][op];
   if (reuse && occurrence > 1)
     return thread.reuses[op] ? 1 : 0;
-  const std::optional<unsigned> written = scripted(thread.step, question, occurrence);
+  const std::optional<unsigned> written =
+      given ? given : scripted(thread.step, question, occurrence);
   const unsigned answer = written ? *written : strategy_.choose(question);
   if (answer == question.usual)
     return answer;
@@ -66,10 +67,14 @@ void Director::mark(const Choice &choice) {
   }
 }
 
-void Director::countMisfits() const {
+void Director::countMisfits(const Setup &setup) const {
+  const auto followed = [&](const Choice &choice) {
+    return !(setup.gpu && choice.topic == Topic::Reuse && choice.op < Op::New) &&
+           !(setup.freeThreads && choice.topic == Topic::Switch);
+  };
   for (Index step = 0; step < scenario_.lines.size(); ++step)
     for (const Choice &choice : scenario_.lines[step].choices)
-      if (!used_.contains(&choice) && trail_.misfits++ == 0)
+      if (!used_.contains(&choice) && followed(choice) && trail_.misfits++ == 0)
         trail_.firstMisfit = step;
 }
 

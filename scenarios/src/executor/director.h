@@ -1,7 +1,6 @@
 #pragma once
 
-#include "tenure/scenarios/strategy.h"
-#include "tenure/scenarios/trail.h"
+#include "tenure/scenarios/executor.h"
 #include "threads/scheduler.h"
 
 #include <unordered_set>
@@ -20,18 +19,21 @@ public:
   Index step(unsigned thread) const { return threads_[thread].step; }
   Index step() const { return step(scheduler_.current()); }
 
-  unsigned choose(const mock::Question &question) override;
+  unsigned choose(const mock::Question &question) override { return decide(question, {}); }
+  /// Keeps the answer that a GPU's driver has given. Returns whether it is a yes that was kept.
+  bool saw(Topic topic, Op op, bool yes) { return decide({topic, op}, yes ? 1 : 0) != 0; }
   void touches(unsigned thread, const void *object) override {
     trail_.enter(step(thread)); // After a switch, a crash is this thread's step's.
     strategy_.touches(thread, object);
   }
   void yields(unsigned thread) override { strategy_.yields(thread); }
   bool mayReuse() const override;
+  bool followsGpu() const override { return strategy_.followsGpu(); }
 
   /// Whether the strategy has injected a failure that the scenario does not have.
   bool improvisedFault() const { return improvisedFault_; }
-  /// Tells the trail which `with` lines were never used.
-  void countMisfits() const;
+  /// Tells the trail which `with` lines were never used, of those that `setup` can follow.
+  void countMisfits(const Setup &setup) const;
 
 private:
   static constexpr std::size_t topics = static_cast<std::size_t>(Topic::Fault) + 1;
@@ -42,6 +44,7 @@ private:
     std::bitset<mock::opNames.size()> reuses;
   };
 
+  unsigned decide(const mock::Question &question, std::optional<unsigned> given);
   std::optional<unsigned> scripted(Index step, const mock::Question &question,
                                    std::uint32_t occurrence);
   void mark(const Choice &choice);

@@ -1,6 +1,7 @@
 #include "tenure/scenarios/executor.h"
 
 #include "executor/case.h"
+#include "tenure/scenarios/prebuilt.h"
 #include "threads/side.h"
 
 #include <fmt/core.h>
@@ -13,8 +14,7 @@ namespace {
 
 decltype(&tenureMakeSubject) subjectFactory(const Setup &setup) {
   namespace fs = std::filesystem;
-  const fs::path path = setup.subject.empty() ? fs::read_symlink("/proc/self/exe").parent_path() /
-                                                    "../lib/libtenure-subject.so"
+  const fs::path path = setup.subject.empty() ? libraryFolder() / "libtenure-subject.so"
                                               : fs::absolute(setup.subject);
   // Global, because compiled libraries find the C entry points there.
   void *library = dlopen(path.c_str(), RTLD_NOW | RTLD_GLOBAL);
@@ -34,7 +34,7 @@ void loadSubject(const Setup &setup) { subjectFactory(setup); }
 
 Executor::Stage::Stage(const Setup &setup, Trail &trail, OnFinding onFinding)
     : setup(setup), trail(trail), onFinding(onFinding), makeSubject(subjectFactory(setup)),
-      workshop(setup.realLibraries, setup.settings, trail),
+      workshop(setup.realLibraries, setup.settings, trail), scheduler(setup.freeThreads),
       pages([this](const model::Violation &violation) { fatal(violation); }) {}
 
 void Executor::Stage::found(const model::Violation &violation) {

@@ -62,6 +62,14 @@ void Gate::checkNoLockHeld(std::string_view what) const {
                   {}});
 }
 
+bool Gate::takesLoaderLock(Op op) {
+  const Setup &setup = stage_.setup;
+  // A real driver may want it in any call, and must not wait for a thread that has been stopped.
+  if (setup.gpu && !setup.freeThreads && stage_.scheduler.heldByAnother(Scheduler::loaderLock()))
+    return director_.saw(Topic::Loader, op, true);
+  return director_.yes(Topic::Loader, op) || (setup.realLibraries && loadsCode(op));
+}
+
 Status Gate::around(mock::Call &call, const Next &next) {
   const On side(Side::Harness);
   Scheduler &scheduler = stage_.scheduler;
@@ -71,8 +79,7 @@ Status Gate::around(mock::Call &call, const Next &next) {
   checkNoLockHeld(name(call.op));
   scheduler.point(call.op, &theDriver);
   std::optional<LoaderLock> loader;
-  if (scheduler.inBlock() && (director_.yes(Topic::Loader, call.op) ||
-                              (stage_.setup.realLibraries && loadsCode(call.op)))) {
+  if (scheduler.inBlock() && takesLoaderLock(call.op)) {
     loader.emplace(scheduler);
     director_.touches(scheduler.current(), &theDriver);
   }

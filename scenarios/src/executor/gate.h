@@ -47,6 +47,7 @@ public:
 
 private:
   Status around(mock::Call &call, const Next &next) override;
+  bool takesLoaderLock(Op op);
   void observe(const mock::Call &call, Status status);
   template <class Tool> auto useTool(const Tool &tool);
 

@@ -2,6 +2,7 @@
 
 #include "executor/library_pages.h"
 #include "executor/workshop.h"
+#include "gpu/gpu.h"
 #include "tenure/scenarios/executor.h"
 #include "tenure/scenarios/subject.h"
 #include "threads/heap.h"
@@ -18,6 +19,8 @@ struct Executor::Stage {
   [[noreturn]] void fatal(const model::Violation &violation);
   /// The case cannot go on, through no fault of the subject's.
   [[noreturn]] void giveUp(std::string_view why);
+  /// Starts it on first use.
+  Gpu &gpu() { return startedGpu ? *startedGpu : startedGpu.emplace(setup); }
 
   const Setup setup;
   Trail &trail;
@@ -27,6 +30,7 @@ struct Executor::Stage {
   Scheduler scheduler;
   Heap heap;
   LibraryPages pages;
+  std::optional<Gpu> startedGpu;
 };
 
 } // namespace tenure::scenario

@@ -3,6 +3,7 @@
 #include "executor/probe_code.h"
 #include "tenure/error.h"
 #include "tenure/mock/light_image.h"
+#include "tenure/scenarios/prebuilt.h"
 
 namespace tenure::scenario {
 namespace {
@@ -45,7 +46,8 @@ std::string Workshop::container(const model::Script &script, const model::Librar
 }
 
 std::string Workshop::sharedLibrary(const model::Script &script, const model::Library &library) {
-  return wrapInSharedLibrary(container(script, library), settings_);
+  const std::string binary = container(script, library);
+  return system_ ? wrapInSharedLibrary(binary, settings_) : fillBlankLibrary(binary);
 }
 
 DeviceObject Workshop::compile(const Source &source, const Target &target) {

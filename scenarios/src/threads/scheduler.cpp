@@ -34,6 +34,23 @@ void take(std::atomic<std::uint32_t> &baton) {
 
 } // namespace
 
+/// It spins, because a thread that slept would wake long after the others had finished.
+class Scheduler::FreeTurn final : public Turn {
+public:
+  FreeTurn(Scheduler &scheduler, unsigned thread) : scheduler_(scheduler), thread_(thread) {}
+
+  void take() override {
+    while (scheduler_.occupied_.exchange(true, std::memory_order_acquire))
+      sched_yield();
+    scheduler_.current_ = thread_;
+  }
+  void give() override { scheduler_.occupied_.store(false, std::memory_order_release); }
+
+private:
+  Scheduler &scheduler_;
+  unsigned thread_;
+};
+
 const void *Scheduler::loaderLock() {
   static const char lock = 0;
   return &lock;
@@ -60,6 +77,10 @@ void Scheduler::serve(unsigned thread) {
   const On harness(Side::Harness);
   for (take(threads_[thread].baton); body_ != nullptr; take(threads_[thread].baton)) {
     takeOver(&threads_[mainThread]);
+    if (free_) {
+      runFree(thread);
+      continue;
+    }
     (*body_)(thread);
     handOver(&threads_[thread]);
     unfinished_ &= ~bit(thread);
@@ -68,9 +89,25 @@ void Scheduler::serve(unsigned thread) {
   }
 }
 
+void Scheduler::runFree(unsigned thread) {
+  FreeTurn turn(*this, thread);
+  for (--late_; late_ != 0;)
+    sched_yield();
+  turn.take();
+  On::turn = &turn;
+  (*body_)(thread);
+  On::turn = nullptr;
+  handOver(&threads_[thread]);
+  runnable_ = unfinished_ &= ~bit(thread);
+  const bool last = unfinished_ == 0;
+  turn.give();
+  if (last)
+    handTo(mainThread);
+}
+
 void Scheduler::runBlock(std::uint64_t threads, const std::function<void(unsigned)> &body) {
   // Passing the baton is ten times as fast within one core. New threads inherit the setting.
-  if (!pinned_ && sched_getaffinity(0, sizeof affinity_, &affinity_) == 0) {
+  if (!free_ && !pinned_ && sched_getaffinity(0, sizeof affinity_, &affinity_) == 0) {
     cpu_set_t here{};
     CPU_SET(static_cast<unsigned>(sched_getcpu()), &here);
     pinned_ = sched_setaffinity(0, sizeof here, &here) == 0;
@@ -86,7 +123,14 @@ void Scheduler::runBlock(std::uint64_t threads, const std::function<void(unsigne
   body_ = &body;
   unfinished_ = runnable_ = threads;
   handOver(&threads_[mainThread]);
-  switchTo(chooseNext(Op::Start));
+  if (free_) {
+    late_ = std::popcount(threads);
+    for (std::uint64_t rest = threads; rest != 0; rest &= rest - 1)
+      give(threads_[lowest(rest)].baton);
+    take(threads_[mainThread].baton);
+  } else {
+    switchTo(chooseNext(Op::Start));
+  }
   for (std::uint64_t rest = threads; rest != 0; rest &= rest - 1)
     takeOver(&threads_[lowest(rest)]);
 }
@@ -118,6 +162,8 @@ unsigned Scheduler::chooseNext(Op op) {
 }
 
 void Scheduler::point(Op op, const void *object) {
+  if (free_ && inBlock())
+    return;
   Thread &self = threads_[current_];
   self.repeats =
       op <= Op::Tool || std::exchange(self.lastObject, object) != object ? 0 : self.repeats + 1;
@@ -168,6 +214,10 @@ bool Scheduler::acquire(const void *lock, Hold hold) {
 }
 
 void Scheduler::lock(const void *lock, Hold hold) {
+  while (free_ && heldByAnother(lock)) {
+    const On away(Side::Driver);
+    sched_yield();
+  }
   while (!acquire(lock, hold))
     block(lock);
 }
@@ -193,6 +243,11 @@ bool Scheduler::holdsSubjectLock() const {
   return std::ranges::any_of(held_, [&](const Held &held) {
     return held.thread == current_ && held.hold != Hold::System;
   });
+}
+
+bool Scheduler::heldByAnother(const void *lock) const {
+  return std::ranges::any_of(
+      held_, [&](const Held &held) { return held.lock == lock && held.thread != current_; });
 }
 
 bool Scheduler::wait(const void *condition, bool mayTimeOut) {

@@ -33,7 +33,8 @@ public:
     std::function<std::string(unsigned thread)> describe;
   };
 
-  Scheduler() = default;
+  /// If `free`, a block's threads run at the same time instead, and the subject's locks are real.
+  explicit Scheduler(bool free) : free_(free) {}
   Scheduler(const Scheduler &) = delete;
   Scheduler &operator=(const Scheduler &) = delete;
   ~Scheduler();
@@ -55,6 +56,7 @@ public:
   bool tryLock(const void *lock, Hold hold);
   void unlock(const void *lock);
   bool holdsSubjectLock() const;
+  bool heldByAnother(const void *lock) const;
 
   /// Sleeps until `notify`. A wait that `mayTimeOut` does so, returning false, when no other thread
   /// can run.
@@ -84,7 +86,10 @@ private:
     Hold hold;
   };
 
+  class FreeTurn;
+
   void serve(unsigned thread);
+  void runFree(unsigned thread);
   void switchTo(unsigned thread);
   void handTo(unsigned thread);
   unsigned chooseNext(Op op);
@@ -92,6 +97,11 @@ private:
   void wake(unsigned thread);
   bool acquire(const void *lock, Hold hold);
   std::string describeDeadlock() const;
+
+  const bool free_;
+  /// Of free threads: how many have yet to reach the start, and whether one is in the harness.
+  std::atomic<int> late_ = 0;
+  std::atomic<bool> occupied_ = false;
 
   Host host_;
   std::array<Thread, limits::threads + 1> threads_;

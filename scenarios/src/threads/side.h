@@ -8,7 +8,17 @@ namespace tenure::scenario {
 
 /// Whose code a thread is running. The subject's locks, atomics and allocations are intercepted
 /// only on its side, and the harness's side is hidden from TSan.
-enum class Side : std::uint8_t { Neither, Harness, Subject };
+enum class Side : std::uint8_t { Neither, Harness, Subject, Driver };
+
+/// What a free-running thread must have while it is in the harness, which is not thread-safe.
+class Turn {
+public:
+  virtual void take() = 0;
+  virtual void give() = 0;
+
+protected:
+  ~Turn() = default;
+};
 
 /// Moves this thread to a side for a scope.
 class On {
@@ -18,14 +28,23 @@ public:
   On &operator=(const On &) = delete;
   ~On() { move(outer_); }
 
-  static bool subject() { return current == Side::Subject; }
+  /// Whether the subject is running, under the scheduler.
+  static bool subject() { return current == Side::Subject && turn == nullptr; }
+
+  /// Null unless this thread runs free.
+  [[gnu::tls_model("initial-exec")]] static inline thread_local Turn *turn = nullptr;
 
 private:
   static void move(Side side) {
+    const bool crosses = turn != nullptr && (current < Side::Subject) != (side < Side::Subject);
+    if (crosses && side >= Side::Subject)
+      turn->give();
     if (current == Side::Harness && side != Side::Harness)
       sanitizers::show();
     else if (current != Side::Harness && side == Side::Harness)
       sanitizers::hide();
+    if (crosses && side < Side::Subject)
+      turn->take();
     current = side;
   }
 

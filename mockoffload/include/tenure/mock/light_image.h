@@ -2,8 +2,9 @@
 // arguments and does what `models/probe.h` describes.
 #pragma once
 
+#include "tenure/fat_binary.h"
 #include "tenure/models/probe.h"
-#include "tenure/target.h"
+#include "tenure/offload.h"
 
 #include <optional>
 #include <vector>
@@ -24,6 +25,15 @@ struct LightUnit {
   /// The device calls it valid, and then fails to build it.
   bool unbuildable = false;
 };
+
+struct ProbeArguments {
+  model::ProbeResult *result = nullptr;
+  std::uint32_t local = 0, spare = 0, input = 0;
+  AssertRecord *asserts = nullptr;
+};
+
+/// Nothing unless `given` is exactly what a kernel with `traits` takes.
+std::optional<ProbeArguments> unpack(std::span<const Argument> given, model::ProbeTraits traits);
 
 /// Units written one after another are those units, linked.
 std::string writeUnit(const LightUnit &unit);

@@ -19,6 +19,10 @@ struct Report {
   bool repeats = true;
   /// Whether replaying it needs real libraries.
   bool realLibraries = false;
+  /// Whether it needs a GPU, or free threads.
+  bool needsGpu = false, needsFreeThreads = false;
+  /// Of a finding on a GPU: the whole case, with the reuse and completion that were seen there.
+  std::optional<Scenario> seenOnGpu;
 };
 
 struct Outcome {

@@ -1,8 +1,11 @@
 #pragma once
 
+#include "tenure/offload.h"
 #include "tenure/scenarios/strategy.h"
 #include "tenure/scenarios/trail.h"
 #include "tenure/settings.h"
+
+#include <functional>
 
 namespace tenure::scenario {
 
@@ -17,6 +20,11 @@ struct Setup {
   bool narrate = false;
   /// Pass over the `expect` lines once the strategy has injected a failure.
   bool expectOnlyWithoutFaults = false;
+  /// If set, starts the offload layer whose first device plays all of a scenario's. Only a process
+  /// that runs cases calls it, because a driver does not survive a fork.
+  std::function<std::shared_ptr<Offload>()> gpu;
+  /// Run a block's threads at the same time, and not under the scheduler.
+  bool freeThreads = false;
 };
 
 /// Loads the subject's library if this process has not. Throws `Error` if it is none.

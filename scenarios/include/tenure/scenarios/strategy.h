@@ -14,6 +14,8 @@ public:
   virtual void yields(unsigned /*thread*/) {}
   /// Whether it may ever put a heap object where another stood.
   virtual bool mayReuse() const { return false; }
+  /// Whether, on a GPU, it leaves it to the driver to say when work is complete.
+  virtual bool followsGpu() const { return false; }
 };
 
 } // namespace tenure::scenario

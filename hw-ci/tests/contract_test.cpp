@@ -1,0 +1,280 @@
+// What `Offload` promises, and what the runtime builds on it, for the mock and liboffload alike.
+#include "session.h"
+#include "tenure/runtime.h"
+
+#include <gtest/gtest.h>
+
+#include <semaphore>
+#include <thread>
+
+namespace tenure::hw {
+namespace {
+
+using Words = std::vector<unsigned>;
+using Rules = std::vector<std::string>;
+
+void ok(Status status) { check(status, "keep the contract"); }
+
+/// Holds a queue up until it is opened, or until waiting for that would be a hang.
+class Gate {
+public:
+  Gate(Offload &offload, QueueHandle queue) {
+    ok(offload.launchHostFunction(
+        queue, [](void *self) { static_cast<Gate *>(self)->hold(); }, this));
+  }
+  void open() {
+    EXPECT_FALSE(timedOut_) << "a call waited for the queue";
+    opened_.release();
+  }
+
+private:
+  void hold() { timedOut_ = !opened_.try_acquire_for(std::chrono::seconds(10)); }
+
+  std::binary_semaphore opened_{0};
+  std::atomic<bool> timedOut_ = false;
+};
+
+class Contract : public testing::Test, public Session {
+protected:
+  Contract() : Session(Driver::underTest()) {}
+  void TearDown() override { EXPECT_EQ(end(), Rules()); }
+
+  const SymbolHandle add = kernel(program, "add");
+  const SymbolHandle count = kernel(program, "count");
+  unsigned *const word = words(MemoryKind::Device);
+};
+
+TEST_F(Contract, DevicesSayWhatTheyAreAndKeepTheirHandles) {
+  const DeviceInfo info = offload.devices().value.at(0);
+  EXPECT_EQ(info.handle, device);
+  EXPECT_FALSE(info.name.empty());
+  EXPECT_EQ(Target::named(info.target.name()), info.target);
+  EXPECT_GE(info.facts.groupSize, 256U);
+  EXPECT_GE(info.facts.memory, 1U << 30);
+}
+
+TEST_F(Contract, StartsAreCounted) {
+  ok(offload.init());
+  ok(offload.shutDown());
+  EXPECT_EQ(read(counter(program).data()), 100);
+}
+
+TEST_F(Contract, OnlyAnImageForTheDeviceIsValid) {
+  EXPECT_TRUE(check(offload.isValidBinary(device, image), "ask"));
+  EXPECT_FALSE(check(offload.isValidBinary(device, std::string(200, 'x')), "ask"));
+  // No device is a RISC-V one.
+  std::string foreign = image;
+  foreign.replace(0, 4, "\177ELF").replace(18, 2, "\xF3", 2);
+  EXPECT_FALSE(offload.isValidBinary(device, foreign).value);
+}
+
+TEST_F(Contract, AProgramCopiesItsImageAndHasItsOwnGlobals) {
+  std::string copy = image;
+  const ProgramHandle second = check(offload.createProgram(context, device, copy), "build");
+  std::ranges::fill(copy, 'x');
+  ok(launch(queue, count, {}, word));
+  ok(launch(queue, count, {}, word));
+  ok(launch(queue, kernel(second, "count"), {}, word));
+  EXPECT_EQ(read(word), 101);
+  EXPECT_EQ(read(counter(program).data()), 102);
+  ok(offload.destroyProgram(second));
+}
+
+TEST_F(Contract, ANameAlwaysGivesOneHandle) {
+  EXPECT_EQ(kernel(program, "add"), add);
+  EXPECT_NE(add, count);
+}
+
+TEST_F(Contract, AKernelSeesWhatIsWrittenToAGlobal) {
+  const unsigned value = 7;
+  ASSERT_EQ(counter(program).size(), sizeof value);
+  ok(offload.copy(queue, counter(program).data(), &value, sizeof value, Direction::ToDevice));
+  ok(launch(queue, count, {}, word));
+  EXPECT_EQ(read(word), 8);
+}
+
+TEST_F(Contract, EveryWorkItemRunsOnce) {
+  ok(launch(queue, add, {.groups = {2, 3, 5}, .groupSize = {7, 4, 2}}, word, 1U));
+  EXPECT_EQ(read(word), 2 * 3 * 5 * 7 * 4 * 2);
+}
+
+TEST_F(Contract, ArgumentsAreLaidOutAsAStructAndCopiedAtTheLaunch) {
+  const SymbolHandle mix = kernel(program, "mix");
+  unsigned *from = words(MemoryKind::Host);
+  *from = 1000;
+  Gate gate(offload, queue);
+  unsigned long big = 7UL << 32;
+  ok(launch(queue, mix, {}, char{1}, word, short{2}, from, big));
+  big = 0;
+  gate.open();
+  EXPECT_EQ(read(word), 1000 + 3 + 10 + 7 + big);
+}
+
+TEST_F(Contract, TheHostSeesHostAndSharedMemoryAfterAWait) {
+  for (const MemoryKind kind : {MemoryKind::Host, MemoryKind::Shared}) {
+    unsigned *memory = words(kind);
+    *memory = 40;
+    ok(launch(queue, add, {}, memory, 2U));
+    ok(offload.syncQueue(queue));
+    EXPECT_EQ(*memory, 42);
+  }
+}
+
+TEST_F(Contract, FillsAndCopiesTouchTheirBytesAndNoOthers) {
+  for (const std::size_t size : {1U, 2U, 3U, 4U, 8U, 12U, 16U}) {
+    unsigned *first = words(MemoryKind::Device, 14);
+    unsigned *second = words(MemoryKind::Device, 14);
+    const auto pattern = std::as_bytes(std::span("abcdefghijklmnop", size));
+    Words expected(14);
+    Words found(14, 1);
+    repeat(pattern, &expected[1], 48);
+    ok(offload.fill(queue, first + 1, pattern, 48));
+    ok(offload.copy(queue, second, first, 56, Direction::OnDevice));
+    ok(offload.copy(queue, found.data(), second, 56, Direction::ToHost));
+    ok(offload.syncQueue(queue));
+    EXPECT_EQ(found, expected) << "with a pattern of " << size;
+  }
+}
+
+TEST_F(Contract, AQueueRunsKernelsAndHostFunctionsInOrder) {
+  unsigned *shared = words(MemoryKind::Host);
+  for (int round = 0; round < 3; ++round) {
+    ok(launch(queue, add, {}, shared, 1U));
+    ok(offload.launchHostFunction(
+        queue, [](void *at) { *static_cast<unsigned *>(at) *= 10; }, shared));
+  }
+  ok(offload.syncQueue(queue));
+  EXPECT_EQ(*shared, 1110);
+}
+
+TEST_F(Contract, AskingAQueueDoesNotWait) {
+  EXPECT_TRUE(check(offload.queryQueue(queue), "ask"));
+  Gate gate(offload, queue);
+  EXPECT_FALSE(check(offload.queryQueue(queue), "ask"));
+  gate.open();
+  while (!check(offload.queryQueue(queue), "ask"))
+    std::this_thread::yield();
+}
+
+TEST_F(Contract, DestroyingAQueueNeitherWaitsNorCancelsAndItsEventLivesOn) {
+  const QueueHandle other = newQueue();
+  Gate gate(offload, other);
+  ok(launch(other, add, {}, word, 5U));
+  const EventHandle done = check(offload.createEvent(other), "record");
+  ok(offload.destroyQueue(other));
+  gate.open();
+  ok(offload.syncEvent(done));
+  ok(offload.destroyEvent(done));
+  EXPECT_EQ(read(word), 5);
+}
+
+TEST_F(Contract, AnEventHoldsBackAnotherQueueEvenOnceItIsDestroyed) {
+  const QueueHandle other = newQueue();
+  Gate gate(offload, other);
+  ok(launch(other, add, {}, word, 5U));
+  const EventHandle done = check(offload.createEvent(other), "record");
+  ok(offload.waitEvent(queue, done));
+  ok(offload.destroyEvent(done));
+  ok(launch(queue, count, {}, word));
+  EXPECT_FALSE(check(offload.queryQueue(queue), "ask"));
+  gate.open();
+  EXPECT_EQ(read(word), 101);
+  ok(offload.destroyQueue(other));
+}
+
+TEST_F(Contract, AnEventDoesNotCoverLaterWork) {
+  const EventHandle early = check(offload.createEvent(queue), "record");
+  Gate gate(offload, queue);
+  ok(offload.syncEvent(early));
+  gate.open();
+  ok(offload.syncQueue(queue));
+  ok(offload.destroyEvent(early));
+}
+
+TEST_F(Contract, ThreadsShareAQueueAndBuildAtOnce) {
+  const auto work = [&] {
+    for (int round = 0; round < 20; ++round) {
+      const ProgramHandle own = newProgram();
+      ok(launch(queue, kernel(own, "add"), {}, word, 1U));
+      ok(launch(queue, add, {}, word, 100U));
+      ok(offload.syncQueue(queue));
+      ok(offload.destroyProgram(own));
+    }
+  };
+  std::ignore = std::array{std::jthread(work), std::jthread(work), std::jthread(work)};
+  EXPECT_EQ(read(word), 3 * 20 * 101);
+}
+
+TEST_F(Contract, CallsThatWouldBeUndefinedNeverReachTheDriver) {
+  const ProgramHandle gone = newProgram();
+  const SymbolHandle stale = kernel(gone, "add");
+  ok(offload.destroyProgram(gone));
+  ok(launch(queue, add, {}, word, 1U));
+  below.clear();
+  EXPECT_FALSE(launch(queue, stale, {}, word, 1U).ok());
+  EXPECT_FALSE(offload.destroyProgram(gone).ok());
+  EXPECT_FALSE(offload.destroyProgram(program).ok());
+  EXPECT_FALSE(offload.free(context, {word}).ok());
+  EXPECT_FALSE(offload.destroyContext(context).ok());
+  EXPECT_EQ(below.calls().size(), 0);
+  EXPECT_EQ(std::exchange(broken, {}),
+            Rules({"use-after-destroy", "double-destroy", "destroy-in-flight", "destroy-in-flight",
+                   "destroy-order"}));
+}
+
+class AtTheEdge : public Contract, public testing::WithParamInterface<Edge> {};
+
+TEST_P(AtTheEdge, TheCallIsTakenOrRefusedAndTheDeviceGoesOn) {
+  const Status status = GetParam().call(*this);
+  EXPECT_EQ(status.ok(), GetParam().works) << status.details;
+  ok(launch(queue, count, {}, word));
+  EXPECT_EQ(read(word), 101);
+}
+
+INSTANTIATE_TEST_SUITE_P(, AtTheEdge, testing::ValuesIn(edges().begin(), edges().end()),
+                         [](const auto &edge) { return edge.param.name; });
+
+TEST_F(Contract, TheRuntimeLinksAcrossLibrariesAndKeepsGlobalsWithTheirProgram) {
+  const Driver &driver = Driver::underTest();
+  const auto library = [&](const scenario::DeviceCode &which, DeviceImage described) {
+    const std::string code = driver.code(which);
+    described.target = driver.device.compileTarget;
+    described.code = code;
+    return writeContainer({std::string(which.name), {described}});
+  };
+  const std::string importer = library(
+      importerCode(),
+      {.kernels = {{kernelSymbol("call"), {}}}, .imports = {"scale"}, .globals = {"calls"}});
+  const std::string doubler = library(doublerCode(), {.exports = {"scale"}});
+  const std::string tripler = library(triplerCode(), {.exports = {"scale"}});
+  Runtime runtime(std::shared_ptr<Offload>(&offload, [](Offload *) {}));
+  for (const std::string *binary : {&importer, &doubler, &tripler})
+    runtime.registerLibrary(binary->data(), binary->size());
+  const Queue own = runtime.createContext(std::array{driver.index}).createQueue(driver.index);
+  const auto call = [&] {
+    own.launch({.kernel = runtime.kernelId(kernelSymbol("call"))},
+               {.arguments = std::array{Argument::of(word)}});
+    own.wait();
+    return read(word);
+  };
+  try {
+    EXPECT_EQ(call(), 2);
+  } catch (const Error &error) {
+    if (error.code() != Errc::ToolNotFound)
+      throw;
+    GTEST_SKIP() << error.what();
+  }
+  unsigned calls = 20;
+  own.write({"calls"}, 0, std::as_bytes(std::span(&calls, 1)));
+  EXPECT_EQ(call(), 42);
+  own.read({"calls"}, 0, std::as_writable_bytes(std::span(&calls, 1)));
+  own.wait();
+  EXPECT_EQ(calls, 21);
+  runtime.unregisterLibrary(doubler.data());
+  EXPECT_EQ(call(), 3);
+  runtime.unregisterLibrary(tripler.data());
+  EXPECT_THROW(call(), Error);
+}
+
+} // namespace
+} // namespace tenure::hw

@@ -1,0 +1,142 @@
+// The search on a GPU. Without one, the mock stands in for it, with a thread of its own that runs
+// x86-64 kernels and with addresses reused at once. No test here starts a driver in this process.
+#include "tenure/mock/mock.h"
+#include "tenure/properties/report.h"
+#include "tenure/scenarios/prebuilt.h"
+#include "tenure/scenarios/sandbox.h"
+
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include <dlfcn.h>
+
+namespace tenure::properties {
+namespace {
+
+bool onRealGpu() { return Settings::fromEnvironment().offload == "liboffload"; }
+
+std::shared_ptr<Offload> start() {
+  if (onRealGpu())
+    return startLiboffload(Settings::fromEnvironment().liboffload);
+  static const std::shared_ptr<Offload> standIn = mock::Mock::create({});
+  check(standIn->init(), "start the mock");
+  return standIn;
+}
+
+scenario::Setup quirky(const char *quirk) {
+  setenv("QUIRK", quirk, 1);
+  return {.subject = scenario::libraryFolder() / "libquirky-subject.so", .gpu = start};
+}
+
+std::string storyOf(const Outcome &outcome) {
+  return outcome.report ? describe(*outcome.report) : "clean";
+}
+
+/// What the CUDA driver says; liboffload has no such query. 0 with any other driver.
+std::size_t freeMemory() {
+  void *cuda = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
+  std::size_t free = 0;
+  std::size_t total = 0;
+  if (cuda != nullptr)
+    reinterpret_cast<int (*)(std::size_t *, std::size_t *)>(dlsym(cuda, "cuMemGetInfo_v2"))(&free,
+                                                                                            &total);
+  return free;
+}
+
+/// Throws unless `freeMemory` would show a leak.
+void checkTheGauge() {
+  constexpr std::size_t size = 64 << 20;
+  const std::shared_ptr<Offload> gpu = start();
+  const DeviceHandle device = gpu->devices().value.at(0).handle;
+  const ContextHandle context = check(gpu->createContext({&device, 1}), "make a context");
+  const std::size_t before = freeMemory();
+  check(gpu->allocate(context, device, MemoryKind::Device, size), "allocate");
+  if (freeMemory() + size > before)
+    throw std::runtime_error("the driver's count of free memory does not move");
+}
+
+TEST(GpuSearch, GivesBackTheDeviceMemoryThatItTook) {
+  const char *target = std::getenv("TENURE_HW_TARGET");
+  if (target == nullptr || Target::named(target).family() != Family::Nvidia)
+    GTEST_SKIP() << "only the CUDA driver is asked how much memory is free";
+  scenario::Sandbox sandbox;
+  const Scope scope{.threads = 3, .faults = true};
+  sandbox.run({.gpu = start}, [&](scenario::Executor &executor, scenario::Trail &trail) {
+    const auto freeAfter = [&](std::uint64_t steps) {
+      for (; trail.totals.steps < steps; ++trail.caseNumber) {
+        const Case next = caseAt(scope, 1, trail.caseNumber);
+        executor.run(next.scenario, *next.strategy());
+      }
+      return freeMemory();
+    };
+    const std::size_t before = freeAfter(5'000); // The driver's own pools fill first.
+    const std::size_t after = freeAfter(105'000);
+    fmt::print("{} bytes free before 100,000 steps, and {} after\n", before, after);
+    std::fflush(stdout);
+    if (after < before)
+      throw std::runtime_error("the search has lost device memory");
+    checkTheGauge();
+  });
+  EXPECT_FALSE(sandbox.trail().hasFinding()) << describe(
+      {.finding = sandbox.finding(caseAt(scope, 1, sandbox.trail().caseNumber).scenario)});
+}
+
+TEST(GpuSearch, IsCleanUnderTheSchedulerAndWithFreeThreads) {
+  for (const bool free : {false, true}) {
+    const Outcome outcome =
+        search({.scope = {.threads = 3, .faults = true}, .seed = 2, .cases = 300},
+               {.gpu = start, .freeThreads = free});
+    EXPECT_EQ(storyOf(outcome), "clean");
+    EXPECT_EQ(outcome.totals.cases, 300);
+    EXPECT_EQ(outcome.totals.switches == 0, free);
+  }
+}
+
+TEST(GpuSearch, SavesWhatTheDriverDidSoThatTheMockDoesItToo) {
+  for (const auto &[quirk, choice] : {std::pair("dies-of-reuse", "with reuse at createProgram"),
+                                      {"dies-of-completion", "with completion at"}}) {
+    scenario::Setup setup = quirky(quirk);
+    const Outcome outcome = search({.seed = 1, .cases = 2000}, setup);
+    ASSERT_TRUE(outcome.report && outcome.report->seenOnGpu) << quirk << ": " << storyOf(outcome);
+    EXPECT_FALSE(outcome.report->needsGpu);
+    setup.gpu = nullptr;
+    for (const Scenario &steps : {*outcome.report->seenOnGpu, outcome.report->finding.scenario}) {
+      EXPECT_NE(write(steps).find(choice), std::string::npos) << write(steps);
+      const Outcome again = replay(steps, setup);
+      EXPECT_TRUE(storyOf(again).starts_with("crash") && !again.misfit) << storyOf(again);
+    }
+  }
+}
+
+TEST(GpuSearch, FreeThreadsRunAtTheSameTime) {
+  scenario::Setup setup = quirky("spin-unseen");
+  setup.freeThreads = true;
+  EXPECT_EQ(storyOf(replay(scenario::read("library A kernels K\nload A\ncontext C on gpu0\n"
+                                          "queue Q in C\nparallel\nthread\nlaunch K on Q\n"
+                                          "thread\nlaunch K on Q\nend",
+                                          "test"),
+                           setup)),
+            "clean");
+}
+
+TEST(GpuSearch, ReplaysTheLibraryAsWritten) {
+  for (const std::string &file : scenarioFiles(std::array<std::string, 1>{"scenarios/library"})) {
+    const Outcome outcome = replay(scenario::readFile(file), {.gpu = start});
+    EXPECT_EQ(storyOf(outcome), "clean") << file;
+  }
+}
+
+TEST(GpuSearch, NamesItsLimit) {
+  const Scenario large = scenario::read("library A kernels K0 K1 K2 K3 K4 K5 K6 K7 K8\nload A\n"
+                                        "context C on gpu0\nqueue Q in C\nlaunch K0 on Q",
+                                        "test");
+  try {
+    replay(large, {.gpu = start});
+    ADD_FAILURE() << "it ran";
+  } catch (const Error &error) {
+    EXPECT_NE(std::string(error.what()).find("limit of 8 kernels"), std::string::npos);
+  }
+}
+
+} // namespace
+} // namespace tenure::properties

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "executor/director.h"
+#include "executor/stage.h"
+#include "tenure/mock/mock.h"
+
+namespace tenure::scenario {
+
+/// The four devices that scenarios name, for one case, all played by a real GPU.
+///
+/// Which images each takes, and how many, is as on the mock, so that one scenario means the same on
+/// both. Every handle, launch, copy and wait is the driver's. The `director` is told which
+/// addresses the driver reused and when its work was seen complete.
+std::unique_ptr<mock::Mock> devicesOnGpu(Executor::Stage &stage, Director &director,
+                                         std::size_t capacity);
+
+} // namespace tenure::scenario
