@@ -50,6 +50,20 @@ TEST(Container, OfVersionOneStillOpens) {
   EXPECT_EQ(readContainer(stored).images, sample().images);
 }
 
+TEST(Container, OfVersionTwoHoldsManyImagesAndATableOfSymbols) {
+  const std::string stored = contents("runtime/tests/data/version-2.fatbin");
+  const std::vector<DeviceImage> images{
+      {.target = Target::named("spirv64"), .code = "first", .kernels = {{"K", {}}, {"Long", {}}}},
+      {.target = Target::named("sm_90"), .code = "second", .kernels = {{"K", {}}}}};
+  EXPECT_EQ(readRegistration(stored.data(), stored.size()).images, images);
+  EXPECT_THAT(readContainer(stored + writeContainer(sample())).images, SizeIs(4));
+  for (std::size_t size = 0; size < stored.size(); ++size)
+    expectRefused(stored.substr(0, size), "bad fat binary");
+  const std::size_t table = stored.find(std::string_view("\2\0\0\0\x14", 5));
+  expectRefused(std::string(stored).replace(table + 4, 1, "\x7f"), "a symbol's name");
+  expectRefused(std::string(stored).replace(24, 1, "\x7f"), "bad fat binary");
+}
+
 TEST(Container, CutAnywhereButBetweenEntriesIsRefused) {
   const std::string bytes = writeContainer(sample());
   const std::size_t boundary = writeContainer({"libsample.so", {sample().images[0]}}).size();

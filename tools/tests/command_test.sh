@@ -63,6 +63,7 @@ check 1 "the scenario is:" explore "it's false.scenario" --out typo/saved
 
 check 0 "image 1: sm_90" inspect "$binary"
 json '.images[0].kernels[0] == {name: "K", arguments: 3, eliminated: 5, local: 1, asserts: true}' inspect "$binary"
+json '[.images[].kernels[].name] == ["K", "Long", "K"]' inspect "${binary/version-1/version-2}"
 head -c 100 "$binary" >short
 check 2 truncated inspect short
 check 2 "not a fat binary" inspect typo

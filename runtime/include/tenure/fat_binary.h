@@ -12,6 +12,8 @@ namespace limits {
 inline constexpr std::size_t images = 100'000;
 inline constexpr std::size_t symbols = 1'000'000;
 inline constexpr std::size_t symbolName = std::size_t{64} * 1024;
+/// The bytes of names and metadata that are read.
+inline constexpr std::size_t text = std::size_t{1} << 30;
 /// Of a kernel that has eliminated or implicit arguments.
 inline constexpr std::size_t arguments = 64;
 } // namespace limits
@@ -73,7 +75,7 @@ struct FatBinary {
   std::vector<DeviceImage> images;
 };
 
-/// Reads version 1 `OffloadBinary` entries that stand one after another at an 8-byte boundary.
+/// Reads `OffloadBinary`s of version 1 or 2 that stand one after another at an 8-byte boundary.
 /// Any bytes are safe to pass: what is wrong with them is thrown as `InvalidBinary`.
 TENURE_API FatBinary readContainer(std::string_view bytes);
 TENURE_API std::string writeContainer(const FatBinary &binary);

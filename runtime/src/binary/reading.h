@@ -48,12 +48,20 @@ public:
       corrupt("it has more than the limit of ", limits::symbols, " symbols");
     if (name.size() > limits::symbolName)
       corrupt("a symbol name is longer than the limit of 64 KiB");
-    return std::string(name);
+    return std::string(text(name));
+  }
+
+  /// Offsets can name the same bytes many times over, so a small file could fill the memory.
+  std::string_view text(std::string_view read) {
+    if ((text_ += read.size()) > limits::text)
+      corrupt("its names and metadata come to more than the limit of 1 GiB");
+    return read;
   }
 
 private:
   std::size_t images_ = 0;
   std::size_t symbols_ = 0;
+  std::size_t text_ = 0;
 };
 
 /// The memory that a descriptor's pointers point into.
