@@ -1,6 +1,11 @@
 add_library(tenure_headers INTERFACE)
 target_include_directories(tenure_headers INTERFACE include)
 
+# liboffload/api.h, for the libraries that stand in liboffload's place.
+add_library(liboffload_api INTERFACE)
+target_include_directories(liboffload_api INTERFACE src)
+target_link_libraries(liboffload_api INTERFACE tenure_headers llvm_headers)
+
 # What holds no lifetime: the offload interface and its adapter, fat binaries, the build tools.
 add_library(tenure_base_objects OBJECT
   src/base/error.cpp src/base/offload.cpp src/base/settings.cpp src/base/target.cpp

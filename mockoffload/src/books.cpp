@@ -1,286 +1,342 @@
-#include "books.h"
+#include "tenure/mock/books.h"
 
-#include "tenure/models/violate.h"
-
-#include <bit>
-#include <cstring>
+#include "breaches.h"
 
 namespace tenure::mock {
+
+/// The unfinished work of one queue. Events keep it past the queue's end.
+struct Stream {
+  struct Work {
+    std::uint64_t ticket;
+    /// A program or memory, at its latest use; or an event, at the first wait for it.
+    Ref object;
+  };
+
+  Address device = 0;
+  std::list<Work> inFlight;
+  std::unordered_map<const Object *, std::list<Work>::iterator> places;
+  std::uint64_t lastTicket = 0;
+};
+
 namespace {
 
 using model::Rule;
-using model::violate;
-using Event = model::HandleLife::Event;
-using Object = Books::Object;
+using Change = model::HandleLife::Event;
+using enum HandleKind;
 
-std::string label(const Object &object) {
-  return fmt::format("{}#{}", name(object.kind), object.number);
+// NOLINTBEGIN(bugprone-std-exception-baseclass): a violation is a verdict, and no failure.
+
+/// Asks a copy, because a later check may still refuse the call.
+void judge(const Deed &deed, const Object &object, Change change) {
+  model::Life<model::HandleLife> life = object.owner().life;
+  if (const std::optional<Rule> broken = life.on(change))
+    throw breach::ofLife(*broken, deed, object);
 }
 
-/// A symbol lives as long as its program.
-bool isDestroyed(const Object &object) {
-  return (object.program ? *object.program : object).life.is(model::HandleLife::State::Destroyed);
+void checkPlaces(const Deed &deed) {
+  const Ref &queue = deed.object(Queue);
+  const Ref &context = deed.object(Context);
+  if (const Ref &memory = deed.object(Memory);
+      memory && context && !breach::fits(*memory, *context))
+    throw breach::misplaced(deed, *memory, *context);
+  const Ref &kernel = deed.object(Symbol);
+  if (!kernel)
+    return;
+  if (queue && !breach::fits(*kernel, *queue))
+    throw breach::misplaced(deed, *kernel, *queue);
+  if (deed.device != 0 && kernel->device != 0 && deed.device != kernel->device)
+    throw breach::wrongDevice(deed, *kernel);
 }
 
-HandleKind kindOfObject(Op op) {
-  switch (op) {
-  case Op::DestroyProgram:
-  case Op::GetSymbol:
-    return HandleKind::Program;
-  case Op::GlobalStorage:
-  case Op::LaunchKernel:
-    return HandleKind::Symbol;
-  case Op::DestroyEvent:
-  case Op::SyncEvent:
-  case Op::WaitEvent:
-    return HandleKind::Event;
-  case Op::Free:
-    return HandleKind::Memory;
-  default:
-    return HandleKind::Device;
-  }
-}
-
-bool takesContext(Op op) {
-  return op == Op::DestroyContext || op == Op::CreateProgram || op == Op::CreateQueue ||
-         op == Op::Allocate || op == Op::Free;
-}
-
-bool takesQueue(Op op) {
-  return (op >= Op::DestroyQueue && op <= Op::CreateEvent) || op == Op::WaitEvent || op >= Op::Copy;
-}
-
-/// An object in the wrong place is an old handle if what stood at its address before would have
-/// been in the right one. `with` is a queue or a context.
-[[noreturn]] void misplaced(const Call &call, const Object &object, const Object &with) {
-  const auto &old = object.predecessor;
-  if (with.context ? old.context == with.context && old.device == with.device
-                   : old.context.get() == &with)
-    violate(Rule::StaleHandle, "{} is given the address of {}, which now names {} of {}",
-            name(call.op), old.label, label(object), label(*object.context));
-  violate(Rule::CrossContext, "{} uses {} of {} with {}, of another context or device",
-          name(call.op), label(object), label(*object.context), label(with));
+void leaveContext(Object &object) {
+  if (!object.context || object.spared)
+    return;
+  object.context->children.erase(object.inContext);
+  if (object.context->children.empty())
+    object.context->life.on(Change::ChildrenGone);
 }
 
 } // namespace
 
-Books::Ref Books::find(const void *address) const {
+const Ref &Deed::object(HandleKind wanted) const {
+  static const auto *const none = new Ref; // Calls are made late in exit too.
+  const auto found = std::ranges::find(handles, wanted, &Named::kind);
+  return found == handles.end() ? *none : found->object;
+}
+
+Ref Books::find(Address address) const {
   const auto found = objects_.find(address);
   return found == objects_.end() ? nullptr : found->second;
 }
 
-Books::Ref Books::use(const Call &call, void *address, HandleKind kind, bool destroys) {
-  Ref object = find(address);
+const Books::Range *Books::rangeAt(Address address) const {
+  const auto next = ranges_.upper_bound(address);
+  return next == ranges_.begin() || address >= std::prev(next)->second.end
+             ? nullptr
+             : &std::prev(next)->second;
+}
+
+const Object *Books::ownerOf(Address address) const {
+  const Range *range = rangeAt(address);
+  return range == nullptr ? nullptr : range->owner.get();
+}
+
+void Books::use(const Deed &deed, Deed::Named &named) {
+  const bool destroys = deed.act == Act::Destroy && named.kind == deed.kind;
+  Ref object = find(named.address);
+  if (!object && midway_) {
+    object = make(named.kind, named.address, {}, nullptr);
+    ++adopted_;
+  }
   if (!object)
-    violate(Rule::UseAfterDestroy, "{} is given a {} that was never made", name(call.op),
-            name(kind));
-  if (object->kind != kind)
-    violate(Rule::StaleHandle, "{} wants a {}, but the address now names {}", name(call.op),
-            name(kind), label(*object));
-  Object &owner = object->program ? *object->program : *object;
-  // Tried on a copy, because a later check may still refuse the call.
-  model::Life<model::HandleLife> life = owner.life;
-  const std::optional<Rule> broken = life.on(destroys ? Event::Destroyed : Event::Used);
-  if (broken == Rule::DestroyOrder)
-    violate(*broken, "{} is destroyed before its {}", label(owner), someLiveObject(&owner));
-  if (broken == Rule::DestroyInFlight)
-    violate(*broken, "{} is destroyed while work that uses it is in flight", label(owner));
-  if (broken)
-    violate(*broken, "{} is given {}{}, which was destroyed", name(call.op),
-            object->program ? "a symbol of " : "", label(owner));
-  return object;
+    throw breach::unknown(deed, named.kind, destroys, forgetful_);
+  if (object->kind != named.kind)
+    throw breach::wrongKind(deed, named.kind, *object);
+  named.object = std::move(object);
+  judge(deed, *named.object, destroys ? Change::Destroyed : Change::Used);
+  // liboffload asks the event's queue.
+  if (deed.act == Act::Poll && named.kind == Event && named.object->source)
+    judge(deed, *named.object->source, Change::Used);
 }
 
-Books::Named Books::before(const Call &call) {
-  if (inits_ == 0 && call.op != Op::Init)
-    violate(Rule::AfterShutdown, "{} is called while the offload layer is shut down",
-            name(call.op));
-  Named named;
-  if (takesContext(call.op))
-    named.context = use(call, call.context, HandleKind::Context, call.op == Op::DestroyContext);
-  if (takesQueue(call.op))
-    named.queue = use(call, call.queue, HandleKind::Queue, call.op == Op::DestroyQueue);
-  if (const HandleKind kind = kindOfObject(call.op); kind != HandleKind::Device)
-    named.object = use(call, call.object, kind, destroyedBy(call) != nullptr);
-  if (call.op == Op::LaunchKernel && (named.object->context != named.queue->context ||
-                                      named.object->device != named.queue->device))
-    misplaced(call, *named.object, *named.queue);
-  if (call.op == Op::Free && named.object->context != named.context)
-    misplaced(call, *named.object, *named.context);
-
-  if (named.queue)
-    named.ticket = named.queue->stream->lastTicket;
-  if (void *address = destroyedBy(call))
-    destroy(*objects_.at(address));
-  if (call.op == Op::Free)
-    ranges_.erase(std::bit_cast<std::uintptr_t>(call.object));
-  if (call.op == Op::ShutDown)
-    shutDown();
-  return named;
+void Books::useMemory(Deed &deed) const {
+  const Ref &queue = deed.object(Queue);
+  for (const Address pointer : deed.pointers) {
+    const Range *range = rangeAt(pointer);
+    if (range == nullptr)
+      continue;
+    judge(deed, *range->owner, Change::Used);
+    if (range->owner->deviceOnly && queue && !breach::fits(*range->owner, *queue))
+      throw breach::misplaced(deed, *range->owner, *queue);
+    deed.used.push_back(range->owner);
+  }
 }
 
-void Books::destroy(Object &object) {
-  object.life.on(Event::Destroyed);
-  if (!object.context)
+void Books::before(Deed &deed) {
+  if (starts_ == 0 && deed.act != Act::Start)
+    throw breach::afterShutdown(deed, started_, stopped_);
+  for (Deed::Named &named : deed.handles)
+    use(deed, named);
+  checkPlaces(deed);
+  useMemory(deed);
+  if (const Ref &queue = deed.object(Queue))
+    deed.ticket = queue->stream->lastTicket;
+  if (deed.act == Act::Destroy)
+    carryOut(deed);
+  if (deed.act != Act::Stop || --starts_ != 0)
     return;
-  if (--object.context->holds == 0)
-    object.context->life.on(Event::ChildrenGone);
-  if (object.kind == HandleKind::Program || object.kind == HandleKind::Memory)
-    ++object.context->frees;
-  if (object.kind == HandleKind::Program)
+  stopped_ = deed.site;
+  deed.results = alive();
+  finishAll(0);
+  while (!alive_.empty())
+    destroy(objects_.at(alive_.back()->address), deed.site);
+}
+
+// NOLINTEND(bugprone-std-exception-baseclass)
+
+void Books::carryOut(const Deed &deed) {
+  if (const Ref &object = deed.object(deed.kind); object && !object->isDestroyed())
+    destroy(object, deed.site);
+}
+
+void Books::spare(const Deed &deed) {
+  const Ref &object = deed.object(deed.kind);
+  if (!object || object->isDestroyed())
+    return;
+  leaveContext(*object);
+  object->spared = true;
+  if (object->context)
+    object->context->keepsSpared = true;
+}
+
+void Books::destroy(const Ref &object, const Site &site) {
+  object->life = {};
+  object->life.on(Change::Destroyed);
+  object->destroyed = site;
+  alive_.erase(object->inBooks);
+  leaveContext(*object);
+  if (object->context && (object->kind == Program || object->kind == Memory))
+    ++object->context->frees;
+  if (object->kind == Program)
     --livePrograms_;
+  destroyed_.push_back(object);
+  if (destroyed_.size() > remembered)
+    forgetOldest();
 }
 
-/// The oldest live object of `context`; with null, of all, a context's contents before itself.
-std::string Books::someLiveObject(const Object *context) const {
-  const Object *oldest = nullptr;
-  const auto rank = [](const Object &object) {
-    return std::tuple(object.kind == HandleKind::Context, object.kind, object.number);
+void Books::forgetOldest() {
+  const Ref oldest = std::move(destroyed_.front());
+  destroyed_.pop_front();
+  forgetful_ = true;
+  oldest->predecessor = nullptr;
+  const auto forget = [&](Address address) {
+    if (const auto found = objects_.find(address);
+        found != objects_.end() && &found->second->owner() == oldest.get())
+      objects_.erase(found);
+    if (const auto found = ranges_.find(address);
+        found != ranges_.end() && found->second.owner == oldest)
+      ranges_.erase(found);
   };
-  for (const auto &[address, object] : objects_) {
-    model::Life<model::HandleLife> life = object->life;
-    if (!object->program && life.on(Event::RunEnded) &&
-        (context == nullptr || object->context.get() == context) &&
-        (oldest == nullptr || rank(*object) < rank(*oldest)))
-      oldest = object.get();
-  }
-  return oldest != nullptr ? label(*oldest) : "";
+  forget(oldest->address);
+  std::ranges::for_each(oldest->parts, forget);
 }
 
-void Books::shutDown() {
-  if (--inits_ != 0)
-    return;
-  const std::string leaked = someLiveObject(nullptr);
-  objects_.clear();
-  ranges_.clear();
-  livePrograms_ = 0;
-  if (!leaked.empty())
-    violate(Rule::Leak, "{} is still alive at shutdown", leaked);
+std::vector<Ref> Books::alive() const {
+  std::vector<Ref> leaks;
+  for (const Object *object : alive_)
+    if (model::Life<model::HandleLife> life = object->life;
+        object->kind != Device && !object->spared && life.on(Change::RunEnded))
+      leaks.push_back(objects_.at(object->address));
+  return leaks;
 }
 
-void Books::close() const {
-  if (inits_ != 0)
-    violate(Rule::Leak, "the offload layer was started, and never shut down");
-}
-
-Object &Books::make(const Call &call, HandleKind kind, const Ref &context, void *device) {
-  Ref &slot = objects_[call.made];
-  decltype(Object::predecessor) predecessor;
-  if (slot)
-    predecessor = {label(*slot), slot->context, slot->device};
-  slot = std::make_shared<Object>(Object{.kind = kind,
-                                         .number = ++made_[static_cast<std::size_t>(kind)],
-                                         .context = context,
-                                         .device = device,
-                                         .predecessor = std::move(predecessor)});
-  if (context && kind != HandleKind::Symbol) {
-    ++context->holds;
-    context->life.on(Event::ChildMade);
-  }
-  return *slot;
-}
-
-void Books::after(const Call &call, const Named &named, Status status) {
-  const bool waited = call.op == Op::SyncQueue || (call.op == Op::QueryQueue && call.answer);
-  if (waited)
-    finish(*named.queue->stream, named.ticket);
-  if (call.op == Op::SyncEvent)
-    finish(*named.object->stream, named.object->ticket);
-  if (status.code == Errc::DeviceLost) {
-    const Ref &on = named.queue ? named.queue : named.object;
-    loseDevice(on ? on->device : call.device);
-  }
-  if (!status.ok())
-    return;
-  const auto start = std::bit_cast<std::uintptr_t>(call.made);
-  switch (call.op) {
-  case Op::Init:
-    ++inits_;
-    break;
-  case Op::CreateContext:
-    make(call, HandleKind::Context, nullptr, nullptr);
-    break;
-  case Op::CreateProgram:
-    make(call, HandleKind::Program, named.context, call.device);
+Ref Books::make(HandleKind kind, Address address, const Site &site, const Ref &context) {
+  Ref old = find(address);
+  // The driver has let the old one go, by a call that was refused or not seen.
+  if (old && old->kind != Symbol && !old->isDestroyed())
+    destroy(old, {});
+  if (old)
+    old->predecessor = nullptr;
+  auto object = std::make_shared<Object>(Object{.kind = kind,
+                                                .number = ++made_[static_cast<std::size_t>(kind)],
+                                                .address = address,
+                                                .made = site,
+                                                .context = context,
+                                                .predecessor = std::move(old)});
+  if (kind == Queue || kind == Event)
+    object->stream = std::make_shared<Stream>();
+  if (kind == Program)
     ++livePrograms_;
-    break;
-  case Op::GetSymbol:
-    if (const Ref known = find(call.made); !known || known->program != named.object)
-      make(call, HandleKind::Symbol, named.object->context, named.object->device).program =
-          named.object;
-    break;
-  case Op::GlobalStorage:
-    ranges_[start] = {start + call.size, named.object->program};
-    break;
-  case Op::CreateQueue:
-    make(call, HandleKind::Queue, named.context, call.device).stream = std::make_shared<Stream>();
-    break;
-  case Op::CreateEvent: {
-    Object &event = make(call, HandleKind::Event, named.queue->context, named.queue->device);
-    event.stream = named.queue->stream;
-    event.ticket = named.ticket;
-    break;
+  if (kind != Symbol)
+    object->inBooks = alive_.insert(alive_.end(), object.get());
+  if (kind != Symbol && context) {
+    object->inContext = context->children.insert(context->children.end(), object.get());
+    context->life.on(Change::ChildMade);
   }
-  case Op::Allocate:
-    make(call, HandleKind::Memory, named.context, call.device);
-    ranges_[start] = {start + call.size, find(call.made)};
-    break;
-  default:
-    if (call.op == Op::WaitEvent || call.op >= Op::Copy)
-      queueWork(call, named);
+  return objects_[address] = std::move(object);
+}
+
+void Books::create(Deed &deed) {
+  const Ref &source = deed.object(deed.kind == Symbol ? Program : Queue);
+  // Asking again for a device or a symbol gives the same one.
+  if (Ref known = find(deed.made);
+      known && known->kind == deed.kind && !known->isDestroyed() &&
+      (deed.kind == Device || (deed.kind == Symbol && known->source == source))) {
+    deed.results.push_back(std::move(known));
+    return;
+  }
+  const Ref &object = deed.results.emplace_back(
+      make(deed.kind, deed.made, deed.site, source ? source->context : deed.object(Context)));
+  object->source = source;
+  object->device = source ? source->device : deed.device;
+  if (deed.kind == Symbol && source) {
+    source->parts.push_back(deed.made);
+  } else if (deed.kind == Queue) {
+    object->stream->device = deed.device;
+  } else if (deed.kind == Event && source) {
+    object->stream = source->stream;
+    object->ticket = deed.ticket;
+  } else if (deed.kind == Memory) {
+    object->size = deed.size;
+    object->deviceOnly = deed.deviceOnly;
+    cover(deed.made, deed.size, object);
   }
 }
 
-void Books::queueWork(const Call &call, const Named &named) {
-  Stream &stream = *named.queue->stream;
-  ++stream.lastTicket;
-  if (call.op == Op::WaitEvent && named.object->stream.get() != &stream)
-    stream.inFlight.push_back({stream.lastTicket, named.object});
-  holdMemory(stream, call.memory);
-  holdMemory(stream, call.source);
-  if (call.op != Op::LaunchKernel)
+void Books::cover(Address start, std::size_t size, const Ref &owner) {
+  const Address end = start + std::min(size, UINTPTR_MAX - start);
+  auto first = ranges_.lower_bound(start);
+  if (first != ranges_.begin() && std::prev(first)->second.end > start)
+    --first;
+  ranges_.erase(first, ranges_.lower_bound(end));
+  ranges_[start] = {end, owner};
+}
+
+void Books::after(Deed &deed) {
+  const Ref &queue = deed.object(Queue);
+  const Ref &event = deed.object(Event);
+  if (deed.act == Act::Wait || (deed.act == Act::Poll && deed.answer)) {
+    if (event)
+      finish(event->stream, event->ticket);
+    else if (queue)
+      finish(queue->stream, deed.ticket);
+  }
+  if (deed.deviceLost) {
+    Address device = deed.device;
+    for (const Deed::Named &named : deed.handles)
+      device = device != 0 ? device : named.object->device;
+    if (device != 0)
+      finishAll(device);
+  }
+  if (!deed.ok)
     return;
-  hold(stream, named.object->program);
-  // A launch uses the memory that its argument bytes point into.
-  for (const Argument &argument : call.launch->arguments)
-    for (std::size_t at = 0; at + sizeof(void *) <= argument.size; at += sizeof(void *)) {
-      const void *pointer = nullptr;
-      std::memcpy(static_cast<void *>(&pointer), static_cast<const char *>(argument.data) + at,
-                  sizeof(void *));
-      holdMemory(stream, pointer);
+  const Ref &symbol = deed.object(Symbol);
+  if (deed.act == Act::Start && starts_++ == 0) {
+    started_ = deed.site;
+  } else if (deed.act == Act::Make && deed.made != 0) {
+    create(deed);
+  } else if (deed.act == Act::Enqueue && queue) {
+    if (symbol && symbol->source)
+      deed.used.push_back(symbol->source);
+    enqueue(deed, queue->stream);
+  } else if (deed.act == Act::Expose && symbol && symbol->source &&
+             ownerOf(deed.made) != symbol->source.get()) {
+    symbol->source->parts.push_back(deed.made);
+    cover(deed.made, deed.size, symbol->source);
+  }
+}
+
+void Books::enqueue(const Deed &deed, const std::shared_ptr<Stream> &stream) {
+  const std::uint64_t ticket = ++stream->lastTicket;
+  const auto hold = [&](const Ref &object) {
+    const auto [place, added] = stream->places.try_emplace(object.get());
+    if (added) {
+      busy_.insert(stream);
+      place->second = stream->inFlight.insert(stream->inFlight.end(), {ticket, object});
     }
-}
-
-void Books::hold(Stream &stream, Ref object) {
-  ++object->holds;
-  object->life.on(Event::WorkQueued);
-  stream.inFlight.push_back({stream.lastTicket, std::move(object)});
-}
-
-void Books::holdMemory(Stream &stream, const void *address) {
-  const auto at = std::bit_cast<std::uintptr_t>(address);
-  const auto next = ranges_.upper_bound(at);
-  if (next == ranges_.begin())
-    return;
-  if (const auto &[end, owner] = std::prev(next)->second; at < end && !isDestroyed(*owner))
-    hold(stream, owner);
-}
-
-void Books::finish(Stream &stream, std::uint64_t ticket) {
-  while (!stream.inFlight.empty() && stream.inFlight.front().ticket <= ticket) {
-    const Ref object = std::move(stream.inFlight.front().object);
-    stream.inFlight.pop_front();
-    if (object->kind == HandleKind::Event)
-      finish(*object->stream, object->ticket);
-    else if (--object->holds == 0)
-      object->life.on(Event::WorkFinished);
+    return std::pair(place->second, added);
+  };
+  for (const Deed::Named &named : deed.handles)
+    if (named.kind == Event && named.object->stream != stream &&
+        !named.object->stream->inFlight.empty())
+      hold(named.object);
+  for (const Ref &object : deed.used) {
+    const auto [place, added] = hold(object);
+    place->ticket = ticket;
+    stream->inFlight.splice(stream->inFlight.end(), stream->inFlight, place);
+    object->used = deed.site;
+    object->holds += added ? 1 : 0;
+    object->life.on(Change::WorkQueued);
   }
 }
 
-void Books::loseDevice(void *device) {
-  for (const auto &[address, object] : objects_)
-    if (object->stream && object->device == device)
-      finish(*object->stream, UINT64_MAX);
+void Books::finish(const std::shared_ptr<Stream> &stream, std::uint64_t ticket) {
+  if (stream->inFlight.empty())
+    return;
+  for (std::vector todo{std::pair(stream, ticket)}; !todo.empty();) {
+    const auto [next, upTo] = std::move(todo.back());
+    todo.pop_back();
+    for (auto &work = next->inFlight; !work.empty() && work.front().ticket <= upTo;
+         work.pop_front()) {
+      Object &object = *work.front().object;
+      next->places.erase(&object);
+      if (object.kind == Event)
+        todo.emplace_back(object.stream, object.ticket);
+      else if (--object.holds == 0)
+        object.life.on(Change::WorkFinished);
+    }
+    if (next->inFlight.empty())
+      busy_.erase(next);
+  }
 }
+
+void Books::finishAll(Address device) {
+  for (const auto &stream : std::vector(busy_.begin(), busy_.end()))
+    if (device == 0 || stream->device == device)
+      finish(stream, UINT64_MAX);
+}
+
+/// Queues that wait for each other's events would otherwise keep each other.
+Books::~Books() { finishAll(0); }
 
 } // namespace tenure::mock

@@ -153,7 +153,8 @@ public:
   virtual Status launchHostFunction(QueueHandle queue, HostFunction function, void *data) = 0;
 };
 
-/// Opens and initialises LLVM 22's liboffload: the file `path`, or the system's if that is empty.
+/// Opens and initialises liboffload: the file `path`, of LLVM 22 or of trunk, or if that is empty
+/// the system's of LLVM 22.
 /// Throws `Unavailable`, saying which, if the library or a GPU is missing.
 TENURE_API std::shared_ptr<Offload> startLiboffload(const std::string &path);
 

@@ -1,59 +1,22 @@
-// `Offload` on LLVM 22's liboffload.
+// `Offload` on liboffload: LLVM 22's, or trunk's.
 #include "base/text.h"
 #include "liboffload/library.h"
 #include "tenure/offload.h"
 
 #include <algorithm>
 #include <atomic>
+#include <bit>
 
 namespace tenure {
 namespace {
 
-Errc translate(ol_errc_t code) {
-  switch (code) {
-  case OL_ERRC_INVALID_BINARY:
-    return Errc::InvalidBinary;
-  case OL_ERRC_INVALID_NULL_POINTER:
-  case OL_ERRC_INVALID_ARGUMENT:
-  case OL_ERRC_INVALID_ENUMERATION:
-  case OL_ERRC_INVALID_VALUE:
-  case OL_ERRC_SYMBOL_KIND:
-    return Errc::InvalidArgument;
-  case OL_ERRC_NOT_FOUND:
-    return Errc::NotFound;
-  case OL_ERRC_OUT_OF_RESOURCES:
-    return Errc::OutOfResources;
-  case OL_ERRC_INVALID_SIZE:
-    return Errc::InvalidSize;
-  case OL_ERRC_HOST_TOOL_NOT_FOUND:
-    return Errc::ToolNotFound;
-  case OL_ERRC_UNIMPLEMENTED:
-  case OL_ERRC_UNSUPPORTED:
-    return Errc::Unsupported;
-  case OL_ERRC_ASSEMBLE_FAILURE:
-    return Errc::AssembleFailure;
-  case OL_ERRC_COMPILE_FAILURE:
-    return Errc::CompileFailure;
-  case OL_ERRC_LINK_FAILURE:
-    return Errc::LinkFailure;
-  case OL_ERRC_UNINITIALIZED:
-    return Errc::Uninitialized;
-  case OL_ERRC_INVALID_PLATFORM:
-  case OL_ERRC_INVALID_DEVICE:
-    return Errc::InvalidDevice;
-  case OL_ERRC_INVALID_NULL_HANDLE:
-  case OL_ERRC_INVALID_QUEUE:
-  case OL_ERRC_INVALID_EVENT:
-    return Errc::InvalidHandle;
-  default:
-    return Errc::Unknown;
-  }
-}
-
 Status translate(ol_result_t result) {
   if (result == OL_SUCCESS)
     return {};
-  return {translate(result->Code), result->Details != nullptr ? result->Details : ""};
+  using Pair = std::pair<ol_errc_t, Errc>;
+  const auto *known = std::ranges::find(liboffload::errorCodes, result->Code, &Pair::first);
+  return {known != liboffload::errorCodes.end() ? known->second : Errc::Unknown,
+          result->Details != nullptr ? result->Details : ""};
 }
 
 /// The value that `call` writes through its last argument.
@@ -68,6 +31,8 @@ constexpr Status foreignDevice{Errc::InvalidDevice, "the device is not in the co
 /// liboffload 22 has no contexts, so the adapter's stand for sets of devices.
 struct DeviceSet {
   std::vector<DeviceHandle> devices;
+  /// On trunk.
+  ol_context_handle_t context = nullptr;
 };
 
 /// Launches and copies name the queue's device, and asking liboffload for it is another call.
@@ -91,7 +56,9 @@ class Adapter final : public Offload {
 public:
   explicit Adapter(const std::string &path) : ol_(path) {}
 
-  Status init() override { return translate(ol_.olInit()); }
+  Status init() override {
+    return translate(ol_.trunk ? ol_.trunk->olInit(nullptr) : ol_.olInit());
+  }
   Status shutDown() override { return translate(ol_.olShutDown()); }
 
   Result<std::vector<DeviceInfo>> devices() override {
@@ -127,6 +94,14 @@ public:
       }
       info.compileTarget = info.target;
       info.facts = factsOf(device, info.target);
+      // The mock's devices only pose as GPUs, and end their names with the one they pose as.
+      if (info.facts.vendor == "tenure") {
+        info.target = Target::named(info.name.substr(info.name.rfind(' ') + 1));
+        info.compileTarget = Target::named("x86_64");
+        info.facts.subGroupSize = info.compileTarget.subGroupSize();
+      }
+      if (const std::uint32_t driver = driverOf(device))
+        info.platform += concat(" ", driver);
       found.push_back(std::move(info));
     }
     return found;
@@ -138,12 +113,19 @@ public:
     for (const DeviceHandle device : devices)
       if (backendOf(raw(device)) != backendOf(raw(devices.front())))
         return Status{Errc::InvalidDevice, "the devices are of different platforms"};
-    return ContextHandle{new DeviceSet{{devices.begin(), devices.end()}}};
+    auto made = std::make_unique<DeviceSet>(std::vector(devices.begin(), devices.end()));
+    if (ol_.trunk) {
+      std::vector<ol_device_handle_t> all(devices.size());
+      std::ranges::transform(devices, all.begin(), [](DeviceHandle device) { return raw(device); });
+      if (ol_result_t failure = ol_.trunk->olCreateContext(all.size(), all.data(), &made->context))
+        return translate(failure);
+    }
+    return ContextHandle{made.release()};
   }
 
   Status destroyContext(ContextHandle context) override {
-    delete raw(context);
-    return {};
+    const std::unique_ptr<DeviceSet> owned(raw(context));
+    return ol_.trunk ? translate(ol_.trunk->olDestroyContext(owned->context)) : Status{};
   }
 
   Result<bool> isValidBinary(DeviceHandle device, std::string_view image) override {
@@ -157,7 +139,9 @@ public:
     if (!contains(context, device))
       return foreignDevice;
     return fetch<ProgramHandle, ol_program_handle_t>([&](auto *program) {
-      return ol_.olCreateProgram(raw(device), image.data(), image.size(), program);
+      return ol_.trunk ? ol_.trunk->olCreateProgram(raw(context)->context, raw(device),
+                                                    image.data(), image.size(), program)
+                       : ol_.olCreateProgram(raw(device), image.data(), image.size(), program);
     });
   }
 
@@ -190,8 +174,10 @@ public:
     if (!contains(context, device))
       return foreignDevice;
     auto made = std::make_unique<QueueOnDevice>(nullptr, raw(device));
-    if (const Status status = translate(ol_.olCreateQueue(raw(device), &made->queue)); !status.ok())
-      return status;
+    if (ol_result_t failure =
+            ol_.trunk ? ol_.trunk->olCreateQueue(raw(context)->context, raw(device), &made->queue)
+                      : ol_.olCreateQueue(raw(device), &made->queue))
+      return translate(failure);
     return QueueHandle{made.release()};
   }
 
@@ -206,13 +192,17 @@ public:
 
   Result<bool> queryQueue(QueueHandle queue) override {
     return fetch<bool, bool>([&](bool *empty) {
-      return ol_.olGetQueueInfo(raw(queue)->queue, OL_QUEUE_INFO_EMPTY, sizeof(bool), empty);
+      return ol_.trunk
+                 ? ol_.trunk->olQueryQueue(raw(queue)->queue, empty)
+                 : ol_.olGetQueueInfo(raw(queue)->queue, OL_QUEUE_INFO_EMPTY, sizeof(bool), empty);
     });
   }
 
   Result<EventHandle> createEvent(QueueHandle queue) override {
-    return fetch<EventHandle, ol_event_handle_t>(
-        [&](auto *event) { return ol_.olCreateEvent(raw(queue)->queue, event); });
+    return fetch<EventHandle, ol_event_handle_t>([&](auto *event) {
+      return ol_.trunk ? ol_.trunk->olCreateEvent(raw(queue)->queue, 0, event)
+                       : ol_.olCreateEvent(raw(queue)->queue, event);
+    });
   }
 
   Status destroyEvent(EventHandle event) override {
@@ -233,12 +223,18 @@ public:
     if (!contains(context, device))
       return foreignDevice;
     return fetch<MemoryHandle, void *>([&](void **memory) {
-      return ol_.olMemAlloc(raw(device), types[static_cast<std::size_t>(kind)], size, memory);
+      const ol_alloc_type_t type = types[static_cast<std::size_t>(kind)];
+      if (!ol_.trunk)
+        return ol_.olMemAlloc(raw(device), type, size, memory);
+      return kind == MemoryKind::Host
+                 ? ol_.trunk->olMemAllocHost(raw(context)->context, raw(device), size, memory)
+                 : ol_.trunk->olMemAlloc(raw(context)->context, raw(device), type, size, memory);
     });
   }
 
-  Status free(ContextHandle /*context*/, MemoryHandle memory) override {
-    return translate(ol_.olMemFree(memory.address));
+  Status free(ContextHandle context, MemoryHandle memory) override {
+    return translate(ol_.trunk ? ol_.trunk->olMemFree(raw(context)->context, memory.address)
+                               : ol_.olMemFree(memory.address));
   }
 
   Status copy(QueueHandle queue, void *to, const void *from, std::size_t size,
@@ -256,11 +252,18 @@ public:
   }
 
   Status launchKernel(QueueHandle queue, SymbolHandle kernel, const Launch &launch) override {
-    const std::vector<std::byte> arguments = pack(launch.arguments);
+    std::vector<std::byte> arguments = pack(launch.arguments);
     const auto &[x, y, z] = launch.groups;
     const auto &[width, height, depth] = launch.groupSize;
     const ol_kernel_launch_size_args_t size{
         3, {x, y, z}, {width, height, depth}, launch.localMemory};
+    if (ol_.trunk) { // A kernel takes them as one struct.
+      void *bytes = arguments.data();
+      const std::size_t count = arguments.size();
+      return translate(ol_.trunk->olLaunchKernel(raw(queue)->queue, raw(queue)->device, raw(kernel),
+                                                 &size, nullptr, count == 0 ? 0 : 1, &bytes,
+                                                 &count));
+    }
     return translate(ol_.olLaunchKernel(raw(queue)->queue, raw(queue)->device, raw(kernel),
                                         arguments.data(), arguments.size(), &size));
   }
@@ -278,6 +281,16 @@ private:
                             static_cast<void *>(&platform)) == OL_SUCCESS)
       ol_.olGetPlatformInfo(platform, OL_PLATFORM_INFO_BACKEND, sizeof backend, &backend);
     return backend;
+  }
+
+  /// On trunk, a context's devices must also have one driver.
+  std::uint32_t driverOf(ol_device_handle_t device) const {
+    std::uint32_t driver = 0;
+    if (ol_.trunk)
+      ol_.olGetDeviceInfo(device,
+                          std::bit_cast<ol_device_info_t>(liboffload::trunk::deviceDriverId),
+                          sizeof driver, &driver);
+    return driver;
   }
 
   std::string textOf(ol_device_handle_t device, ol_device_info_t what) const {

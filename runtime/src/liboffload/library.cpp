@@ -12,10 +12,6 @@ Library::Library(const std::string &path) {
   if (library == nullptr)
     fail(Errc::Unavailable, "liboffload is missing (install liboffload-22, or name the library in ",
          "TENURE_LIBOFFLOAD): ", dlerror());
-  // Later versions keep the names and the symbol version but change the signatures.
-  if (dlsym(library, "olCreateContext") != nullptr)
-    fail(Errc::Unavailable, file,
-         " is newer than LLVM 22's liboffload, which is the one supported");
   const auto find = [&](const char *name) {
     void *function = dlsym(library, name);
     if (function == nullptr)
@@ -24,6 +20,13 @@ Library::Library(const std::string &path) {
   };
 #define TENURE_FIND(Function) Function = reinterpret_cast<decltype(Function)>(find(#Function));
   TENURE_LIBOFFLOAD_FUNCTIONS(TENURE_FIND)
+#undef TENURE_FIND
+  if (dlsym(library, onlyOnTrunk) == nullptr)
+    return;
+  trunk.emplace();
+#define TENURE_FIND(Function)                                                                      \
+  trunk->Function = reinterpret_cast<decltype(trunk->Function)>(find(#Function));
+  TENURE_TRUNK_FUNCTIONS(TENURE_FIND)
 #undef TENURE_FIND
 }
 

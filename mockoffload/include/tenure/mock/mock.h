@@ -28,6 +28,8 @@ public:
 
   /// Whether `status` is that of a build that found no room, however the device classified it.
   static bool foundNoRoom(Status status);
+  /// Whether it is that of a launch of real GPU code, which the mock loads but cannot run.
+  static bool cannotRun(Status status);
 };
 
 } // namespace tenure::mock

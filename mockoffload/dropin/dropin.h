@@ -1,0 +1,170 @@
+// The mock behind liboffload's C API: what the two versions' entry points share.
+#pragma once
+
+#include "liboffload/api.h"
+#include "tenure/mock/mock.h"
+#include "tenure/mock/process_mock.h"
+
+#include <atomic>
+#include <chrono>
+#include <deque>
+#include <map>
+#include <mutex>
+
+// NOLINTBEGIN(readability-identifier-naming): the header's handles point to these.
+struct ol_platform_impl_t {
+  std::string name;
+  ol_platform_backend_t backend;
+};
+
+struct ol_device_impl_t {
+  /// The host has the first GPU's handle, which serves for its memory and its copies.
+  tenure::DeviceInfo info;
+  ol_platform_handle_t platform;
+  /// For the calls that name no context.
+  ol_context_handle_t own = nullptr;
+
+  bool isHost() const { return platform->backend == OL_PLATFORM_BACKEND_HOST; }
+};
+// NOLINTEND(readability-identifier-naming)
+
+namespace tenure::dropin {
+
+namespace trunk = liboffload::trunk;
+
+/// Which version this library is.
+extern const bool isTrunk;
+
+/// What liboffload tells of its objects and `Offload` does not. Handles are the mock's own.
+struct Records {
+  struct Queue {
+    ol_context_handle_t context;
+    ol_device_handle_t device;
+  };
+  struct Event {
+    ol_queue_handle_t queue;
+    bool profiled;
+    /// When its work completed; zero until then.
+    std::shared_ptr<std::atomic<std::chrono::nanoseconds>> reached;
+  };
+  struct Symbol {
+    std::string name;
+    ol_symbol_kind_t kind;
+  };
+  struct Memory {
+    ol_context_handle_t context;
+    ol_device_handle_t device;
+    ol_alloc_type_t type;
+    void *start;
+    std::size_t size;
+    MemoryHandle block;
+  };
+
+  std::mutex mutex;
+  std::atomic<std::size_t> inits = 0;
+  /// These two stay where they are once they are filled.
+  std::deque<ol_platform_impl_t> platforms;
+  std::deque<ol_device_impl_t> devices;
+  std::map<const void *, std::vector<ol_device_handle_t>> contexts;
+  std::map<const void *, Queue> queues;
+  std::map<const void *, Event> events;
+  std::map<const void *, Symbol> symbols;
+  std::map<const void *, Memory> memory;
+};
+
+/// Never destroyed.
+Records &records();
+
+/// Throws the `ol_result_t` that the entry point then returns. The code is LLVM 22's.
+[[noreturn]] void refuse(ol_errc_t code, std::string_view details);
+void require(Status status);
+
+template <class T> T require(Result<T> result) {
+  require(result.status);
+  return std::move(result.value);
+}
+
+template <class T> T *handle(T *given) {
+  if (given == nullptr)
+    refuse(OL_ERRC_INVALID_NULL_HANDLE, "a handle is null");
+  return given;
+}
+
+template <class T> T *pointer(T *given) {
+  if (given == nullptr)
+    refuse(OL_ERRC_INVALID_NULL_POINTER, "a pointer is null");
+  return given;
+}
+
+template <class Record>
+Record lookUp(const std::map<const void *, Record> &table, const void *key) {
+  const std::scoped_lock lock(records().mutex);
+  const auto found = table.find(handle(key));
+  if (found == table.end())
+    refuse(OL_ERRC_INVALID_ARGUMENT, "no such object");
+  return found->second;
+}
+
+template <class Record> void forget(std::map<const void *, Record> &table, const void *key) {
+  const std::scoped_lock lock(records().mutex);
+  table.erase(handle(key));
+}
+
+/// The allocation that `address` points into, if `context` is null or its own.
+Records::Memory allocationAt(ol_context_handle_t context, const void *address);
+
+void start();
+ol_context_handle_t createContext(std::span<const ol_device_handle_t> devices);
+ol_queue_handle_t createQueue(ol_context_handle_t context, ol_device_handle_t device);
+ol_program_handle_t createProgram(ol_context_handle_t context, ol_device_handle_t device,
+                                  const void *image, std::size_t size);
+ol_event_handle_t createEvent(ol_queue_handle_t queue, bool profiled);
+void *allocate(ol_context_handle_t context, ol_device_handle_t device, ol_alloc_type_t type,
+               std::size_t size, std::size_t alignment = 1);
+void release(ol_context_handle_t context, void *address);
+void launch(ol_queue_handle_t queue, ol_device_handle_t device, ol_symbol_handle_t kernel,
+            std::span<const Argument> arguments, const ol_kernel_launch_size_args_t *size);
+
+/// The bytes that answer a query.
+using Answer = std::string;
+
+template <class T> Answer bytesOf(const T &value) {
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): some answers are handles.
+  return {reinterpret_cast<const char *>(&value), sizeof(T)};
+}
+
+Answer memoryInfo(ol_context_handle_t context, const void *address, std::uint32_t what);
+void deliver(const Answer &answer, std::size_t size, void *value);
+
+/// Runs the body of an entry point, and gives its result.
+template <class Body> ol_result_t enter(const Body &body, bool started = true) noexcept {
+  static constexpr ol_error_struct_t noMemory{OL_ERRC_OUT_OF_RESOURCES,
+                                              "the host is out of memory"};
+  try {
+    if (started && records().inits == 0)
+      refuse(OL_ERRC_UNINITIALIZED, "liboffload is not initialized");
+    body();
+    return OL_SUCCESS;
+  } catch (std::reference_wrapper<const ol_error_struct_t> error) {
+    return &error.get();
+  } catch (const std::bad_alloc &) {
+    return &noMemory;
+  }
+}
+
+} // namespace tenure::dropin
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are declarators.
+/// An entry point that needs the library started.
+#define TENURE_ENTRY(Name, Parameters, ...)                                                        \
+  TENURE_OL_EXPORT(Name, Parameters) {                                                             \
+    return enter([&] { __VA_ARGS__; });                                                            \
+  }
+
+/// A query and its `Size` twin. The arguments after `Answered` are the parameters that it uses.
+#define TENURE_QUERY(Name, Answered, ...)                                                          \
+  TENURE_ENTRY(Name, (__VA_ARGS__, std::uint32_t what, std::size_t size, void *value),             \
+               deliver(Answered, size, value))                                                     \
+  TENURE_ENTRY(Name##Size, (__VA_ARGS__, std::uint32_t what, std::size_t *size),                   \
+               *pointer(size) = (Answered).size())
+// NOLINTEND(bugprone-macro-parentheses)

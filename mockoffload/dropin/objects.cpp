@@ -1,0 +1,297 @@
+// Making, using and destroying objects, and the entry points for that which both versions have.
+#include "dropin.h"
+
+#include <bit>
+#include <cstdio>
+#include <cstring>
+
+namespace tenure::dropin {
+namespace {
+
+Offload &mock() { return mock::processMock(); }
+
+ol_platform_backend_t backendOf(const Target &target) {
+  if (target.family() == Family::Nvidia)
+    return OL_PLATFORM_BACKEND_CUDA;
+  return target.family() == Family::Amd ? OL_PLATFORM_BACKEND_AMDGPU
+                                        : OL_PLATFORM_BACKEND_LEVEL_ZERO;
+}
+
+/// As in liboffload, the host comes last, on a platform of its own.
+void listDevices(Records &all) {
+  std::vector<DeviceInfo> infos = require(mock().devices());
+  infos.push_back({.handle = infos.front().handle,
+                   .name = "mock host",
+                   .platform = "Host",
+                   .facts = infos.front().facts});
+  for (std::size_t i = 0; i < infos.size(); ++i) {
+    const DeviceInfo &info = infos[i];
+    if (i == all.devices.size()) {
+      if (i == 0 || all.platforms.back().name != info.platform)
+        all.platforms.push_back({info.platform, i + 1 == infos.size() ? OL_PLATFORM_BACKEND_HOST
+                                                                      : backendOf(info.target)});
+      all.devices.push_back({info, &all.platforms.back()});
+    }
+    all.devices[i].info.handle = info.handle;
+    all.devices[i].own = static_cast<ol_context_handle_t>(
+        require(mock().createContext(std::array{info.handle})).address);
+  }
+}
+
+void stop() {
+  Records &all = records();
+  {
+    const std::scoped_lock lock(all.mutex);
+    if (--all.inits == 0) {
+      all.contexts.clear(), all.queues.clear(), all.events.clear();
+      all.symbols.clear(), all.memory.clear();
+    }
+  }
+  require(mock().shutDown());
+}
+
+template <class Handle, class Record>
+Handle keep(std::map<const void *, Record> &table, void *made, Record record) {
+  const std::scoped_lock lock(records().mutex);
+  table.insert_or_assign(made, std::move(record));
+  return static_cast<Handle>(made);
+}
+
+/// Without a queue, the work is done before the call returns.
+template <class Work>
+void submit(ol_queue_handle_t queue, ol_device_handle_t device, const Work &work) {
+  if (queue != nullptr)
+    return require(work(QueueHandle{queue}));
+  const QueueHandle brief = require(mock().createQueue({device->own}, device->info.handle));
+  Status status = work(brief);
+  if (status.ok())
+    status = mock().syncQueue(brief);
+  require(mock().destroyQueue(brief));
+  require(status);
+}
+
+ol_symbol_handle_t getSymbol(ol_program_handle_t program, const char *name, ol_symbol_kind_t kind) {
+  if (kind >= OL_SYMBOL_KIND_LAST)
+    refuse(OL_ERRC_INVALID_ENUMERATION, "no such kind of symbol");
+  const SymbolHandle symbol = require(
+      mock().getSymbol({handle(program)}, pointer(name),
+                       kind == OL_SYMBOL_KIND_KERNEL ? SymbolKind::Kernel : SymbolKind::Global));
+  return keep<ol_symbol_handle_t>(records().symbols, symbol.address, Records::Symbol{name, kind});
+}
+
+void copy(ol_queue_handle_t queue, void *to, ol_device_handle_t target, const void *from,
+          ol_device_handle_t source, std::size_t size) {
+  const auto onHost = [](ol_device_handle_t device) {
+    return (isTrunk && device == nullptr) || handle(device)->isHost();
+  };
+  Direction direction = onHost(source) ? Direction::ToDevice : Direction::OnDevice;
+  if (onHost(target))
+    direction = Direction::ToHost;
+  submit(queue, &records().devices.back(), [&](QueueHandle on) {
+    return mock().copy(on, pointer(to), pointer(from), size, direction);
+  });
+}
+
+} // namespace
+
+Records &records() {
+  static auto *const all = new Records;
+  return *all;
+}
+
+void refuse(ol_errc_t code, std::string_view details) {
+  // A caller may keep an error for as long as it likes.
+  static auto *const errors = new std::map<std::pair<ol_errc_t, std::string>, ol_error_struct_t>;
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  auto &[key, error] = *errors->try_emplace({code, std::string(details)}).first;
+  if (error.Details == nullptr)
+    error = {isTrunk && code == OL_ERRC_SYMBOL_KIND ? OL_ERRC_LAST : code, key.second.c_str()};
+  throw std::cref(error); // NOLINT(bugprone-std-exception-baseclass): `enter` catches it.
+}
+
+void require(Status status) {
+  if (status.ok())
+    return;
+  using Pair = std::pair<ol_errc_t, Errc>;
+  const auto *known = std::ranges::find(liboffload::errorCodes, status.code, &Pair::second);
+  refuse(known == liboffload::errorCodes.end() ? OL_ERRC_UNKNOWN : known->first, status.details);
+}
+
+void start() {
+  require(mock().init());
+  Records &all = records();
+  const std::scoped_lock lock(all.mutex);
+  if (all.inits == 0)
+    listDevices(all);
+  ++all.inits;
+}
+
+ol_context_handle_t createContext(std::span<const ol_device_handle_t> devices) {
+  std::vector<DeviceHandle> handles;
+  for (ol_device_handle_t device : devices) {
+    if (handle(device)->platform != devices.front()->platform)
+      refuse(OL_ERRC_INVALID_DEVICE, "the devices are of different platforms");
+    handles.push_back(device->info.handle);
+  }
+  return keep<ol_context_handle_t>(records().contexts,
+                                   require(mock().createContext(handles)).address,
+                                   std::vector(devices.begin(), devices.end()));
+}
+
+ol_queue_handle_t createQueue(ol_context_handle_t context, ol_device_handle_t device) {
+  const QueueHandle queue =
+      require(mock().createQueue({handle(context)}, handle(device)->info.handle));
+  return keep<ol_queue_handle_t>(records().queues, queue.address, Records::Queue{context, device});
+}
+
+ol_program_handle_t createProgram(ol_context_handle_t context, ol_device_handle_t device,
+                                  const void *image, std::size_t size) {
+  if (handle(device)->isHost())
+    refuse(OL_ERRC_UNSUPPORTED, "the host device runs no code");
+  const std::string_view code(static_cast<const char *>(pointer(image)), size);
+  return static_cast<ol_program_handle_t>(
+      require(mock().createProgram({handle(context)}, device->info.handle, code)).address);
+}
+
+ol_event_handle_t createEvent(ol_queue_handle_t queue, bool profiled) {
+  using Time = decltype(Records::Event::reached);
+  const Records::Event event{queue, profiled, std::make_shared<Time::element_type>()};
+  auto held = std::make_unique<Time>(event.reached);
+  const auto stamp = [](void *time) {
+    **std::unique_ptr<Time>(static_cast<Time *>(time)) =
+        std::chrono::steady_clock::now().time_since_epoch();
+  };
+  require(mock().launchHostFunction({handle(queue)}, stamp, held.get()));
+  std::ignore = held.release();
+  return keep<ol_event_handle_t>(records().events, require(mock().createEvent({queue})).address,
+                                 event);
+}
+
+void *allocate(ol_context_handle_t context, ol_device_handle_t device, ol_alloc_type_t type,
+               std::size_t size, std::size_t alignment) {
+  static constexpr std::array kinds{MemoryKind::Host, MemoryKind::Device, MemoryKind::Shared};
+  if (type >= OL_ALLOC_TYPE_LAST)
+    refuse(OL_ERRC_INVALID_ENUMERATION, "no such type of allocation");
+  if (size == 0)
+    refuse(OL_ERRC_INVALID_SIZE, "an allocation needs a size");
+  if (!std::has_single_bit(alignment))
+    refuse(OL_ERRC_INVALID_ARGUMENT, "the alignment is not a power of two");
+  std::size_t room = std::max(size, size + alignment - 1);
+  const MemoryHandle block =
+      require(mock().allocate({handle(context)}, handle(device)->info.handle, kinds[type], room));
+  void *start = block.address;
+  std::align(alignment, size, start, room);
+  return keep<void *>(records().memory, start,
+                      Records::Memory{context, device, type, start, size, block});
+}
+
+Records::Memory allocationAt(ol_context_handle_t context, const void *address) {
+  Records &all = records();
+  const std::scoped_lock lock(all.mutex);
+  if (const auto next = all.memory.upper_bound(pointer(address)); next != all.memory.begin()) {
+    const Records::Memory &memory = std::prev(next)->second;
+    if (address < static_cast<char *>(memory.start) + memory.size &&
+        (context == nullptr || context == memory.context))
+      return memory;
+  }
+  refuse(OL_ERRC_NOT_FOUND, "the address is in no allocation");
+}
+
+void release(ol_context_handle_t context, void *address) {
+  const Records::Memory memory = lookUp(records().memory, pointer(address));
+  if (context != nullptr && context != memory.context)
+    refuse(OL_ERRC_INVALID_ARGUMENT, "the allocation is another context's");
+  forget(records().memory, address);
+  require(mock().free({memory.context}, memory.block));
+}
+
+void launch(ol_queue_handle_t queue, ol_device_handle_t device, ol_symbol_handle_t kernel,
+            std::span<const Argument> arguments, const ol_kernel_launch_size_args_t *size) {
+  if (queue != nullptr && lookUp(records().queues, queue).device != handle(device))
+    refuse(OL_ERRC_INVALID_DEVICE, "the device is not the queue's");
+  const Records::Symbol symbol = lookUp(records().symbols, kernel);
+  if (symbol.kind != OL_SYMBOL_KIND_KERNEL)
+    refuse(OL_ERRC_SYMBOL_KIND, "the symbol is not a kernel");
+  using Axes = decltype(Launch::groups);
+  const Launch launch{arguments, std::bit_cast<Axes>(pointer(size)->NumGroups),
+                      std::bit_cast<Axes>(size->GroupSize), size->DynSharedMemory};
+  submit(queue, handle(device), [&](QueueHandle on) {
+    const Status status = mock().launchKernel(on, {kernel}, launch);
+    if (!mock::Mock::cannotRun(status))
+      return status;
+    // A program that has only GPU code can still go through all its calls.
+    static std::atomic_flag warned;
+    if (!warned.test_and_set())
+      std::fprintf(stderr, "tenure: the mock skips %s and every other kernel of GPU code\n",
+                   symbol.name.c_str());
+    return Status{};
+  });
+}
+
+// clang-format off
+TENURE_ENTRY(olShutDown, (), stop())
+
+TENURE_ENTRY(olIterateDevices, (ol_device_iterate_cb_t callback, void *data),
+  for (ol_device_impl_t &device : records().devices)
+    if (!pointer(callback)(&device, data))
+      break)
+
+TENURE_ENTRY(olIsValidBinary, (ol_device_handle_t device, const char *image, std::size_t size, bool *valid),
+  *pointer(valid) = !handle(device)->isHost() &&
+                    require(mock().isValidBinary(device->info.handle, {pointer(image), size})))
+
+TENURE_ENTRY(olDestroyProgram, (ol_program_handle_t program),
+  require(mock().destroyProgram({handle(program)})))
+
+TENURE_ENTRY(olGetSymbol, (ol_program_handle_t program, const char *name, ol_symbol_kind_t kind,
+                           ol_symbol_handle_t *symbol),
+  *pointer(symbol) = getSymbol(program, name, kind))
+
+TENURE_ENTRY(olCalculateOptimalOccupancy, (ol_device_handle_t device, ol_symbol_handle_t kernel,
+                                           std::size_t /*localMemory*/, std::size_t *groupSize),
+  if (lookUp(records().symbols, kernel).kind != OL_SYMBOL_KIND_KERNEL)
+    refuse(OL_ERRC_SYMBOL_KIND, "the symbol is not a kernel");
+  *pointer(groupSize) = handle(device)->info.facts.groupSize)
+
+TENURE_ENTRY(olDestroyQueue, (ol_queue_handle_t queue),
+  forget(records().queues, queue);
+  require(mock().destroyQueue({queue})))
+
+TENURE_ENTRY(olSyncQueue, (ol_queue_handle_t queue), require(mock().syncQueue({handle(queue)})))
+
+TENURE_ENTRY(olWaitEvents, (ol_queue_handle_t queue, ol_event_handle_t *events, std::size_t count),
+  for (ol_event_handle_t event : std::span(pointer(events), count))
+    require(mock().waitEvent({handle(queue)}, {handle(event)})))
+
+TENURE_ENTRY(olDestroyEvent, (ol_event_handle_t event),
+  forget(records().events, event);
+  require(mock().destroyEvent({event})))
+
+TENURE_ENTRY(olSyncEvent, (ol_event_handle_t event), require(mock().syncEvent({handle(event)})))
+
+TENURE_ENTRY(olMemcpy, (ol_queue_handle_t queue, void *to, ol_device_handle_t target, const void *from,
+                        ol_device_handle_t source, std::size_t size),
+  copy(queue, to, target, from, source, size))
+
+TENURE_ENTRY(olMemFill, (ol_queue_handle_t queue, void *to, std::size_t patternSize,
+                         const std::byte *pattern, std::size_t size),
+  submit(queue, &records().devices.back(), [&](QueueHandle on) {
+    return mock().fill(on, pointer(to), {pointer(pattern), patternSize}, size);
+  }))
+
+TENURE_ENTRY(olLaunchHostFunction, (ol_queue_handle_t queue, HostFunction function, void *data),
+  require(mock().launchHostFunction({handle(queue)}, pointer(function), data)))
+
+// The mock's devices reach all of the host's memory.
+TENURE_ENTRY(olMemRegister, (ol_device_handle_t device, void *memory, std::size_t /*size*/,
+                             std::uint32_t /*flags*/, void **pinned),
+  handle(device);
+  *pointer(pinned) = pointer(memory))
+
+TENURE_ENTRY(olMemUnregister, (ol_device_handle_t device, void *memory),
+  handle(device);
+  pointer(memory))
+// clang-format on
+
+} // namespace tenure::dropin
