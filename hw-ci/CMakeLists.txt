@@ -28,6 +28,9 @@ add_custom_target(vendor-kernels ALL DEPENDS kernels-gfx90a kernels-spirv64)
 add_test(NAME vendor_images_test
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tests/vendor_images_test.sh ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/kernels)
 
+add_test(NAME workflows_test COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tests/workflows_test.sh)
+set_tests_properties(workflows_test PROPERTIES SKIP_RETURN_CODE 77)
+
 tenure_hw_add(tenure-tool tenure tenure-mock tenure-subject tenure-blank ../LICENSE)
 tenure_hw_suite(contract WITH contract_test COMMAND [[tests/contract_test --gtest_filter='-Differential.*']])
 tenure_hw_suite(differential

@@ -50,6 +50,7 @@ constexpr auto all = std::to_array<Edge>({
   {"LaunchOfTheLargestGroup", true, [](Session &s) { return launch(s, {.groupSize = {1024, 1, 1}}); }},
   {"LaunchOfTooLargeAGroup", false, [](Session &s) { return launch(s, {.groupSize = {64, 64, 1}}); }},
   {"LaunchWithTooMuchLocalMemory", false, [](Session &s) { return launch(s, {.localMemory = 1 << 24}); }},
+  {"LaunchWith48KiBOfLocalMemory", true, [](Session &s) { return launch(s, {.localMemory = 48 << 10}); }},
   {"LaunchOfAGlobal", false, [](Session &s) {
      return s.launch(s.queue, s.offload.getSymbol(s.program, "counter", SymbolKind::Global).value, {}, 0UL); }},
 });

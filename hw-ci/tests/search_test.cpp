@@ -5,7 +5,7 @@
 #include "tenure/scenarios/prebuilt.h"
 #include "tenure/scenarios/sandbox.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <dlfcn.h>
@@ -69,11 +69,12 @@ TEST(GpuSearch, GivesBackTheDeviceMemoryThatItTook) {
       }
       return freeMemory();
     };
-    const std::size_t before = freeAfter(5'000); // The driver's own pools fill first.
-    const std::size_t after = freeAfter(105'000);
-    fmt::print("{} bytes free before 100,000 steps, and {} after\n", before, after);
+    std::vector<std::size_t> free;
+    for (std::uint64_t steps = 5'000; steps <= 105'000; steps += 20'000)
+      free.push_back(freeAfter(steps)); // The driver's own pools fill in the first 5,000.
+    fmt::print("bytes free, every 20,000 steps: {}\n", fmt::join(free, " "));
     std::fflush(stdout);
-    if (after < before)
+    if (free.back() < free.front())
       throw std::runtime_error("the search has lost device memory");
     checkTheGauge();
   });
@@ -123,6 +124,7 @@ TEST(GpuSearch, ReplaysTheLibraryAsWritten) {
   for (const std::string &file : scenarioFiles(std::array<std::string, 1>{"scenarios/library"})) {
     const Outcome outcome = replay(scenario::readFile(file), {.gpu = start});
     EXPECT_EQ(storyOf(outcome), "clean") << file;
+    EXPECT_FALSE(outcome.misfit) << file;
   }
 }
 

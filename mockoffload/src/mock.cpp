@@ -164,7 +164,7 @@ public:
     return on<ProgramHandle>(
         context, handle, [&](Lock &lock, Device &device) -> Result<ProgramHandle> {
           if (image.empty())
-            return Status{Errc::InvalidSize, "the image is empty"};
+            return device.classify({Errc::InvalidBinary, "the image is empty"});
           if (device.programs >= capacity_)
             return device.classify({Errc::OutOfResources, noRoom.data()});
           lock.unlock(); // The loader's lock comes first: a library's destructor may call in here.
@@ -199,7 +199,10 @@ public:
           lock.unlock();
           Symbol symbol = kind == SymbolKind::Kernel ? Symbol{program.code->kernel(name), {}}
                                                      : Symbol{{}, program.code->global(name)};
+          const bool misnamed = !symbol.kernel && program.code->kernel(name);
           lock.lock();
+          if (misnamed)
+            return program.device->classify({Errc::InvalidArgument, "the symbol is a kernel"});
           if (!symbol.kernel && symbol.global.empty())
             return Status{Errc::NotFound, "the program has no such symbol"};
           void *&known = program.symbols[{name, kind}];
@@ -306,8 +309,10 @@ public:
   Status launchKernel(QueueHandle handle, SymbolHandle kernel, const Launch &launch) override {
     return enqueue(handle, Op::LaunchKernel, [&](const Queue &queue) -> Result<Work> {
       const Symbol *symbol = symbols_.find(kernel.address);
-      if (symbol == nullptr || !symbol->kernel)
+      if (symbol == nullptr)
         return badHandle;
+      if (!symbol->kernel)
+        return Status{Errc::InvalidArgument, "the symbol is not a kernel"};
       Result<Work> work = checkShape(launch);
       if (work.status.ok())
         work = symbol->kernel(launch);

@@ -39,9 +39,8 @@ unsigned Director::decide(const mock::Question &question, std::optional<unsigned
   const std::uint32_t occurrence = ++thread.asked[static_cast<std::size_t>(question.topic)][op];
   if (reuse && occurrence > 1)
     return thread.reuses[op] ? 1 : 0;
-  const std::optional<unsigned> written =
-      given ? given : scripted(thread.step, question, occurrence);
-  const unsigned answer = written ? *written : strategy_.choose(question);
+  const std::optional<unsigned> written = scripted(thread.step, question, occurrence);
+  const unsigned answer = given ? *given : written ? *written : strategy_.choose(question);
   if (answer == question.usual)
     return answer;
   const Choice choice{question.topic, question.op, reuse ? 0 : occurrence, answer};
