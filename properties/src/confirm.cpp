@@ -63,6 +63,12 @@ Scenario withoutExpectations(Scenario scenario) {
   return scenario;
 }
 
+Scenario withCarefulFrees(Scenario scenario) {
+  for (scenario::Line &line : scenario.lines)
+    line.step.flag = line.step.flag || line.step.verb == model::Verb::Free;
+  return scenario;
+}
+
 Outcome runOnce(const Scenario &scenario, scenario::Setup setup) {
   setup.narrate = true;
   scenario::Sandbox sandbox;
@@ -90,7 +96,12 @@ Report confirm(Finding finding, const scenario::Setup &setup) {
   plain.gpu = nullptr;
   const bool byChance = setup.gpu || setup.freeThreads;
   const scenario::Setup *where = &plain;
-  std::optional<Finding> again = repeat(finding.scenario, finding.rule, plain);
+  std::optional<Finding> again;
+  if (const Scenario careful = withCarefulFrees(finding.scenario);
+      write(careful) != write(finding.scenario))
+    again = repeat(careful, finding.rule, plain);
+  if (!again)
+    again = repeat(finding.scenario, finding.rule, plain);
   if (!again && byChance)
     again = rediscover(finding, plain);
   if (!again && (byChance || setup.realLibraries)) {

@@ -11,5 +11,7 @@ Outcome runOnce(const Scenario &scenario, scenario::Setup setup);
 Report confirm(scenario::Finding finding, const scenario::Setup &setup);
 
 Scenario withoutExpectations(Scenario scenario);
+/// With `if-idle` on each `free`, so that no cut step or failed wait makes one the caller's fault.
+Scenario withCarefulFrees(Scenario scenario);
 
 } // namespace tenure::properties

@@ -8,9 +8,11 @@ Outcome replay(const Scenario &scenario, const scenario::Setup &setup) {
   Outcome outcome = runOnce(scenario, setup);
   if (!outcome.misfit)
     return outcome;
-  // The `expect` lines of a scenario with faults hold only with the faults where they are.
-  const Scenario steps =
-      scenario.count(mock::Topic::Fault) != 0 ? withoutExpectations(scenario) : scenario;
+  // The `expect` and `free` lines of a scenario with faults fit only with the faults where they
+  // are.
+  const Scenario steps = scenario.count(mock::Topic::Fault) != 0
+                             ? withCarefulFrees(withoutExpectations(scenario))
+                             : scenario;
   const std::uint64_t tries =
       std::clamp<std::uint64_t>(30'000 / std::max<std::size_t>(steps.lines.size(), 1), 10,
                                 setup.realLibraries || setup.gpu ? 200 : 2000);

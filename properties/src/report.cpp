@@ -1,12 +1,14 @@
 #include "tenure/properties/report.h"
 
 #include "tenure/error.h"
+#include "tenure/models/devices.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <fstream>
 #include <map>
+#include <set>
+#include <unistd.h>
 
 namespace tenure::properties {
 namespace {
@@ -61,18 +63,53 @@ std::string describe(const Report &report) {
   return text;
 }
 
+std::string kindOf(const scenario::Finding &finding) {
+  std::string kind(id(finding.rule));
+  if (finding.rule == model::Rule::Deadlock) // Its message lists what every thread was doing.
+    return kind;
+  const model::Script script = finding.scenario.resolve();
+  std::set<std::string_view> names(model::targets.begin(), model::targets.end());
+  for (const model::Symbol &symbol : script.symbols)
+    names.insert(symbol.name);
+  for (const model::Action &action : script.actions)
+    names.insert({action.step.made, action.step.library});
+  for (std::string_view rest = finding.message; !rest.empty();) {
+    const std::string_view word = rest.substr(0, rest.find_first_of(" ,:;#'\n"));
+    rest.remove_prefix(std::min(word.size() + 1, rest.size()));
+    // Symbols and paths have underscores, digits or slashes in them.
+    if (!names.contains(word) && word.find_first_of("_/0123456789") == std::string_view::npos &&
+        !word.empty())
+      kind.append(" ").append(word);
+  }
+  return kind;
+}
+
+void writeWhole(const fs::path &path, std::string_view text) {
+  std::error_code ignored; // Writing then fails too, and says why.
+  fs::create_directories(path.parent_path(), ignored);
+  const std::string part = fmt::format("{}.{}.part", path.string(), getpid());
+  std::FILE *file = std::fopen(part.c_str(), "we");
+  const bool written = file != nullptr &&
+                       std::fwrite(text.data(), 1, text.size(), file) == text.size() &&
+                       std::fflush(file) == 0 && fsync(fileno(file)) == 0 &&
+                       std::rename(part.c_str(), path.c_str()) == 0;
+  const int cause = errno;
+  if (file != nullptr)
+    std::fclose(file);
+  if (written)
+    return;
+  fs::remove(part, ignored);
+  throw Error(Errc::InvalidArgument,
+              fmt::format("cannot write {}: {}", path.string(), std::strerror(cause)));
+}
+
 fs::path save(const Report &report, const fs::path &folder) {
   const scenario::Finding &finding = report.finding;
   const std::string name = fmt::format("{}-{:04x}", id(finding.rule), hashOf(report) >> 16);
-  std::error_code ignored; // Writing then fails too, and says why.
-  fs::create_directories(folder, ignored);
   const auto write = [&](const Scenario &steps, const fs::path &path, std::string_view message) {
     // The comment comes last, so that the steps keep the line numbers that were reported.
-    if (!(std::ofstream(path) << scenario::write(steps) << "# " << id(finding.rule) << ": "
-                              << message.substr(0, message.find_first_of("\r\n")) << "\n"
-                              << std::flush))
-      throw Error(Errc::InvalidArgument,
-                  fmt::format("cannot write {}: {}", path.string(), std::strerror(errno)));
+    writeWhole(path, fmt::format("{}# {}: {}\n", scenario::write(steps), id(finding.rule),
+                                 message.substr(0, message.find_first_of("\r\n"))));
     return path;
   };
   if (report.seenOnGpu)

@@ -1,7 +1,9 @@
 #include "confirm.h"
+#include "tenure/properties/report.h"
 #include "tenure/scenarios/sandbox.h"
 
 #include <algorithm>
+#include <map>
 
 namespace tenure::properties {
 namespace {
@@ -9,74 +11,110 @@ namespace {
 using scenario::Sandbox;
 using Clock = Sandbox::Clock;
 
-class Campaign {
+std::size_t sizeOf(const scenario::Finding &finding) {
+  return finding.scenario.lines.size() + (2 * finding.scenario.count(mock::Topic::Switch));
+}
+
+/// Runs a shard's cases in batches, many at once, and takes their results in the order of the
+/// cases. So what it reports does not depend on the jobs, and one number says how far it has got.
+class Searcher {
 public:
-  Campaign(const Search &search, const scenario::Setup &setup)
-      : search_(search), setup_(setup), sandboxes_(search.jobs), batches_(search.jobs) {}
+  Searcher(const Search &search, const scenario::Setup &setup)
+      : search_(search), setup_(setup), sandboxes_(search.jobs), batches_(search.jobs) {
+    outcome_.done = search.from;
+    untried_[search.from] = UINT64_MAX;
+  }
 
   Outcome run() {
     while (fill()) {
       Sandbox::poll(sandboxes_);
-      scenario::Totals now = outcome_.totals;
-      for (std::size_t job = 0; job < sandboxes_.size(); ++job) {
-        if (batches_[job])
-          now += sandboxes_[job].trail().totals;
+      for (std::size_t job = 0; job < sandboxes_.size(); ++job)
         collect(job);
-      }
-      if (search_.progress)
-        search_.progress(now, elapsed());
+      while (ended_.contains(outcome_.done) && outcome_.done < end_)
+        takeFirst();
+      outcome_.elapsed = elapsed();
+      if (search_.progress && !finding_)
+        search_.progress(outcome_);
     }
+    // When the time runs out, batches that stopped short leave gaps.
+    while (!ended_.empty() && ended_.begin()->first < end_)
+      takeFirst();
     outcome_.elapsed = elapsed();
     if (finding_)
-      outcome_.report = smallestLike(confirm(std::move(*finding_), setup_));
+      outcome_.report = reportOn(std::move(*finding_));
     return std::move(outcome_);
   }
 
 private:
+  /// Positions among the shard's cases: from `first`, up to but without `end`.
+  struct Batch {
+    std::uint64_t first, end;
+  };
+  struct Ended {
+    std::uint64_t end;
+    scenario::Totals totals;
+    /// Of its last case.
+    std::optional<scenario::Finding> finding;
+  };
+
+  static constexpr std::uint64_t casesSharingLibraries = 100;
+
   Seconds elapsed() const { return Clock::now() - began_; }
 
-  Case generate(std::uint64_t number) const {
-    constexpr std::uint64_t casesSharingLibraries = 100;
+  /// The shards take the cases in turn. Those that share a compilation stay together.
+  std::uint64_t numberAt(std::uint64_t position) const {
+    const std::uint64_t turn = setup_.realLibraries ? casesSharingLibraries : 1;
+    const auto [index, count] = search_.shard;
+    return (((position / turn * count) + index - 1) * turn) + (position % turn);
+  }
+
+  Case generate(std::uint64_t position) const {
+    const std::uint64_t number = numberAt(position);
     Scope scope = search_.scope;
     if (setup_.realLibraries)
       scope.librarySeed = (search_.seed * 1'000'003) + (number / casesSharingLibraries);
     return caseAt(scope, search_.seed, number);
   }
 
-  void runCase(std::uint64_t number, scenario::Executor &executor, scenario::Trail &trail) const {
-    trail.caseNumber = number;
-    const Case next = generate(number);
-    executor.run(next.scenario, *next.strategy());
+  /// The work of a child. It leaves in the trail the position that it has come to.
+  Sandbox::Work workOf(Batch batch, Seconds until) const {
+    return [=, this](scenario::Executor &executor, scenario::Trail &trail) {
+      std::uint64_t &position = trail.caseNumber = batch.first;
+      for (; position < batch.end && numberAt(position) < search_.cases && elapsed() < until;
+           ++position) {
+        const Case next = generate(position);
+        executor.run(next.scenario, *next.strategy());
+      }
+    };
   }
 
   /// Shrinking only cuts, so it can stop at a detour that another case does without. While the
-  /// report is long, this shrinks the next few cases that break its rule as well.
-  Report smallestLike(Report best) {
-    const auto sizeOf = [](const Report &report) {
-      const Scenario &steps = report.finding.scenario;
-      return steps.lines.size() + (2 * steps.count(mock::Topic::Switch));
-    };
+  /// report is long, this shrinks the next few cases that fail as it did as well.
+  Report reportOn(scenario::Finding finding) const {
     constexpr std::size_t shortEnough = 8;
-    const std::uint64_t last = std::min<std::uint64_t>(end_ + 5000, search_.cases);
+    Report best = confirm(std::move(finding), setup_);
     if (!best.repeats || setup_.realLibraries || setup_.gpu ||
         best.finding.rule == model::Rule::Hang)
       return best;
-    Sandbox &sandbox = sandboxes_.front();
-    for (std::uint64_t from = end_ + 1, met = 0, shrunk = 0;
-         met < 50 && shrunk < 4 && sizeOf(best) > shortEnough; ++met) {
-      sandbox.run(setup_, [&](scenario::Executor &executor, scenario::Trail &trail) {
-        for (std::uint64_t number = from; number < last; ++number)
-          runCase(number, executor, trail);
-      });
+    // Each kind gets a report of its own if the search goes on, so only this one will do then.
+    const auto alike = [&](const scenario::Finding &other) {
+      return other.rule == best.finding.rule &&
+             (!search_.found || kindOf(other) == kindOf(best.finding));
+    };
+    Sandbox sandbox;
+    Batch rest{outcome_.done, outcome_.done + 5000};
+    for (int met = 0, shrunk = 0; met < 50 && shrunk < 4 && sizeOf(best.finding) > shortEnough;
+         ++met) {
+      sandbox.run(setup_, workOf(rest, Seconds::max()));
       if (!sandbox.trail().hasFinding())
         break;
-      from = sandbox.trail().caseNumber + 1;
-      scenario::Finding other = sandbox.finding(generate(from - 1).scenario);
-      if (other.rule != best.finding.rule)
+      rest.first = sandbox.trail().caseNumber + 1;
+      scenario::Finding other = sandbox.finding(generate(rest.first - 1).scenario);
+      if (!alike(other))
         continue;
       ++shrunk;
       if (Report report = confirm(std::move(other), setup_);
-          report.repeats && sizeOf(report) < sizeOf(best))
+          report.repeats && alike(report.finding) && sizeOf(report.finding) < sizeOf(best.finding))
         best = std::move(report);
     }
     return best;
@@ -84,43 +122,66 @@ private:
 
   /// Gives each idle job a batch. Returns whether any job is at work.
   bool fill() {
-    const std::uint64_t batchSize = setup_.realLibraries ? 100 : setup_.gpu ? 2000 : 500;
+    const std::uint64_t lightBatch = setup_.gpu ? 2000 : 500; // A driver is slow to start.
+    const std::uint64_t batchSize = setup_.realLibraries ? casesSharingLibraries : lightBatch;
     for (std::size_t job = 0; job < sandboxes_.size(); ++job) {
-      if (batches_[job] || next_ >= end_ || elapsed() >= search_.time)
+      const auto [first, end] = *untried_.begin();
+      if (batches_[job] || first >= end_ || numberAt(first) >= search_.cases ||
+          elapsed() >= search_.time)
         continue;
-      const std::uint64_t first = next_;
-      next_ += std::min(batchSize, end_ - next_);
-      batches_[job] = first;
-      sandboxes_[job].start(setup_, [&](scenario::Executor &executor, scenario::Trail &trail) {
-        for (std::uint64_t number = first; number < next_ && elapsed() < search_.time; ++number)
-          runCase(number, executor, trail);
-      });
+      const Batch batch{first, std::min(first + batchSize, end)};
+      untried_.erase(first);
+      if (batch.end != end)
+        untried_[batch.end] = end;
+      batches_[job] = batch;
+      sandboxes_[job].start(setup_, workOf(batch, search_.time));
     }
     return std::ranges::any_of(batches_, [](const auto &batch) { return batch.has_value(); });
   }
 
   void collect(std::size_t job) {
     Sandbox &sandbox = sandboxes_[job];
-    if (batches_[job].value_or(0) >= end_)
-      sandbox.cancel(); // An earlier case has failed.
-    if (!batches_[job] || sandbox.running())
+    if (!batches_[job] || (sandbox.running() && batches_[job]->first < end_))
       return;
-    batches_[job].reset();
+    const Batch batch = *std::exchange(batches_[job], std::nullopt);
+    if (batch.first >= end_) // An earlier case has failed.
+      return sandbox.cancel();
     const scenario::Trail &trail = sandbox.trail();
-    outcome_.totals += trail.totals;
-    if (trail.hasFinding() && trail.caseNumber < end_) {
-      end_ = trail.caseNumber;
-      finding_ = sandbox.finding(generate(end_).scenario);
+    Ended ended{trail.caseNumber, trail.totals, {}};
+    if (trail.hasFinding()) {
+      ended.finding = sandbox.finding(generate(ended.end++).scenario);
+      if (!search_.found)
+        end_ = ended.end;
+      else if (ended.end != batch.end)
+        untried_[ended.end] = batch.end;
     }
+    if (ended.end > batch.first)
+      ended_.emplace(batch.first, std::move(ended));
+  }
+
+  void takeFirst() {
+    Ended ended = std::move(ended_.extract(ended_.begin()).mapped());
+    outcome_.totals += ended.totals;
+    outcome_.done = ended.end;
+    if (!ended.finding)
+      return;
+    if (!search_.found)
+      finding_ = std::move(ended.finding);
+    else
+      search_.found(*ended.finding, [&] { return reportOn(*ended.finding); });
   }
 
   const Search &search_;
   const scenario::Setup &setup_;
   const Clock::time_point began_ = Clock::now();
   std::vector<Sandbox> sandboxes_;
-  /// The first case of each job's batch.
-  std::vector<std::optional<std::uint64_t>> batches_;
-  std::uint64_t next_ = 0, end_ = search_.cases;
+  std::vector<std::optional<Batch>> batches_;
+  /// By their first positions: the ends of the stretches that no job has, and the batches that are
+  /// over but follow one that is not.
+  std::map<std::uint64_t, std::uint64_t> untried_;
+  std::map<std::uint64_t, Ended> ended_;
+  /// Where a search that stops at its first finding ends.
+  std::uint64_t end_ = UINT64_MAX;
   std::optional<scenario::Finding> finding_;
   Outcome outcome_;
 };
@@ -128,7 +189,7 @@ private:
 } // namespace
 
 Outcome search(const Search &search, const scenario::Setup &setup) {
-  return Campaign(search, setup).run();
+  return Searcher(search, setup).run();
 }
 
 } // namespace tenure::properties

@@ -95,8 +95,8 @@ private:
     } else if (quirk_ == "shared-lock") {
       const std::scoped_lock lock(shared_);
       ++touches_;
-    } else if (quirk_ == "lock-order" || quirk_ == "same-lock-order") {
-      const bool swapped = quirk_ == "lock-order" && !first;
+    } else if (quirk_ == "lock-order" || quirk_ == "same-lock-order" || quirk_ == "two-bugs") {
+      const bool swapped = quirk_ != "same-lock-order" && !first;
       const std::scoped_lock outer(swapped ? two_ : one_);
       const std::scoped_lock inner(swapped ? one_ : two_);
       ++count_;
@@ -106,7 +106,7 @@ private:
   }
 
   void misbehave(bool first) {
-    if (quirk_ == "crash" && !first)
+    if ((quirk_ == "crash" && !first) || (quirk_ == "two-bugs" && launches_ == 16))
       std::abort();
     if (quirk_ == "sleep")
       pause();

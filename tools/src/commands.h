@@ -9,6 +9,9 @@ enum Exit : std::uint8_t { Clean, Found, BadInput, Inconclusive };
 /// Everything that the command line can say. Each command takes a part of it.
 struct Arguments {
   bool json = false;
+  /// The output for CI: a file for JUnit XML, and whether to speak to GitHub Actions.
+  std::string junit;
+  bool github = false;
   std::vector<std::string> files;
   std::string offload = "mock";
   std::string subject;
@@ -19,10 +22,15 @@ struct Arguments {
   std::optional<double> time;
   unsigned threads = 1, jobs = 1;
   bool faults = false;
+  bool keepGoing = false;
+  std::optional<properties::Shard> shard;
   properties::Exploration exploration;
 };
 
+scenario::Setup setupFor(const Arguments &arguments);
+
 Exit fuzz(const Arguments &arguments);
+Exit merge(const Arguments &arguments);
 Exit replay(const Arguments &arguments);
 Exit explore(const Arguments &arguments);
 Exit inspect(const Arguments &arguments);

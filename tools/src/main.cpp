@@ -1,3 +1,4 @@
+#include "ci.h"
 #include "commands.h"
 
 #include <CLI/CLI.hpp>
@@ -45,6 +46,30 @@ void addOffload(CLI::App &command, Arguments &arguments) {
       ->capture_default_str();
 }
 
+void addOut(CLI::App &command, Arguments &arguments) {
+  command.add_option("--out", arguments.out, "Where to save findings")
+      ->type_name("DIR")
+      ->capture_default_str();
+}
+
+void addShard(CLI::App &command, Arguments &arguments) {
+  const auto take = [&arguments](const std::string &text) {
+    const std::size_t slash = text.find('/');
+    std::string index = text.substr(0, slash);
+    std::string count = slash == std::string::npos ? "" : text.substr(slash + 1);
+    if (!whole(1, properties::Shard::limit)(count).empty() ||
+        !whole(1, std::stoull(count))(index).empty())
+      throw CLI::ValidationError(
+          "--shard",
+          "expected I/N, with I from 1 to N and N up to the limit of 100000, not '" + text + "'");
+    arguments.shard = {std::stoull(index), std::stoull(count)};
+  };
+  command
+      .add_option_function<std::string>("--shard", take,
+                                        "Run only part I, from 1, of N parts of the seed's cases")
+      ->type_name("I/N");
+}
+
 void addRunOptions(CLI::App &command, Arguments &arguments) {
   addOffload(command, arguments);
   command.add_flag("--real-libraries", arguments.realLibraries,
@@ -52,9 +77,7 @@ void addRunOptions(CLI::App &command, Arguments &arguments) {
   command
       .add_option("--subject", arguments.subject, "Another build of the runtime, such as a mutant")
       ->type_name("LIB");
-  command.add_option("--out", arguments.out, "Where to save findings")
-      ->type_name("DIR")
-      ->capture_default_str();
+  addOut(command, arguments);
 }
 
 void addFreeThreads(CLI::App &command, Arguments &arguments) {
@@ -66,13 +89,17 @@ void addFuzzOptions(CLI::App &command, Arguments &arguments) {
   command.add_option("--seed", arguments.seed, "Picks the cases; random if not given")
       ->transform(whole(0, UINT64_MAX));
   addTime(command, arguments, "Stop after this long");
-  command.add_option("--cases", arguments.cases, "Stop after this many cases")
+  command
+      .add_option("--cases", arguments.cases, "Stop after this many cases, of all shards together")
       ->transform(whole(1, UINT64_MAX));
   command.add_option("--threads", arguments.threads, "The most threads in a parallel block")
       ->transform(whole(1, scenario::limits::threads))
       ->capture_default_str();
   command.add_flag("--faults", arguments.faults,
                    "Fail offload calls and allocations, and lose devices");
+  command.add_flag("--keep-going", arguments.keepGoing,
+                   "Go on after a finding, and save one example of each kind");
+  addShard(command, arguments);
   const CLI::Option *jobs =
       command.add_option("--jobs", arguments.jobs, "How many processes run cases (on a GPU, 1)")
           ->transform(whole(1, 1024))
@@ -85,7 +112,8 @@ void addFuzzOptions(CLI::App &command, Arguments &arguments) {
   addRunOptions(command, arguments);
   command.footer(
       "With none of --time, --cases and --real-libraries, it searches for 20 seconds with "
-      "light libraries and for 10 with real ones.");
+      "light libraries and for 10 with real ones.\nIt first replays the scenarios in --out, and "
+      "goes on from where the same command was stopped.");
 }
 
 void addExploreOptions(CLI::App &command, Arguments &arguments) {
@@ -104,6 +132,27 @@ void addExploreOptions(CLI::App &command, Arguments &arguments) {
   addRunOptions(command, arguments);
 }
 
+/// Runs `command`, and tells what it throws to the user and to CI.
+int attempt(Exit (*command)(const Arguments &), const Arguments &arguments) {
+  const auto stopped = [](Exit status, const char *heading, const std::exception &cause) {
+    std::fprintf(stderr, "%s%s\n", heading, cause.what());
+    ci::add({.name = "run",
+             .status = status,
+             .title = status == Inconclusive ? "inconclusive" : "error",
+             .message = cause.what()});
+    return status;
+  };
+  try {
+    return command(arguments);
+  } catch (const scenario::Inconclusive &cause) {
+    return stopped(Inconclusive, "tenure: inconclusive: ", cause);
+  } catch (const model::Mistake &mistake) {
+    return stopped(BadInput, "", mistake);
+  } catch (const std::exception &error) {
+    return stopped(BadInput, "tenure: ", error);
+  }
+}
+
 int run(int argc, char **argv) {
   CLI::App app("Hunts lifetime bugs in a GPU offload runtime.", "tenure");
   app.footer("Exit status: 0 clean, 1 a finding, 2 bad usage or input, 3 inconclusive.");
@@ -115,6 +164,10 @@ int run(int argc, char **argv) {
     CLI::App &sub =
         *app.add_subcommand(name, help)->callback([&chosen, command] { chosen = command; });
     sub.add_flag("--json", arguments.json, "Print the result as JSON");
+    sub.add_option("--junit", arguments.junit, "Also write the result as JUnit XML")
+        ->type_name("FILE");
+    sub.add_flag("--github", arguments.github,
+                 "Also give GitHub Actions annotations and a job summary");
     return sub;
   };
   addFuzzOptions(
@@ -128,6 +181,10 @@ int run(int argc, char **argv) {
                         "Run one scenario under every schedule, fault and reuse within a bound",
                         explore),
                     arguments);
+  CLI::App &merging = add("merge", "Join the results of a search's shards", merge);
+  merging.add_option("DIR", arguments.files, "Folders with the shards' results in or below them")
+      ->required();
+  addOut(merging, arguments);
   add("inspect", "List the images, targets and symbols in a file", inspect)
       .add_option("BINARY", arguments.files, "A fat binary, object, archive, library or program")
       ->required()
@@ -140,10 +197,13 @@ int run(int argc, char **argv) {
   } catch (const CLI::ParseError &error) {
     return app.exit(error) == 0 ? Clean : BadInput;
   }
-  if (chosen != nullptr)
-    return chosen(arguments);
-  std::cerr << app.help();
-  return BadInput;
+  if (chosen == nullptr) {
+    std::cerr << app.help();
+    return BadInput;
+  }
+  const int status = attempt(chosen, arguments);
+  ci::publish(arguments, "tenure " + app.get_subcommands().front()->get_name(), status);
+  return status;
 }
 
 } // namespace
@@ -152,13 +212,8 @@ int run(int argc, char **argv) {
 int main(int argc, char **argv) {
   try {
     return tenure::tool::run(argc, argv);
-  } catch (const tenure::scenario::Inconclusive &cause) {
-    std::fprintf(stderr, "tenure: inconclusive: %s\n", cause.what());
-    return tenure::tool::Inconclusive;
-  } catch (const tenure::model::Mistake &mistake) {
-    std::fprintf(stderr, "%s\n", mistake.what());
   } catch (const std::exception &error) {
     std::fprintf(stderr, "tenure: %s\n", error.what());
+    return tenure::tool::BadInput;
   }
-  return tenure::tool::BadInput;
 }

@@ -1,5 +1,6 @@
 #include "results.h"
 
+#include "ci.h"
 #include "tenure/properties/report.h"
 
 namespace tenure::tool {
@@ -20,67 +21,106 @@ std::string word(const std::string &text) {
 
 } // namespace
 
-void Results::add(const properties::Outcome &outcome, const std::string &file) {
-  totals_ += outcome.totals;
-  elapsed_ += outcome.elapsed;
+std::string count(std::uint64_t number, std::string_view noun) {
+  return fmt::format("{} {}{}", number, noun, number == 1 ? "" : "s");
+}
+
+void moveTo(Json &finding, const std::string &path) {
+  finding["file"] = path;
+  finding["replay"] = fmt::format("tenure replay {}{}",
+                                  finding.at("replay_options").get<std::string>(), word(path));
+}
+
+bool Results::add(const properties::Outcome &outcome, const std::string &file) {
+  totals += outcome.totals;
+  elapsed += outcome.elapsed;
   if (outcome.misfit)
     fmt::print(stderr,
                "{}:{}: the saved choices no longer fit this code; searched {} cases near them\n",
                file, *outcome.misfit, outcome.totals.cases - 1);
-  if (!outcome.report)
-    return;
+  if (!outcome.report) {
+    if (!file.empty())
+      ci::add({.name = file});
+    return true;
+  }
   const properties::Report &report = *outcome.report;
   const scenario::Finding &finding = report.finding;
-  confirmed_ = confirmed_ || report.repeats;
-  // First, so that a folder that cannot be written to loses nothing.
   fmt::print(stderr, "{}", finding.output);
-  if (!arguments_.json)
-    fmt::print("{}", describe(report));
-  std::string path = file;
+  std::optional<std::string> path = file;
   try {
     if (file.empty() || outcome.misfit)
       path = save(report, arguments_.out);
   } catch (const std::exception &error) {
     fmt::print(stderr, "tenure: {}; the scenario is:\n{}", error.what(), write(finding.scenario));
-    path = "FILE";
+    path.reset();
   }
-  const std::string command = fmt::format(
-      "tenure replay {}{}{}{}{}", report.needsGpu ? "--offload liboffload " : "",
-      report.needsFreeThreads ? "--free-threads " : "",
-      report.realLibraries ? "--real-libraries " : "",
-      arguments_.subject.empty() ? "" : "--subject " + word(arguments_.subject) + " ", word(path));
-  if (!arguments_.json)
-    fmt::print("replay: {}\n", command);
   const bool written = finding.step < finding.scenario.lines.size();
-  findings_.push_back(
-      {{"rule", id(finding.rule)},
-       {"message", finding.message},
-       {"file", path},
-       {"line", written ? Json(finding.scenario.lines[finding.step].number) : Json()},
-       {"steps", finding.scenario.lines.size()},
-       {"switches", finding.scenario.count(mock::Topic::Switch)},
-       {"shrunk_from", report.shrunkFrom != 0 ? Json(report.shrunkFrom) : Json()},
-       {"repeats", report.repeats},
-       {"seen_on_gpu", report.seenOnGpu ? Json(write(*report.seenOnGpu)) : Json()},
-       {"scenario", write(finding.scenario)},
-       {"replay", command}});
+  Json told{{"rule", id(finding.rule)},
+            {"message", finding.message},
+            {"kind", properties::kindOf(finding)},
+            {"story", describe(report)},
+            {"line", written ? Json(finding.scenario.lines[finding.step].number) : Json()},
+            {"steps", finding.scenario.lines.size()},
+            {"switches", finding.scenario.count(mock::Topic::Switch)},
+            {"shrunk_from", report.shrunkFrom != 0 ? Json(report.shrunkFrom) : Json()},
+            {"repeats", report.repeats},
+            {"seen_on_gpu", report.seenOnGpu ? Json(write(*report.seenOnGpu)) : Json()},
+            {"scenario", write(finding.scenario)},
+            {"replay_options",
+             fmt::format(
+                 "{}{}{}{}", report.needsGpu ? "--offload liboffload " : "",
+                 report.needsFreeThreads ? "--free-threads " : "",
+                 report.realLibraries ? "--real-libraries " : "",
+                 arguments_.subject.empty() ? "" : "--subject " + word(arguments_.subject) + " ")}};
+  moveTo(told, path.value_or("FILE"));
+  add(std::move(told));
+  return path.has_value();
 }
 
-Exit Results::finish(const std::string &summary, const Json &extra, bool inconclusive) const {
+void Results::add(Json finding) {
+  const auto field = [&](const char *name) { return finding.at(name).get<std::string>(); };
+  const std::string story = fmt::format("{}replay: {}\n", field("story"), field("replay"));
+  if (!arguments_.json) {
+    fmt::print("{}", story);
+    std::fflush(stdout);
+  }
+  ci::add({.name = field("file"),
+           .status = finding.at("repeats") ? Found : Inconclusive,
+           .title = field("rule"),
+           .message = field("message"),
+           .details = story + "\n" + field("scenario"),
+           .file = field("file"),
+           .line = finding.at("line").is_null() ? 0 : finding["line"].get<unsigned>()});
+  findings_.push_back(std::move(finding));
+}
+
+std::string Results::tally() const {
+  return fmt::format("{}, {}, {}", count(totals.cases, "case"), count(totals.steps, "step"),
+                     count(findings_.size(), "finding"));
+}
+
+Exit Results::finish(const std::string &summary, const Json &extra,
+                     const std::string &lacking) const {
   if (arguments_.json) {
-    Json all{{"cases", totals_.cases},
-             {"steps", totals_.steps},
-             {"switches", totals_.switches},
-             {"seconds", elapsed_.count()},
+    Json all{{"cases", totals.cases},
+             {"steps", totals.steps},
+             {"switches", totals.switches},
+             {"seconds", elapsed.count()},
              {"findings", findings_}};
     all.update(extra);
     print(all);
   } else {
     fmt::print("{}", summary);
   }
-  if (confirmed_)
+  ci::summarise(summary);
+  if (!lacking.empty())
+    ci::add({.name = "completeness",
+             .status = Inconclusive,
+             .title = "inconclusive",
+             .message = lacking});
+  if (std::ranges::any_of(findings_, [](const Json &each) { return each["repeats"] == true; }))
     return Found;
-  return inconclusive || !findings_.empty() ? Inconclusive : Clean;
+  return lacking.empty() && findings_.empty() ? Clean : Inconclusive;
 }
 
 } // namespace tenure::tool

@@ -1,14 +1,9 @@
-// The commands that run scenarios.
+// The commands that run a user's scenarios.
 #include "results.h"
 #include "tenure/offload.h"
 #include "tenure/properties/report.h"
 
-#include <random>
-#include <unistd.h>
-
 namespace tenure::tool {
-namespace {
-
 using properties::Seconds;
 
 scenario::Setup setupFor(const Arguments &arguments) {
@@ -21,78 +16,6 @@ scenario::Setup setupFor(const Arguments &arguments) {
     setup.realLibraries = false; // On a GPU they are always opened with dlopen, and never compiled.
   }
   return setup;
-}
-
-std::string count(std::uint64_t number, std::string_view noun) {
-  return fmt::format("{} {}{}", number, noun, number == 1 ? "" : "s");
-}
-
-const char *kindOf(const scenario::Setup &setup) {
-  if (setup.gpu)
-    return "on the GPU";
-  return setup.realLibraries ? "real libraries" : "light libraries";
-}
-
-std::string tally(const Results &results) {
-  return fmt::format("{}, {}, {}", count(results.totals().cases, "case"),
-                     count(results.totals().steps, "step"), count(results.findings(), "finding"));
-}
-
-properties::Search searchFor(const Arguments &arguments, const Settings &settings) {
-  properties::Search search{.scope = {arguments.threads, arguments.faults, {}, {}},
-                            .seed = arguments.seed ? *arguments.seed : std::random_device()(),
-                            .cases = arguments.cases.value_or(UINT64_MAX),
-                            .jobs = arguments.jobs};
-  if (const char *policy = std::getenv("TENURE_CACHE"); policy != nullptr && *policy != '\0')
-    search.scope.cacheLimit = std::min<std::size_t>(settings.cache.limit, model::noLimit);
-  if (arguments.time || !arguments.cases)
-    search.time = Seconds(arguments.time.value_or(30));
-  return search;
-}
-
-properties::Outcome searchWithProgress(properties::Search search, const scenario::Setup &setup) {
-  if (isatty(STDERR_FILENO) == 0)
-    return properties::search(search, setup);
-  search.progress = [&](const scenario::Totals &totals, Seconds elapsed) {
-    fmt::print(stderr, "\r\x1b[K{}, seed {}: {:.0f} s, {} cases, {} steps", kindOf(setup),
-               search.seed, elapsed.count(), totals.cases, totals.steps);
-  };
-  properties::Outcome outcome = properties::search(search, setup);
-  fmt::print(stderr, "\r\x1b[K");
-  return outcome;
-}
-
-} // namespace
-
-Exit fuzz(const Arguments &arguments) {
-  scenario::Setup setup = setupFor(arguments);
-  properties::Search search = searchFor(arguments, setup.settings);
-  std::vector<std::pair<bool, Seconds>> phases{{setup.realLibraries, search.time}};
-  if (!arguments.time && !arguments.cases && !arguments.realLibraries && !setup.gpu)
-    phases = {{false, Seconds(20)}, {true, Seconds(10)}};
-
-  Results results(arguments);
-  std::string kinds;
-  for (const auto &[real, time] : phases) {
-    setup.realLibraries = real;
-    search.time = time;
-    const properties::ScratchCache scratch(setup);
-    const properties::Outcome outcome = searchWithProgress(search, setup);
-    results.add(outcome);
-    kinds += fmt::format("{}: {} in {:.1f} s\n", kindOf(setup), count(outcome.totals.cases, "case"),
-                         outcome.elapsed.count());
-    if (outcome.report)
-      break;
-  }
-  Json reached;
-  std::string table = "cases that reached each rare situation:\n";
-  for (std::size_t i = 0; i < model::situationNames.size(); ++i) {
-    reached[std::string(model::situationNames[i])] = results.totals().reached[i];
-    table += fmt::format("{:>10}  {}\n", results.totals().reached[i], model::situationNames[i]);
-  }
-  return results.finish(fmt::format("{}seed {}: {}\n", results.findings() == 0 ? table + kinds : "",
-                                    search.seed, tally(results)),
-                        {{"seed", search.seed}, {"situations", reached}});
 }
 
 Exit replay(const Arguments &arguments) {
@@ -113,7 +36,7 @@ Exit replay(const Arguments &arguments) {
       misfits.push_back(files[i]);
   }
   return results.finish(
-      fmt::format("replayed {}: {}\n", count(files.size(), "scenario"), tally(results)),
+      fmt::format("replayed {}: {}\n", count(files.size(), "scenario"), results.tally()),
       {{"misfits", misfits}});
 }
 
@@ -127,10 +50,11 @@ Exit explore(const Arguments &arguments) {
   Results results(arguments);
   results.add(outcome);
   const char *unfinished = outcome.report ? "stopped" : "ran out of time";
-  return results.finish(
-      fmt::format("{} within bound {}: {}\n", outcome.finished ? "finished" : unfinished,
-                  exploration.bound, tally(results)),
-      {{"finished", outcome.finished}, {"bound", exploration.bound}}, !outcome.finished);
+  return results.finish(fmt::format("{} within bound {}: {}\n",
+                                    outcome.finished ? "finished" : unfinished, exploration.bound,
+                                    results.tally()),
+                        {{"finished", outcome.finished}, {"bound", exploration.bound}},
+                        outcome.finished || outcome.report ? "" : "it ran out of time");
 }
 
 } // namespace tenure::tool

@@ -1,3 +1,9 @@
 add_test(NAME command_test
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/command_test.sh $<TARGET_FILE:tenure-tool>
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+
+# These try the command's own logic at length, which a sanitizer would only slow down.
+if(NOT TENURE_SANITIZER)
+  add_test(NAME campaign_test COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/campaign_test.sh
+    $<TARGET_FILE:tenure-tool> $<TARGET_FILE:quirky-subject>)
+endif()

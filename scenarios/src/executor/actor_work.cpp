@@ -63,7 +63,9 @@ void Actor::free(Index step) {
   const auto unfinished = [&](const auto &use) {
     return use.second > queues_[use.first].finishedBy;
   };
-  if (action.step.flag && std::ranges::any_of(memory.usedAt, unfinished))
+  // The scenario's author could not have foreseen that a failure would undo one of its waits.
+  const bool careful = action.step.flag || parts_.director.improvisedFault();
+  if (careful && std::ranges::any_of(memory.usedAt, unfinished))
     return;
   const std::uint64_t before = parts_.gate.frees(action.context);
   inSubject([&] { subject_->free(context.object, memory.address); });

@@ -30,23 +30,39 @@ struct Outcome {
   std::optional<Report> report;
   /// How long it ran before any shrinking.
   Seconds elapsed{};
+  /// Of `search`: how many of its shard's cases are behind it, `Search::from` included.
+  std::uint64_t done = 0;
   /// Of `explore`: nothing within the bound is left to try.
   bool finished = false;
   /// Of `replay`: the line of the first step whose `with` lines no longer fit.
   std::optional<std::uint32_t> misfit;
 };
 
+/// One of `count` parts of a seed's cases, from 1. The parts do not overlap.
+struct Shard {
+  static constexpr std::uint64_t limit = 100'000;
+  std::uint64_t index = 1, count = 1;
+};
+
 struct Search {
   Scope scope;
   std::uint64_t seed = 0;
+  /// Of all shards together.
   std::uint64_t cases = UINT64_MAX;
   Seconds time = Seconds::max();
   unsigned jobs = 1;
-  /// Called many times a second.
-  std::function<void(const scenario::Totals &, Seconds)> progress;
+  Shard shard;
+  /// How many of the shard's cases an earlier search has done.
+  std::uint64_t from = 0;
+  /// Called many times a second, with the outcome so far.
+  std::function<void(const Outcome &)> progress;
+  /// If set, the search goes on past its findings, and gives each to this in the order of their
+  /// cases. `shrink` makes its report, which takes a while.
+  std::function<void(const scenario::Finding &, const std::function<Report()> &shrink)> found;
 };
 
-/// Stops at the finding with the lowest case number, however many jobs there are.
+/// Unless it goes on, stops at the finding with the lowest case number, however many jobs there
+/// are.
 Outcome search(const Search &search, const scenario::Setup &setup);
 
 /// Runs `scenario` as written. If its `with` lines do not fit, also searches near them.

@@ -9,6 +9,12 @@ namespace tenure::properties {
 /// The rule and the message, then the steps that tell the story, by their line numbers.
 std::string describe(const Report &report);
 
+/// The rule and the message, less the names and numbers that differ between examples of one bug.
+std::string kindOf(const scenario::Finding &finding);
+
+/// Makes the folders too. If this throws, or the process is killed, the file is as it was.
+void writeWhole(const std::filesystem::path &path, std::string_view text);
+
 /// Writes the finding's scenario into `folder`, named for its rule and its text. Returns the path.
 std::filesystem::path save(const Report &report, const std::filesystem::path &folder);
 

@@ -1,0 +1,252 @@
+// `tenure fuzz`: saved findings first, then a search that can be stopped and taken up again.
+#include "results.h"
+#include "shard_record.h"
+#include "tenure/properties/report.h"
+
+#include <random>
+#include <unistd.h>
+
+namespace tenure::tool {
+namespace {
+
+namespace fs = std::filesystem;
+using properties::Outcome;
+using properties::Seconds;
+
+template <class T> Json orNull(const std::optional<T> &value) {
+  return value ? Json(*value) : Json();
+}
+
+class Fuzzer {
+public:
+  explicit Fuzzer(const Arguments &arguments)
+      : arguments_(arguments), setup_(setupFor(arguments)), results_(arguments) {
+    search_ = {.scope = {arguments.threads, arguments.faults, {}, {}},
+               .cases = arguments.cases.value_or(UINT64_MAX),
+               .jobs = arguments.jobs,
+               .shard = arguments.shard.value_or(properties::Shard())};
+    if (const char *policy = std::getenv("TENURE_CACHE"); policy != nullptr && *policy != '\0')
+      search_.scope.cacheLimit = std::min<std::size_t>(setup_.settings.cache.limit, model::noLimit);
+    if (!arguments.time && !arguments.cases && !arguments.realLibraries && !setup_.gpu)
+      plan_ = {{false, Seconds(20)}, {true, Seconds(10)}};
+    else
+      plan_ = {{setup_.realLibraries, arguments.time || !arguments.cases
+                                          ? Seconds(arguments.time.value_or(30))
+                                          : Seconds::max()}};
+  }
+
+  Exit run() {
+    scenario::loadSubject(setup_); // Before anything is written for a search that cannot start.
+    openRecord();
+    replaySaved();
+    results_.totals = record_.totals;
+    keep();
+    while (!stopped_) {
+      searchPhase();
+      if (stopped_ || record_.phases.size() == plan_.size())
+        break;
+      record_.phases.emplace_back();
+    }
+    record_.finished = true;
+    return finish(keep());
+  }
+
+private:
+  struct Phase {
+    bool realLibraries;
+    Seconds time;
+  };
+
+  Json campaign(std::uint64_t seed) const {
+    return {{"seed", seed},
+            {"shards", search_.shard.count},
+            {"cases", orNull(arguments_.cases)},
+            {"time", orNull(arguments_.time)},
+            {"threads", arguments_.threads},
+            {"faults", arguments_.faults},
+            {"keep-going", arguments_.keepGoing},
+            {"real-libraries", arguments_.realLibraries},
+            {"free-threads", arguments_.freeThreads},
+            {"offload", arguments_.offload},
+            {"subject", fs::path(arguments_.subject).filename()},
+            {"TENURE_CACHE", orNull(search_.scope.cacheLimit)}};
+  }
+
+  /// Takes up the record that this same command has left unfinished, or begins one.
+  void openRecord() {
+    search_.seed = arguments_.seed ? *arguments_.seed : std::random_device()();
+    record_ = {.campaign = campaign(search_.seed), .shard = search_.shard};
+    const fs::path path = fs::path(arguments_.out) / ShardRecord::fileName(search_.shard);
+    if (std::error_code ignored; !fs::exists(path, ignored))
+      return;
+    ShardRecord old = ShardRecord::read(path);
+    const std::uint64_t seed = arguments_.seed.value_or(old.campaign.value("seed", search_.seed));
+    if (old.finished)
+      return;
+    if (old.campaign != campaign(seed) || old.phases.size() > plan_.size()) {
+      fmt::print(stderr, "tenure: starting afresh: the unfinished search in {} had other options\n",
+                 path.string());
+      return;
+    }
+    fmt::print(stderr, "tenure: going on from {}, after {}\n", path.string(),
+               count(old.totals.cases, "case"));
+    search_.seed = seed;
+    record_ = std::move(old);
+  }
+
+  /// The scenarios in the folder are the regression tests.
+  void replaySaved() {
+    std::vector<std::string> files;
+    std::error_code absent;
+    for (const fs::directory_entry &entry : fs::directory_iterator(arguments_.out, absent))
+      if (entry.path().extension() == ".scenario" && entry.path().stem().extension() != ".gpu" &&
+          !entry.is_directory())
+        files.push_back(entry.path());
+    std::ranges::sort(files);
+    const properties::ScratchCache scratch(setup_);
+    for (const std::string &file : files) {
+      const auto same = [&](const Json &each) {
+        return fs::path(each.at("file").get<std::string>()).filename() == fs::path(file).filename();
+      };
+      const auto known = std::ranges::find_if(record_.findings, same);
+      const Outcome outcome = properties::replay(scenario::readFile(file), setup_);
+      if (outcome.report)
+        isNew(outcome.report->finding);
+      // This campaign's own findings are told as they were found, even those that do not repeat.
+      if (known != record_.findings.end() && (outcome.report || known->at("repeats") == false))
+        results_.add(Json(*known));
+      else
+        results_.add(outcome, file);
+    }
+    replayed_ = files.size();
+    stopped_ = !arguments_.keepGoing && !results_.findings().empty();
+  }
+
+  /// Whether `finding` is the first of its kind.
+  bool isNew(const scenario::Finding &finding) {
+    std::string kind = properties::kindOf(finding);
+    if (std::ranges::count(record_.kinds, kind) != 0)
+      return false;
+    record_.kinds.push_back(std::move(kind));
+    return true;
+  }
+
+  void found(const scenario::Finding &finding, const std::function<properties::Report()> &shrink) {
+    if (!isNew(finding))
+      return;
+    const Outcome shrunk{.report = shrink()};
+    const std::string kind = properties::kindOf(shrunk.report->finding);
+    isNew(shrunk.report->finding);
+    if (std::ranges::none_of(results_.findings(),
+                             [&](const Json &each) { return each["kind"] == kind; })) {
+      clearProgress();
+      lostFinding_ = !results_.add(shrunk) || lostFinding_;
+    }
+  }
+
+  void searchPhase() {
+    const Phase &phase = plan_[record_.phases.size() - 1];
+    const ShardRecord::Phase before = record_.phases.back();
+    const scenario::Totals totalsBefore = record_.totals;
+    const auto reach = [&](const Outcome &sofar) {
+      record_.phases.back() = {sofar.done, before.cases + sofar.totals.cases,
+                               before.seconds + sofar.elapsed.count()};
+      (record_.totals = totalsBefore) += sofar.totals;
+    };
+    setup_.realLibraries = phase.realLibraries;
+    search_.from = before.done;
+    search_.time = phase.time - Seconds(before.seconds);
+    search_.progress = [&, kept = Seconds()](const Outcome &sofar) mutable {
+      reach(sofar);
+      if (terminal_)
+        fmt::print(stderr, "\r\x1b[K{}, seed {}: {:.0f} s, {} cases, {} steps", nameOf(phase),
+                   search_.seed, record_.phases.back().seconds, record_.totals.cases,
+                   record_.totals.steps);
+      if (sofar.elapsed - kept >= betweenRecords && sofar.done != before.done) {
+        kept = sofar.elapsed;
+        keep();
+      }
+    };
+    if (arguments_.keepGoing)
+      search_.found = std::bind_front(&Fuzzer::found, this);
+    const properties::ScratchCache scratch(setup_);
+    const Outcome outcome = properties::search(search_, setup_);
+    clearProgress();
+    reach(outcome);
+    lostFinding_ = !results_.add(outcome) || lostFinding_;
+    stopped_ = outcome.report.has_value();
+  }
+
+  /// Writes the record, and returns whether it could. The search goes on either way.
+  bool keep() {
+    if (lostFinding_) // The last record stays, so that the same command finds it again.
+      return false;
+    record_.findings = results_.findings();
+    try {
+      record_.write(arguments_.out);
+      return true;
+    } catch (const Error &error) {
+      if (!std::exchange(warned_, true))
+        fmt::print(stderr, "tenure: {}; the search goes on, but its progress is not saved\n",
+                   error.what());
+      return false;
+    }
+  }
+
+  void clearProgress() const {
+    if (terminal_)
+      fmt::print(stderr, "\r\x1b[K");
+  }
+
+  const char *nameOf(const Phase &phase) const {
+    if (setup_.gpu)
+      return "on the GPU";
+    return phase.realLibraries ? "real libraries" : "light libraries";
+  }
+
+  Exit finish(bool kept) {
+    std::string summary = "cases that reached each rare situation:\n";
+    for (std::size_t i = 0; i < model::situationNames.size(); ++i)
+      summary += fmt::format("{:>10}  {}\n", record_.totals.reached[i], model::situationNames[i]);
+    if (replayed_ != 0)
+      summary += fmt::format("saved findings: {} replayed first\n", replayed_);
+    results_.elapsed = {};
+    for (std::size_t i = 0; i < record_.phases.size(); ++i) {
+      const ShardRecord::Phase &phase = record_.phases[i];
+      summary += fmt::format("{}: {} in {:.1f} s\n", nameOf(plan_[i]), count(phase.cases, "case"),
+                             phase.seconds);
+      results_.elapsed += Seconds(phase.seconds);
+    }
+    const auto [index, shards] = search_.shard;
+    return results_.finish(
+        fmt::format("{}seed {}{}: {}\n", results_.findings().empty() ? summary : "", search_.seed,
+                    arguments_.shard ? fmt::format(", shard {}/{}", index, shards) : "",
+                    results_.tally()),
+        {{"seed", search_.seed},
+         {"replayed", replayed_},
+         {"situations", situationsOf(record_.totals)}},
+        kept || !arguments_.shard ? "" : "the shard's record could not be saved");
+  }
+
+  static constexpr Seconds betweenRecords{0.25};
+
+  const Arguments &arguments_;
+  scenario::Setup setup_;
+  properties::Search search_;
+  std::vector<Phase> plan_;
+  ShardRecord record_;
+  Results results_;
+  const bool terminal_ = isatty(STDERR_FILENO) != 0;
+  std::size_t replayed_ = 0;
+  bool stopped_ = false, lostFinding_ = false, warned_ = false;
+};
+
+} // namespace
+
+Exit fuzz(const Arguments &arguments) {
+  if (arguments.shard && arguments.shard->count > 1 && !arguments.seed)
+    throw Error(Errc::InvalidArgument, "--shard splits one seed's cases, so it needs --seed");
+  return Fuzzer(arguments).run();
+}
+
+} // namespace tenure::tool

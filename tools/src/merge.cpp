@@ -1,0 +1,130 @@
+// `tenure merge`: one result from the records of a campaign's shards.
+#include "results.h"
+#include "shard_record.h"
+#include "tenure/properties/report.h"
+
+#include <fmt/format.h>
+
+#include <fstream>
+#include <map>
+#include <sstream>
+
+namespace tenure::tool {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Part {
+  fs::path path;
+  ShardRecord record;
+};
+
+std::vector<fs::path> recordsBelow(const std::vector<std::string> &folders) {
+  std::vector<fs::path> paths;
+  for (const std::string &folder : folders) {
+    // A shard that never ran has made no folder. It is named below, as missing.
+    if (!fs::exists(folder))
+      fmt::print(stderr, "tenure: there is no {}\n", folder);
+    else if (!fs::is_directory(folder))
+      paths.emplace_back(folder);
+    else
+      for (const fs::directory_entry &entry : fs::recursive_directory_iterator(folder))
+        if (ShardRecord::isOne(entry.path()))
+          paths.push_back(entry.path());
+  }
+  if (paths.empty())
+    throw Error(Errc::InvalidArgument, "found no record of a search, shard-I-of-N.json, to merge");
+  std::ranges::sort(paths);
+  return paths;
+}
+
+/// By index. Of two records of one shard, the one that got further.
+std::map<std::uint64_t, Part> readParts(const std::vector<std::string> &folders) {
+  const auto progress = [](const ShardRecord &record) {
+    return std::pair(record.finished, record.totals.cases);
+  };
+  std::map<std::uint64_t, Part> parts;
+  for (const fs::path &path : recordsBelow(folders)) {
+    const Part part{path, ShardRecord::read(path)};
+    const Part &other = parts.empty() ? part : parts.begin()->second;
+    for (const auto &[option, value] : part.record.campaign.items())
+      if (const Json theirs = other.record.campaign.value(option, Json()); value != theirs)
+        throw Error(
+            Errc::InvalidArgument,
+            fmt::format("{} and {} are of different campaigns: {} is {} in one and {} in the other",
+                        path.string(), other.path.string(), option, value.dump(), theirs.dump()));
+    const auto [known, added] = parts.try_emplace(part.record.shard.index, part);
+    if (progress(part.record) > progress(known->second.record))
+      known->second = part;
+  }
+  return parts;
+}
+
+/// The smallest example of each kind, with its file copied into `out`.
+std::map<std::string, Json> smallestFindings(const std::map<std::uint64_t, Part> &parts,
+                                             const fs::path &out) {
+  const auto rank = [](const Json &finding) {
+    return Json::array({finding.at("repeats") == false, finding.at("steps"), finding.at("switches"),
+                        finding.at("scenario")});
+  };
+  std::map<std::string, Json> smallest;
+  for (const auto &[index, part] : parts)
+    for (Json finding : part.record.findings) {
+      // The folder may have come from another machine, so the file is looked for beside the record.
+      finding["file"] =
+          part.path.parent_path() / fs::path(finding.at("file").get<std::string>()).filename();
+      Json &best = smallest[finding.at("kind")];
+      if (best.is_null() || rank(finding) < rank(best))
+        best = std::move(finding);
+    }
+  for (auto &[kind, finding] : smallest) {
+    const fs::path from = finding["file"].get<std::string>();
+    std::ostringstream saved;
+    const bool there = static_cast<bool>(saved << std::ifstream(from, std::ios::binary).rdbuf());
+    properties::writeWhole(out / from.filename(),
+                           there ? saved.str() : finding["scenario"].get<std::string>());
+    moveTo(finding, out / from.filename());
+  }
+  return smallest;
+}
+
+} // namespace
+
+Exit merge(const Arguments &arguments) {
+  const std::map<std::uint64_t, Part> parts = readParts(arguments.files);
+  const ShardRecord &first = parts.begin()->second.record;
+  Results results(arguments);
+  std::vector<std::uint64_t> missing, unfinished;
+  for (std::uint64_t index = 1; index <= first.shard.count; ++index) {
+    const auto part = parts.find(index);
+    if (part == parts.end()) {
+      missing.push_back(index);
+      continue;
+    }
+    const ShardRecord &record = part->second.record;
+    if (!record.finished)
+      unfinished.push_back(index);
+    results.totals += record.totals;
+    for (const ShardRecord::Phase &phase : record.phases)
+      results.elapsed += properties::Seconds(phase.seconds);
+  }
+  for (auto &[kind, finding] : smallestFindings(parts, arguments.out))
+    results.add(std::move(finding));
+  std::string lacking;
+  for (const auto &[shards, state] : {std::pair(&missing, "missing"), {&unfinished, "unfinished"}})
+    if (!shards->empty())
+      lacking += fmt::format("shard{} {} of {} {} {}\n", shards->size() == 1 ? "" : "s",
+                             fmt::join(*shards, ", "), first.shard.count,
+                             shards->size() == 1 ? "is" : "are", state);
+  const Json seed = first.campaign.value("seed", Json());
+  return results.finish(fmt::format("{}seed {}, {} merged: {}\n", lacking, seed.dump(),
+                                    count(parts.size(), "shard"), results.tally()),
+                        {{"seed", seed},
+                         {"shards", first.shard.count},
+                         {"missing", missing},
+                         {"unfinished", unfinished},
+                         {"situations", situationsOf(results.totals)}},
+                        lacking);
+}
+
+} // namespace tenure::tool

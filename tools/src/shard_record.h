@@ -1,0 +1,40 @@
+// The file in which a search says how far it has got: for itself, if it is stopped, and for
+// `merge`.
+#pragma once
+
+#include "json.h"
+#include "tenure/properties/jobs.h"
+
+#include <filesystem>
+
+namespace tenure::tool {
+
+struct ShardRecord {
+  /// A search has one phase, or one on light libraries and one on real ones.
+  struct Phase {
+    std::uint64_t done = 0, cases = 0;
+    double seconds = 0;
+  };
+
+  /// The options that decide which cases are run. The shards of one campaign agree on them.
+  Json campaign;
+  properties::Shard shard;
+  bool finished = false;
+  /// The last is the one under way.
+  std::vector<Phase> phases{1};
+  scenario::Totals totals;
+  /// The kinds of finding that need no further example.
+  std::vector<std::string> kinds;
+  Json findings = Json::array();
+
+  static std::string fileName(properties::Shard shard);
+  static bool isOne(const std::filesystem::path &path);
+  /// Throws an `Error` that names the file if it is not a record of this version.
+  static ShardRecord read(const std::filesystem::path &path);
+  void write(const std::filesystem::path &folder) const;
+};
+
+/// How many cases reached each rare situation, by its name.
+Json situationsOf(const scenario::Totals &totals);
+
+} // namespace tenure::tool

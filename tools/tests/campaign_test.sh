@@ -1,0 +1,92 @@
+#!/usr/bin/env bash
+# Campaigns as a user meets them: shards, merge, stopping and going on, and the output for CI.
+# The subject has two bugs, a deadlock and a crash.
+set -u
+tenure=$(realpath "$1") subject=$(realpath "$2") failures=0
+cd "$(mktemp -d)" || exit
+trap 'rm -r "$PWD"' EXIT
+export QUIRK=two-bugs LC_ALL=C
+search=(fuzz --seed 1 --threads 2)
+buggy=("${search[@]}" --subject "$subject" --keep-going)
+
+wrong() {
+  echo "FAILED: $1"
+  cat out
+  failures=$((failures + 1))
+}
+
+# check STATUS TEXT ARGUMENT...
+check() {
+  "$tenure" "${@:3}" >out 2>&1
+  local status=$?
+  if ((status != $1)) || ! grep -qF -- "$2" out; then wrong "${*:3} gave $status; expected $1 and '$2'"; fi
+}
+
+# result FILTER ARGUMENT...
+result() { "$tenure" "${@:2}" --json 2>out | jq -c "$1"; }
+same() { [[ $2 == "$3" && $2 ]] || wrong "$1: '$2' is not '$3'"; }
+totals='[.cases, .steps, .switches, .situations]'
+found='[.findings[] | {rule, scenario}] | sort'
+
+# Shards together are the whole search, each case once.
+check 2 "needs --seed" fuzz --shard 1/2
+for shard in 0/2 3/2 1 1/0 a/b 1/100001; do check 2 "not '$shard'" fuzz --seed 1 --shard "$shard"; done
+for shard in 1 2 3; do check 0 "shard $shard/3" "${search[@]}" --cases 500 --shard "$shard/3" --out "clean/$shard"; done
+same "three shards" "$(result "$totals" merge clean)" "$(result "$totals" "${search[@]}" --cases 500 --out whole)"
+same "a shard given twice" "$(result .cases merge clean clean/2)" 500
+check 3 "shard 2 of 3 is missing" merge clean/1 never-ran clean/3
+check 2 "different campaigns" merge clean whole
+mkdir empty && check 2 "found no record" merge empty
+head -c 100 whole/shard-1-of-1.json >empty/shard-1-of-1.json
+check 2 "empty/shard-1-of-1.json is no record" merge empty
+
+# Merging keeps the smallest example of each kind, wherever the folders have been moved.
+for shard in 1 2; do check 1 "2 findings" "${buggy[@]}" --cases 3000 --shard "$shard/2" --out "buggy/$shard"; done
+mv buggy moved
+same "the smallest of each" "$(result '[.findings[] | [.rule, .steps]]' merge moved --out merged)" \
+  "$(jq -sc '[.[].findings[]] | group_by(.rule) | map([.[0].rule, (map(.steps) | min)])' moved/*/*.json)"
+check 1 "2 findings" replay --subject "$subject" merged
+check 1 "shard 2 of 2 is missing" merge moved/1 --out half
+
+# Saved findings come first: while they fail nothing is searched, and once they pass it is.
+check 1 "0 cases, 0 steps, 2 findings" "${search[@]}" --subject "$subject" --cases 10 --out merged
+check 0 "2 replayed first" "${search[@]}" --cases 10 --out merged
+
+# A search that is killed again and again comes to what one left alone does.
+long=("${buggy[@]}" --cases 8000 --jobs 1)
+alone=$(result "[$totals, ($found)]" "${buggy[@]}" --cases 8000 --jobs 2 --out alone)
+"$tenure" "${long[@]}" --out killed >/dev/null 2>&1 &
+until jq -e '.cases > 0' killed/*.json >/dev/null 2>&1 || ! kill -0 $!; do sleep 0.01; done
+kill -KILL $! && wait $! 2>/dev/null
+check 1 "shard 1 of 1 is unfinished" merge killed --out half
+cp -r killed other && check 0 "starting afresh" "${search[@]}" --cases 10 --out other
+# With no room for a byte, what was saved stays as it was.
+cp -r killed before
+said=$(trap '' XFSZ && ulimit -f 0 && timeout -s INT 1 "$tenure" "${long[@]}" --out killed 2>&1)
+diff -r before killed >out || wrong "a full disk changed what was saved"
+[[ $said == *"going on from"*"not saved"* ]] || wrong "a full disk was not reported: $said"
+for signal in KILL INT KILL KILL INT KILL KILL KILL KILL; do
+  timeout --foreground -s "$signal" "0.$((100 + RANDOM % 400))" "$tenure" "${long[@]}" --out killed >/dev/null 2>&1
+done
+same "killed ten times" "$(result "[$totals, ($found)]" "${long[@]}" --out killed)" "$alone"
+same "the files" "$(cd killed && cat ./*.scenario)" "$(cd alone && cat ./*.scenario)"
+
+# A user's names stay text in XML, in a workflow command and in Markdown.
+odd=$'a,b:%0A<&"\n::error::\x01\xff.scenario'
+printf 'library </pre>&]]> kernels K\nlibrary B kernels K\nload B\ncontext C on gpu0\nqueue Q in C\n' >passes.scenario
+printf 'launch K on Q\nexpect ran </pre>&]]>\n' | cat passes.scenario - >"$odd"
+GITHUB_STEP_SUMMARY=summary "$tenure" replay passes.scenario "$odd" --junit junit.xml --github >/dev/null 2>out
+xml() { xmllint --xpath "$1" junit.xml; }
+same "JUnit's counts" "$(xml 'concat(//@tests, //@failures, //@errors, count(//testcase))')" 2102
+same "JUnit's message" "$(xml 'string(//failure/@message)')" 'expected </pre>&]]> to run, but B for x86_64 did'
+same "the annotation's lines" "$(wc -l <out)" 1
+grep -qa '^::error file=a%2Cb%3A%250A<&"%0A%3A%3Aerror%3A%3A.*,line=7,title=expectation::expectation: ' out || wrong "the annotation"
+same "the summary's elements" "$(grep -o '</pre>' summary | wc -l)" 2
+check 2 "::error title=error::absent: cannot read it" replay absent --github --junit junit.xml
+same "JUnit for bad input" "$(xml 'count(//error)')" 1
+check 3 "::warning title=inconclusive::shards 2, 3 of 3 are missing" merge clean/1 --github
+check 0 leak rules --junit junit.xml
+same "JUnit for a listing" "$(xml 'concat(//@tests, //@failures, //@errors)')" 100
+check 2 "cannot write" rules --junit passes.scenario/junit.xml
+
+((failures == 0))
