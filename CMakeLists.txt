@@ -10,7 +10,7 @@ include(cmake/Parts.cmake)
 include(cmake/Subject.cmake)
 include(cmake/Bundle.cmake)
 
-set(parts runtime models mockoffload scenarios properties tools)
+set(parts runtime models mockoffload checker scenarios properties tools)
 foreach(part ${parts})
   add_subdirectory(${part})
 endforeach()

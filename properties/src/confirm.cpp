@@ -82,6 +82,8 @@ Outcome runOnce(const Scenario &scenario, scenario::Setup setup) {
     outcome.report = reportOf(sandbox.finding(scenario), setup);
   else if (trail.misfits != 0)
     outcome.misfit = scenario.lines[trail.firstMisfit].number;
+  if (!outcome.report)
+    outcome.moments = trail.moments();
   return outcome;
 }
 

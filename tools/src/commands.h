@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tenure/checker/run.h"
 #include "tenure/properties/jobs.h"
 
 namespace tenure::tool {
@@ -25,6 +26,10 @@ struct Arguments {
   bool keepGoing = false;
   std::optional<properties::Shard> shard;
   properties::Exploration exploration;
+
+  checker::Run run;
+  std::vector<std::string> suppressions;
+  std::string report, perfetto;
 };
 
 scenario::Setup setupFor(const Arguments &arguments);
@@ -33,6 +38,8 @@ Exit fuzz(const Arguments &arguments);
 Exit merge(const Arguments &arguments);
 Exit replay(const Arguments &arguments);
 Exit explore(const Arguments &arguments);
+Exit runProgram(const Arguments &arguments);
+Exit checkTrace(const Arguments &arguments);
 Exit inspect(const Arguments &arguments);
 Exit devices(const Arguments &arguments);
 Exit rules(const Arguments &arguments);

@@ -70,7 +70,15 @@ void addShard(CLI::App &command, Arguments &arguments) {
       ->type_name("I/N");
 }
 
+void addReport(CLI::App &command, Arguments &arguments) {
+  command
+      .add_option("--report", arguments.report,
+                  "Also write a page that shows threads, lives and findings")
+      ->type_name("FILE.html");
+}
+
 void addRunOptions(CLI::App &command, Arguments &arguments) {
+  addReport(command, arguments);
   addOffload(command, arguments);
   command.add_flag("--real-libraries", arguments.realLibraries,
                    "Compile each library, and load it with dlopen");
@@ -153,6 +161,38 @@ int attempt(Exit (*command)(const Arguments &), const Arguments &arguments) {
   }
 }
 
+void addVerdictOptions(CLI::App &command, Arguments &arguments) {
+  command
+      .add_option("--suppress", arguments.suppressions,
+                  "Pass over a rule's findings, or those with TEXT in a message or a stack")
+      ->type_name("RULE[:TEXT]")
+      ->allow_extra_args(false);
+  addReport(command, arguments);
+  command
+      .add_option("--perfetto", arguments.perfetto, "Also write the calls and lives for Perfetto")
+      ->type_name("FILE.json");
+}
+
+void addProgramOptions(CLI::App &command, Arguments &arguments) {
+  checker::Run &run = arguments.run;
+  addOffload(command, arguments);
+  command
+      .add_option("--api", run.api, "The version of liboffload; by default, what the program needs")
+      ->check(CLI::IsMember({"22", "trunk"}));
+  command.add_option("--trace", run.trace, "Keep the calls, for 'tenure check'")->type_name("FILE");
+  command.add_flag("--reuse-addresses", run.reuse,
+                   "Give each new object the handle of the last one destroyed");
+  CLI::Option *fail = command.add_option("--fail", run.fail, "Fail the Nth call")
+                          ->type_name("N")
+                          ->transform(whole(1, UINT64_MAX));
+  command.add_flag("--sweep", run.sweep, "Run once for each call, and fail that one")
+      ->excludes(fail);
+  addVerdictOptions(command, arguments);
+  command.prefix_command();
+  command.footer("After the options comes: -- PROGRAM [ARG...]\nWithout a finding, the exit status "
+                 "is the program's.");
+}
+
 int run(int argc, char **argv) {
   CLI::App app("Hunts lifetime bugs in a GPU offload runtime.", "tenure");
   app.footer("Exit status: 0 clean, 1 a finding, 2 bad usage or input, 3 inconclusive.");
@@ -181,6 +221,15 @@ int run(int argc, char **argv) {
                         "Run one scenario under every schedule, fault and reuse within a bound",
                         explore),
                     arguments);
+  CLI::App &running = add("run", "Run a liboffload or SYCL program under the checker", runProgram);
+  addProgramOptions(running, arguments);
+  CLI::App &checking =
+      add("check", "Judge a trace of 'tenure run' or of OFFLOAD_TRACE=1", checkTrace);
+  checking.add_option("TRACE", arguments.files, "The file, or - for standard input")
+      ->required()
+      ->expected(1)
+      ->allow_extra_args(false);
+  addVerdictOptions(checking, arguments);
   CLI::App &merging = add("merge", "Join the results of a search's shards", merge);
   merging.add_option("DIR", arguments.files, "Folders with the shards' results in or below them")
       ->required();
@@ -192,8 +241,18 @@ int run(int argc, char **argv) {
       ->allow_extra_args(false);
   addOffload(add("devices", "List the devices", devices), arguments);
   add("rules", "List the rules", rules);
+  // A program's own arguments are kept from CLI11, which would read some of them as lists.
+  const std::vector<std::string> words(argv, argv + argc);
+  const auto mark = argc > 1 && words[1] == "run" ? std::ranges::find(words, "--") : words.end();
   try {
-    app.parse(argc, argv);
+    app.parse(static_cast<int>(mark - words.begin()), argv);
+    std::vector<std::string> &command = arguments.run.command = running.remaining();
+    if (!command.empty() && command.front().starts_with('-'))
+      throw CLI::ExtrasError({command.front()});
+    command.insert(command.end(), command.empty() && mark != words.end() ? mark + 1 : mark,
+                   words.end());
+    if (running.parsed() && command.empty())
+      throw CLI::RequiredError("PROGRAM");
   } catch (const CLI::ParseError &error) {
     return app.exit(error) == 0 ? Clean : BadInput;
   }

@@ -2,6 +2,7 @@
 
 #include "ci.h"
 #include "tenure/properties/report.h"
+#include "tenure/properties/timeline.h"
 
 namespace tenure::tool {
 namespace {
@@ -29,6 +30,18 @@ void moveTo(Json &finding, const std::string &path) {
   finding["file"] = path;
   finding["replay"] = fmt::format("tenure replay {}{}",
                                   finding.at("replay_options").get<std::string>(), word(path));
+}
+
+Results::Results(const Arguments &arguments) : arguments_(arguments) {
+  checker::checkOutput(arguments.report);
+  for (const std::string &file : arguments.files)
+    checker::checkOutput(arguments.report, file);
+}
+
+void Results::show(const scenario::Scenario &scenario, const properties::Outcome &outcome,
+                   const std::string &file) {
+  if (!arguments_.report.empty() && !outcome.report)
+    timelines_.emplace_back(properties::timelineOf(scenario, outcome.moments)).title = file;
 }
 
 bool Results::add(const properties::Outcome &outcome, const std::string &file) {
@@ -73,6 +86,12 @@ bool Results::add(const properties::Outcome &outcome, const std::string &file) {
                  report.realLibraries ? "--real-libraries " : "",
                  arguments_.subject.empty() ? "" : "--subject " + word(arguments_.subject) + " ")}};
   moveTo(told, path.value_or("FILE"));
+  if (!arguments_.report.empty()) {
+    // Findings come before the runs that have none.
+    const auto place =
+        std::ranges::find_if(timelines_, [](const auto &each) { return each.findings.empty(); });
+    timelines_.insert(place, properties::timelineOf(report))->title = told["replay"];
+  }
   add(std::move(told));
   return path.has_value();
 }
@@ -112,6 +131,8 @@ Exit Results::finish(const std::string &summary, const Json &extra,
   } else {
     fmt::print("{}", summary);
   }
+  if (!arguments_.report.empty())
+    checker::writePage(arguments_.report, tally(), timelines_);
   ci::summarise(summary);
   if (!lacking.empty())
     ci::add({.name = "completeness",

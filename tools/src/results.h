@@ -13,11 +13,14 @@ void moveTo(Json &finding, const std::string &path);
 /// Gathers what a command's runs came to, prints findings as they arrive, and gives the status.
 class Results {
 public:
-  explicit Results(const Arguments &arguments) : arguments_(arguments) {}
+  explicit Results(const Arguments &arguments);
 
   /// A finding is saved, unless it is simply what `file` does as it stands. Returns false if that
   /// could not be done.
   bool add(const properties::Outcome &outcome, const std::string &file = "");
+  /// Puts a run without a finding on the report page.
+  void show(const scenario::Scenario &scenario, const properties::Outcome &outcome,
+            const std::string &file);
   /// Adds an element of some earlier `findings()`.
   void add(Json finding);
   /// Prints `summary`; or, with --json, `extra` and everything that was added. `lacking` says what
@@ -34,6 +37,7 @@ public:
 private:
   const Arguments &arguments_;
   Json findings_ = Json::array();
+  std::vector<checker::Timeline> timelines_;
 };
 
 } // namespace tenure::tool

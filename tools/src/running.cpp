@@ -32,6 +32,7 @@ Exit replay(const Arguments &arguments) {
   for (std::size_t i = 0; i < files.size(); ++i) {
     const properties::Outcome outcome = properties::replay(scenarios[i], setup);
     results.add(outcome, files[i]);
+    results.show(scenarios[i], outcome, files[i]);
     if (outcome.misfit)
       misfits.push_back(files[i]);
   }

@@ -12,6 +12,7 @@ Director::Director(const Scenario &scenario, Strategy &strategy, const Scheduler
 void Director::enter(Index step) {
   threads_.at(scheduler_.current()) = {.step = step};
   trail_.enter(step);
+  trail_.record({.step = step});
 }
 
 bool Director::mayReuse() const {

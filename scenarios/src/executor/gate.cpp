@@ -51,6 +51,7 @@ Gate::Gate(mock::Ledger &ledger, Executor::Stage &stage, const model::Script &sc
            Director &director, std::span<model::Observation> seen)
     : Layer(static_cast<Offload &>(ledger)), ledger_(ledger), stage_(stage), director_(director),
       seen_(seen) {
+  stage.trail.narrated = stage.setup.narrate;
   if (stage.setup.narrate)
     narrator_.emplace(script, stage.trail);
 }
@@ -83,7 +84,23 @@ Status Gate::around(mock::Call &call, const Next &next) {
     loader.emplace(scheduler);
     director_.touches(scheduler.current(), &theDriver);
   }
+  // First, because a call that breaks a rule may be the last thing that the process does.
+  Moment *moment = stage_.trail.record({director_.step(),
+                                        true,
+                                        false,
+                                        call.op,
+                                        {},
+                                        call.context,
+                                        call.queue,
+                                        call.object,
+                                        nullptr,
+                                        destroyedBy(call)});
   const Status status = next();
+  if (moment != nullptr) {
+    moment->returned = true;
+    moment->result = status.code;
+    moment->made = call.made;
+  }
   observe(call, status);
   return status;
 }

@@ -42,6 +42,7 @@ void Trail::reset() {
 void Trail::beginCase() {
   ending_ = Ending::None;
   choiceCount_ = noteCount_ = 0;
+  momentCount_.store(0, std::memory_order_relaxed);
   misfits = 0;
   enter(0);
 }
@@ -56,6 +57,16 @@ void Trail::note(Index step, std::string_view text) {
   Note &note = notes_[noteCount_++ % notes_.size()];
   note.step = step;
   store(note.text, text);
+}
+
+Moment *Trail::record(const Moment &moment) {
+  const std::size_t index =
+      narrated ? momentCount_.fetch_add(1, std::memory_order_relaxed) : SIZE_MAX;
+  return index < moments_.size() ? &(moments_[index] = moment) : nullptr;
+}
+
+std::vector<Moment> Trail::moments() const {
+  return {moments_.begin(), moments_.begin() + std::min(momentCount_.load(), moments_.size())};
 }
 
 void Trail::found(const model::Violation &violation) {
@@ -84,7 +95,7 @@ Finding Trail::finding(Scenario scenario) const {
     line.choices.clear();
   for (const auto &[step, choice] : std::span(choices_).first(choiceCount_))
     scenario.lines.at(step).choices.push_back(choice);
-  Finding finding{rule_, message_.data(), std::move(scenario), blamed_, {}, {}};
+  Finding finding{rule_, message_.data(), std::move(scenario), blamed_, {}, {}, moments()};
   for (std::size_t i = noteCount_ - std::min(noteCount_, notes_.size()); i < noteCount_; ++i)
     finding.notes.emplace_back(notes_[i % notes_.size()].step,
                                notes_[i % notes_.size()].text.data());

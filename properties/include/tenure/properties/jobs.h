@@ -36,6 +36,8 @@ struct Outcome {
   bool finished = false;
   /// Of `replay`: the line of the first step whose `with` lines no longer fit.
   std::optional<std::uint32_t> misfit;
+  /// Of a `replay` without a finding: what happened.
+  std::vector<scenario::Moment> moments = {};
 };
 
 /// One of `count` parts of a seed's cases, from 1. The parts do not overlap.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tenure/error.h"
 #include "tenure/models/rule.h"
 #include "tenure/models/situation.h"
 #include "tenure/scenarios/scenario.h"
@@ -16,6 +17,15 @@ struct Totals {
   Totals &operator+=(const Totals &other);
 };
 
+/// The start of a step, or an offload call that it makes. The addresses are those of `mock::Call`.
+struct Moment {
+  Index step;
+  bool isCall, returned;
+  Op op;
+  Errc result;
+  const void *context, *queue, *object, *made, *destroyed;
+};
+
 /// A broken rule, and the run that broke it.
 struct Finding {
   model::Rule rule;
@@ -28,6 +38,8 @@ struct Finding {
   std::vector<std::pair<Index, std::string>> notes;
   /// What a dying process printed, such as a sanitizer's report.
   std::string output;
+  /// The first ones of the run, if it was narrated.
+  std::vector<Moment> moments = {};
 };
 
 /// What a run leaves behind as it goes, in memory that outlives the process if that dies.
@@ -48,6 +60,8 @@ public:
   void tick() { progress_.store(progress() + 1, std::memory_order_relaxed); }
   void chose(Index step, const Choice &choice);
   void note(Index step, std::string_view text);
+  /// Returns where it is kept: null unless the case is narrated and there is room.
+  Moment *record(const Moment &moment);
   /// Keeps the first of a case.
   void found(const model::Violation &violation);
   /// The harness itself cannot go on, for a reason that is no fault of the subject's.
@@ -55,12 +69,16 @@ public:
 
   std::uint64_t progress() const { return progress_.load(std::memory_order_relaxed); }
   bool hasFinding() const { return ending_ == Ending::Found; }
+  std::vector<Moment> moments() const;
   /// The finding, given the scenario that was run.
   Finding finding(Scenario scenario) const;
   /// Throws what `giveUp` was told, if anything.
   void rethrow() const;
 
+  static constexpr std::size_t mostMoments = 1 << 16;
+
   Totals totals;
+  bool narrated = false;
   /// Which case is being run. Whoever runs several numbers them.
   std::uint64_t caseNumber = 0;
   /// How many `with` lines of the latest case did not fit, and the step of the first.
@@ -91,6 +109,8 @@ private:
   std::array<Chosen, std::size_t{1} << 21> choices_;
   /// The latest ones.
   std::array<Note, 256> notes_;
+  std::atomic<std::size_t> momentCount_ = 0;
+  std::array<Moment, mostMoments> moments_;
 };
 
 /// The harness could not decide.

@@ -1,0 +1,44 @@
+# What both sides use: the checker in a program, and the reader of its trace.
+add_library(tenure_judge STATIC src/functions.cpp src/judge.cpp src/records.cpp)
+target_include_directories(tenure_judge PUBLIC src)
+target_include_directories(tenure_judge SYSTEM PRIVATE ${TENURE_RAPIDJSON})
+target_link_libraries(tenure_judge PUBLIC tenure_mock tenure_base liboffload_api)
+
+file(READ src/page.css style)
+file(CONFIGURE OUTPUT page_style.inc CONTENT [[R"css(@style@)css"]] @ONLY)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/page.css)
+
+tenure_part(tenure_checker
+  src/artists.cpp src/child.cpp src/hearing.cpp src/lines.cpp src/offload_text.cpp src/page.cpp
+  src/record_reader.cpp src/run.cpp src/sources.cpp
+  USES tenure_headers tenure_models)
+target_include_directories(tenure_checker PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(tenure_checker PRIVATE tenure_judge llvm_object LLVMSymbolize)
+
+# lib/tenure: what `tenure run` puts into a program.
+set(home ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/tenure)
+add_library(tenure-redirect MODULE shim/redirect.cpp)
+set_target_properties(tenure-redirect PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${home})
+target_include_directories(tenure-redirect PRIVATE src)
+# The loader gives it a namespace of its own, where no sanitizer's runtime is.
+target_compile_options(tenure-redirect PRIVATE -fno-sanitize=all -fno-exceptions)
+target_link_options(tenure-redirect PRIVATE -fno-sanitize=all -nostdlib++ LINKER:--as-needed)
+
+add_library(tenure_shim OBJECT
+  shim/interception.cpp shim/journal.cpp shim/stacks.cpp shim/watch.cpp)
+target_link_libraries(tenure_shim PUBLIC tenure_judge)
+foreach(version 22 trunk)
+  set(target tenure-checker-${version})
+  add_library(${target} MODULE shim/entry_points.cpp)
+  set_target_properties(${target} PROPERTIES
+    OUTPUT_NAME tenure-checker LIBRARY_OUTPUT_DIRECTORY ${home}/${version})
+  target_compile_definitions(${target} PRIVATE TENURE_ON_TRUNK=$<STREQUAL:${version},trunk>)
+  target_link_libraries(${target} PRIVATE tenure_shim)
+  target_link_options(${target} PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic
+    LINKER:--version-script=${PROJECT_SOURCE_DIR}/mockoffload/dropin/exports.map)
+endforeach()
+# The loader matches a name against what is loaded, and must not come to the library behind.
+target_link_options(tenure-checker-22 PRIVATE LINKER:-soname,libLLVMOffload.so.22.1)
+
+set(TENURE_RUN_LIBRARIES tenure-redirect tenure-checker-22 tenure-checker-trunk tenure-dropin-22
+    tenure-dropin-trunk PARENT_SCOPE)

@@ -1,0 +1,153 @@
+#include "journal.h"
+
+#include <chrono>
+#include <cstdio>
+#include <fcntl.h>
+#include <unistd.h>
+
+namespace tenure::checker {
+namespace {
+
+int openToAppend(const std::string &path) {
+  return ::open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
+}
+
+bool writeAll(int file, std::string_view text) {
+  while (!text.empty()) {
+    const ssize_t written = TEMP_FAILURE_RETRY(write(file, text.data(), text.size()));
+    if (written <= 0)
+      return false;
+    text.remove_prefix(static_cast<std::size_t>(written));
+  }
+  return true;
+}
+
+template <class Clock> std::uint64_t now() {
+  return static_cast<std::uint64_t>(
+      std::chrono::nanoseconds(Clock::now().time_since_epoch()).count());
+}
+
+} // namespace
+
+Journal::Journal(std::string notes, std::string trace)
+    : notesPath_(std::move(notes)), tracePath_(std::move(trace)) {}
+
+Line &Journal::begin(std::string_view type, auto value) {
+  return line_.put(type, value).put("pid", process_);
+}
+
+/// Notes are rare, so no descriptor is kept for the program to trip over.
+bool Journal::note(std::string_view line) const {
+  const int file = openToAppend(notesPath_);
+  const bool written = writeAll(file, line);
+  close(file);
+  return written;
+}
+
+void Journal::trace(std::string_view line) {
+  // Far above the program's own, which then get the numbers that they would without it.
+  constexpr int outOfTheWay = 1000;
+  if (tracePath_.empty() || writeAll(traceFile_, line))
+    return;
+  if (errno == EBADF) { // Not yet open, or closed by the program.
+    const int low = openToAppend(tracePath_);
+    traceFile_ = fcntl(low, F_DUPFD_CLOEXEC, outOfTheWay);
+    traceFile_ < 0 ? traceFile_ = low : close(low);
+    if (low >= 0 && writeAll(traceFile_, line))
+      return;
+  }
+  const std::string cause = std::strerror(errno);
+  problem("cannot write the trace " + std::exchange(tracePath_, "") + ": " + cause);
+}
+
+void Journal::open(bool onTrunk) {
+  process_ = static_cast<std::uint64_t>(getpid());
+  tally_ = {};
+  stacks_.clear();
+  const std::string_view line = begin("tenure_trace", traceVersion)
+                                    .put("api", onTrunk ? "trunk" : "22")
+                                    .put("program", program_invocation_name)
+                                    .put("unix_ns", now<std::chrono::system_clock>())
+                                    .finish();
+  note(line);
+  trace(line);
+}
+
+std::uint32_t Journal::stack(const std::vector<std::string> &frames) {
+  const auto [entry, added] = stacks_.try_emplace(frames, stacks_.size() + 1);
+  if (added) {
+    begin("stack", entry->second).list("frames");
+    for (const std::string &frame : frames)
+      line_.put("", frame);
+    const std::string_view line = line_.endList().finish();
+    note(line);
+    trace(line);
+  }
+  return entry->second;
+}
+
+void Journal::call(const Deed &deed) {
+  if (tracePath_.empty())
+    return;
+  begin("call", deed.site.function)
+      .put("tid", deed.site.thread)
+      .put("ns", now<std::chrono::steady_clock>())
+      .put("from", deed.site.stack);
+  putCall(line_, deed);
+  trace(line_.finish());
+}
+
+void Journal::returned(const Deed &deed, std::string_view result) {
+  if (tracePath_.empty())
+    return;
+  begin("return", result).put("tid", deed.site.thread).put("ns", now<std::chrono::steady_clock>());
+  if (deed.made != 0)
+    line_.putAddress("made", deed.made);
+  if (deed.act == Act::Expose)
+    line_.put("size", deed.size);
+  if (deed.act == Act::Poll)
+    line_.put("done", deed.answer ? 1 : 0);
+  trace(line_.finish());
+}
+
+void Journal::noteFinding(const Breach &breach, std::uint64_t times) {
+  begin("finding", static_cast<std::uint64_t>(breach.rule))
+      .put("message", breach.message)
+      .put("times", times)
+      .list("scenes");
+  for (const auto &[role, site] : breach.scenes)
+    line_.put("", role).put("", site.function).put("", site.thread).put("", site.stack);
+  // A process that outlives `tenure run` has nobody else to tell.
+  if (!note(line_.endList().finish()))
+    std::fprintf(stderr, "tenure: %s: %s\n", std::string(id(breach.rule)).c_str(),
+                 breach.message.c_str());
+}
+
+void Journal::found(const Breach &breach) {
+  if (tally_.add(breach, process_))
+    noteFinding(breach, 1);
+}
+
+void Journal::injected(const Deed &deed) {
+  note(begin("injected", deed.site.function)
+           .put("tid", deed.site.thread)
+           .put("from", deed.site.stack)
+           .finish());
+}
+
+void Journal::problem(std::string_view text) { note(begin("problem", text).finish()); }
+
+void Journal::exit(std::uint64_t calls) {
+  for (const Tally::Entry &entry : tally_.entries())
+    if (entry.times > 1)
+      noteFinding(entry.first, entry.times - 1);
+  const std::string_view line = begin("exit", calls)
+                                    .put("tid", static_cast<std::uint64_t>(gettid()))
+                                    .put("ns", now<std::chrono::steady_clock>())
+                                    .finish();
+  note(line);
+  trace(line);
+  tracePath_.clear();
+}
+
+} // namespace tenure::checker

@@ -1,0 +1,96 @@
+#include "stacks.h"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <bit>
+#include <dlfcn.h>
+#include <filesystem>
+#include <link.h>
+#include <unwind.h>
+
+namespace tenure::checker {
+namespace {
+
+struct Stack {
+  struct Frame {
+    const std::uintptr_t *slot;
+    std::uintptr_t returnAddress;
+  };
+
+  Caller caller;
+  std::uint64_t unloads;
+  std::uint32_t number, depth;
+  std::array<Frame, 32> frames;
+};
+
+/// No destructor: calls also come from those of other thread-local objects.
+thread_local struct {
+  std::array<Stack, 32> stacks;
+  std::size_t next;
+} known;
+
+/// After an unload, an address may be another library's.
+std::uint64_t unloadsSoFar() {
+  std::uint64_t unloads = 0;
+  const auto first = [](dl_phdr_info *info, std::size_t, void *count) {
+    *static_cast<std::uint64_t *>(count) = info->dlpi_subs;
+    return 1;
+  };
+  dl_iterate_phdr(first, &unloads);
+  return unloads;
+}
+
+/// Each slot is read only if those below it matched, so it is in a frame that exists.
+[[gnu::no_sanitize("address")]] bool isCurrent(const Stack &stack) {
+  for (std::size_t i = 0; i < stack.depth; ++i)
+    if (*stack.frames[i].slot != stack.frames[i].returnAddress)
+      return false;
+  return true;
+}
+
+_Unwind_Reason_Code addFrame(_Unwind_Context *context, void *data) {
+  Stack &stack = *static_cast<Stack *>(data);
+  const std::uintptr_t address = _Unwind_GetIP(context);
+  if (address != 0 &&
+      (stack.depth != 0 || address == std::bit_cast<std::uintptr_t>(stack.caller.returnAddress)))
+    stack.frames[stack.depth++] = {
+        std::bit_cast<const std::uintptr_t *>(_Unwind_GetCFA(context)) - 1, address};
+  return stack.depth < stack.frames.size() ? _URC_NO_REASON : _URC_END_OF_STACK;
+}
+
+/// The place of the call that returns to `address`.
+std::string placeOf(std::uintptr_t address) {
+  dl_find_object found{};
+  if (_dl_find_object(std::bit_cast<void *>(--address), &found) != 0)
+    return fmt::format("+{:#x}", address);
+  const link_map &library = *found.dlfo_link_map;
+  std::error_code error;
+  const auto path = std::filesystem::canonical(
+      *library.l_name != '\0' ? library.l_name : "/proc/self/exe", error);
+  return fmt::format("{}+{:#x}", error ? library.l_name : path.c_str(), address - library.l_addr);
+}
+
+} // namespace
+
+std::uint32_t currentStack(Caller caller, StackNamer name) {
+  const std::uint64_t unloads = unloadsSoFar();
+  auto &[stacks, next] = known;
+  for (const Stack &stack : stacks)
+    if (stack.caller.frame == caller.frame && stack.caller.returnAddress == caller.returnAddress &&
+        stack.unloads == unloads && isCurrent(stack))
+      return stack.number;
+  Stack stack{.caller = caller, .unloads = unloads};
+  _Unwind_Backtrace(addFrame, &stack);
+  std::vector<std::string> places;
+  places.reserve(stack.depth);
+  for (std::size_t i = 0; i < stack.depth; ++i)
+    places.push_back(placeOf(stack.frames[i].returnAddress));
+  stack.number = name(places);
+  stacks[next++ % stacks.size()] = stack;
+  return stack.number;
+}
+
+void forgetStacks() { known = {}; }
+
+} // namespace tenure::checker

@@ -1,0 +1,22 @@
+// How `tenure run` speaks to the libraries that it puts into a program.
+#pragma once
+
+namespace tenure::checker::environment {
+
+/// The folder with a subfolder of libraries for each version of liboffload.
+inline constexpr const char *home = "TENURE_RUN_HOME";
+/// This run's own folder. It has the file `notes`, and a link named for each process's id to the
+/// liboffload that the process would have loaded.
+inline constexpr const char *folder = "TENURE_RUN_FOLDER";
+/// What stands behind the checker: `mock`, a path, or if empty what the program would have loaded.
+inline constexpr const char *behind = "TENURE_RUN_BEHIND";
+/// `22` or `trunk`; if empty, what the program needs.
+inline constexpr const char *api = "TENURE_RUN_API";
+inline constexpr const char *trace = "TENURE_RUN_TRACE";
+inline constexpr const char *fail = "TENURE_RUN_FAIL";
+inline constexpr const char *reuse = "TENURE_RUN_REUSE";
+
+/// A path that starts so is the checker's own request, and is left alone.
+inline constexpr const char *untouched = "/./";
+
+} // namespace tenure::checker::environment

@@ -1,0 +1,343 @@
+// The text that liboffload prints for OFFLOAD_TRACE=1:
+//
+//     ---> olCreateQueue(.Device = 0x5f20, .Queue = 0x7ffd84c0 (0x6a10))-> OL_SUCCESS
+//
+// It prints the name before the call and the rest after it, so other output, other threads' calls
+// and those of a callback can come between. Of the last olShutDown it prints only the name, and
+// after that nothing.
+#include "hearing.h"
+
+#include <fmt/core.h>
+
+#include <charconv>
+
+namespace tenure::checker {
+namespace {
+
+constexpr std::string_view arrow = "---> ol";
+constexpr std::size_t none = std::string_view::npos;
+
+bool isBlank(char c) { return c == ' ' || c == '\t'; }
+bool isWordCharacter(char c) {
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_';
+}
+
+std::string_view wordAt(std::string_view text) {
+  const auto *start = std::ranges::find_if_not(text, isBlank);
+  return {start, std::find_if_not(start, text.end(), isWordCharacter)};
+}
+
+struct Parameter {
+  std::string_view name, value;
+
+  /// Zero for a null pointer.
+  std::optional<Address> address() const {
+    const std::string_view word = wordAt(value);
+    return word == "nullptr" ? 0 : parseAddress(word);
+  }
+  /// What it points to, which is printed after it in brackets.
+  Parameter target() const { return {name, value.substr(value.rfind('(') + 1)}; }
+  std::size_t number() const {
+    const std::string_view word = wordAt(value);
+    std::size_t number = 0;
+    std::from_chars(word.begin(), word.end(), number);
+    return number;
+  }
+};
+
+/// Splits `.A = 1, .B = (struct b){.x = 2, .y = 3}` at its own commas.
+void split(std::string_view text, std::vector<Parameter> &parameters) {
+  parameters.clear();
+  int depth = 0;
+  for (std::size_t at = 0, start = 0; at <= text.size() && !text.empty(); ++at) {
+    const char c = at < text.size() ? text[at] : '\0';
+    depth += c == '{' ? 1 : c == '}' ? -1 : 0;
+    if (c != '\0' &&
+        (c != ',' || depth != 0 ||
+         text[std::min(text.find_first_not_of(" \t>", at + 1), text.size() - 1)] != '.'))
+      continue;
+    const std::string_view part = text.substr(start, at - start);
+    parameters.push_back(
+        {wordAt(part.substr(part.find('.') + 1)), part.substr(part.find('=') + 1)});
+    start = at + 1;
+  }
+}
+
+bool isNamedFor(Role role, std::string_view name) {
+  static constexpr auto names = std::to_array<std::string_view>(
+      {"Device", "Context", "Program", "Symbol", "Queue", "Event", "Address"});
+  return !isHandle(role) || name.ends_with(names[static_cast<std::size_t>(role)]) ||
+         (role == Role::Symbol && name == "Kernel");
+}
+
+class OffloadTextReader final : public Reader {
+public:
+  explicit OffloadTextReader(Hearing &hearing) : hearing_(hearing) {
+    hearing.note("text",
+                 "OFFLOAD_TRACE shows neither stacks nor a launch's arguments, so memory that is "
+                 "freed under a kernel is not seen; nor is an old handle whose address is in use "
+                 "again, or a call after the last olShutDown");
+  }
+
+  void read(std::span<char> line, std::uint64_t number) override {
+    std::string_view text(line.data(), line.size());
+    number_ = number;
+    if (unfinished_.empty()) {
+      scan(text);
+      return;
+    }
+    // A mail program or a terminal has wrapped it.
+    const std::string joined = std::exchange(unfinished_, "") + " " + std::string(text);
+    if (joined.size() > 8192 || text.find(arrow) != none) {
+      gap(number - 1);
+      scan(text);
+    } else {
+      scan(joined);
+    }
+  }
+
+  void gap(std::uint64_t number) override {
+    if (judge_)
+      hearing_.note("gap",
+                    fmt::format("calls are missing or garbled at line {}, so nothing that happened "
+                                "before it is held against the calls after it",
+                                number));
+    judge_ = nullptr;
+    counted_ = false;
+    cut_ = true;
+    open_.clear();
+    unfinished_.clear();
+  }
+
+  void finish() override {
+    if (!open_.empty())
+      hearing_.note(
+          "open",
+          fmt::format("{} on line {} has no arguments and no result: the text is cut off, or "
+                      "the program died in that call",
+                      open_.back().name, open_.back().line));
+    if (judge_ && judge_->books().starts() != 0)
+      hearing_.note(
+          "end", fmt::format("the text ends before the last olShutDown, so it cannot show leaks: "
+                             "{} objects are alive at its end",
+                             judge_->books().alive().size()));
+  }
+
+private:
+  /// A name whose arguments have not come yet.
+  struct Open {
+    std::string name;
+    const Function *function;
+    std::uint64_t line;
+  };
+
+  void scan(std::string_view text) {
+    for (;;) {
+      const std::size_t name = text.find(arrow);
+      const std::string_view before = text.substr(0, name);
+      const std::size_t list =
+          open_.empty() ? none : std::min(before.find("(."), before.find("()->"));
+      if (list != none) {
+        const std::size_t close = before.find(")->", list);
+        const std::string_view result = close == none ? "" : wordAt(before.substr(close + 3));
+        if (result == success || result.starts_with("OL_ERRC_")) {
+          returned(before.substr(list + 1, close - list - 1), result);
+          text.remove_prefix(close + 3);
+          continue;
+        }
+        if (name == none) {
+          unfinished_ = text.substr(list);
+          return;
+        }
+        gap(number_);
+      }
+      if (name == none)
+        return;
+      const std::string_view word = wordAt(text.substr(name + arrow.size() - 2));
+      text.remove_prefix(name + arrow.size() - 2 + word.size());
+      entered(word, text);
+    }
+  }
+
+  void entered(std::string_view name, std::string_view rest) {
+    constexpr std::size_t mostOpen = 1024;
+    if (name.starts_with("olShutDown") && !rest.starts_with('(')) {
+      parameters_.clear();
+      judge(*findFunction("olShutDown"), {}, success, true);
+      return;
+    }
+    if (open_.size() == mostOpen)
+      gap(number_);
+    open_.push_back({std::string(name), findFunction(name), number_});
+  }
+
+  /// The roles of the version whose parameters these are, if either's.
+  const std::vector<Role> *fit(const Function *function) const {
+    for (const bool onTrunk : {false, true})
+      if (function != nullptr && std::ranges::equal(function->roles(onTrunk), parameters_,
+                                                    isNamedFor, {}, &Parameter::name))
+        return &function->roles(onTrunk);
+    return nullptr;
+  }
+
+  void returned(std::string_view list, std::string_view result) {
+    split(list, parameters_);
+    const auto fits = [&](const Open &open) { return fit(open.function) != nullptr; };
+    auto found = std::find_if(open_.rbegin(), open_.rend(), fits);
+    if (found == open_.rend()) {
+      const Function *last = open_.back().function;
+      if (last == nullptr)
+        hearing_.note("unknown", open_.back().name + " is not known, and is passed over");
+      last == nullptr || last->act == Act::Look ? open_.pop_back() : gap(number_);
+      return;
+    }
+    const Function &function = *found->function;
+    // Threads are in two calls that take the same parameters, and these could be either's.
+    if (std::any_of(found, open_.rend(),
+                    [&](const Open &open) { return open.function != &function && fits(open); })) {
+      gap(number_);
+      return;
+    }
+    open_.erase(std::next(found).base());
+    const Function *query = nullptr;
+    if (const std::string_view property =
+            parameters_.size() == 4 ? wordAt(parameters_[1].value) : "";
+        !property.empty())
+      query = findFunction(property == "OL_QUEUE_INFO_EMPTY"                      ? queuePoll
+                           : property == "OL_EVENT_INFO_IS_COMPLETE"              ? eventPoll
+                           : property == "OL_SYMBOL_INFO_GLOBAL_VARIABLE_ADDRESS" ? globalAddress
+                                                                                  : "");
+    judge(query != nullptr ? *query : function, query != nullptr ? query->llvm22 : *fit(&function),
+          result);
+  }
+
+  /// An address in freed memory may be the host's by now, unless the call says it is the device's.
+  void touch(Deed &deed, Address pointer, const Parameter *side) const {
+    const mock::Object *owner = judge_->books().ownerOf(pointer);
+    if (owner != nullptr &&
+        (!owner->isDestroyed() || side == nullptr || side->address() == owner->device))
+      deed.pointers.push_back(pointer);
+  }
+
+  /// Returns false if a handle cannot be read. Devices are left out: their listing is not printed.
+  bool readParameters(Deed &deed, std::span<const Role> roles) const {
+    for (std::size_t at = 0; at < roles.size(); ++at) {
+      const Role role = roles[at];
+      const Parameter &parameter = parameters_[at];
+      if (role == Role::Type)
+        deed.deviceOnly = wordAt(parameter.value) == "OL_ALLOC_TYPE_DEVICE";
+      else if (role == Role::Size)
+        deed.size = parameter.number();
+      else if (role == Role::Answer)
+        deed.answer =
+            parameter.target().number() != 0 || wordAt(parameter.target().value) == "true";
+      if (!isHandle(role) && role != Role::Events && role != Role::Made && role != Role::Pointer)
+        continue;
+      const auto address =
+          (role == Role::Events || role == Role::Made ? parameter.target() : parameter).address();
+      if (!address)
+        return false;
+      if (role == Role::Device)
+        deed.device = *address;
+      else if (role == Role::Made)
+        deed.made = *address;
+      else if (role == Role::Pointer)
+        touch(deed, *address, roles[at + 1] == Role::Side ? &parameters_[at + 1] : nullptr);
+      else if (*address != 0)
+        deed.handles.push_back(
+            {role == Role::Events ? HandleKind::Event : kindOf(role), *address, {}});
+    }
+    return true;
+  }
+
+  /// The books count one start. How many more there are is known only if the first was seen.
+  void countStarts(Deed &deed, bool ok, bool isLast) {
+    const bool running = judge_->books().starts() != 0;
+    if (deed.act == Act::Start && ok) {
+      starts_ = running ? starts_ + 1 : 1;
+      counted_ = counted_ || !running;
+    }
+    if (deed.act == Act::Stop && running && ok)
+      isLast = isLast || (counted_ && --starts_ == 0);
+    if (running && (deed.act == Act::Start || (deed.act == Act::Stop && !isLast)))
+      deed.act = Act::Look;
+  }
+
+  void open(const Function &function) {
+    judge_ = hearing_.judge(0, {.refuses = false, .midway = true});
+    if (function.act == Act::Start && !cut_) {
+      counted_ = true;
+      starts_ = 0;
+    } else if (!cut_) {
+      hearing_.note("start",
+                    "the text starts after olInit, so objects made earlier are taken to be "
+                    "alive, and may have leaked unseen");
+    }
+  }
+
+  void judge(const Function &function, std::span<const Role> roles, std::string_view result,
+             bool isLast = false) {
+    if (!judge_)
+      open(function);
+    Heard call{
+        .deed = {.site = {.position = number_}, .size = function.act == Act::Expose ? 1U : 0U},
+        .began = number_ * 1000,
+        .ended = (number_ * 1000) + 500,
+        .result = std::string(result)};
+    Deed &deed = call.deed;
+    function.describe(deed);
+    const bool ok = result == success;
+    if (!readParameters(deed, roles)) {
+      gap(number_);
+      return;
+    }
+    // The driver has given out an address that is in use, so a destroy call is missing.
+    if (const mock::Ref holder = judge_->books().find(deed.made);
+        ok && deed.act == Act::Make && holder && !holder->isDestroyed() &&
+        !(holder->kind == HandleKind::Symbol && deed.kind == HandleKind::Symbol)) {
+      gap(number_);
+      judge(function, roles, result);
+      return;
+    }
+    // The driver refuses to free what it does not know, and that is no sign of a life.
+    if (!ok && deed.act == Act::Destroy && !deed.handles.empty() &&
+        !judge_->books().find(deed.handles.back().address))
+      deed.handles.pop_back();
+    countStarts(deed, ok, isLast);
+    if (roles.size() == 3 && roles[1] == Role::Events && parameters_[2].number() > 1) {
+      hearing_.note(
+          "events",
+          fmt::format("olWaitEvents prints only its first event, so all earlier work counts "
+                      "as finished on line {} and after each such call",
+                      number_));
+      judge_->books().finishAll(0);
+    }
+    const std::size_t adopted = judge_->books().adopted();
+    hearing_.begin(*judge_, call);
+    hearing_.end(*judge_, call);
+    if (judge_->books().adopted() != adopted && counted_)
+      hearing_.note("adopted",
+                    fmt::format("line {} uses an object that the text does not show being made; "
+                                "such objects are taken to be alive",
+                                number_));
+  }
+
+  Hearing &hearing_;
+  std::unique_ptr<Judge> judge_;
+  std::uint64_t number_ = 0;
+  std::vector<Open> open_;
+  std::string unfinished_;
+  std::vector<Parameter> parameters_;
+  std::size_t starts_ = 0;
+  bool counted_ = false, cut_ = false;
+};
+
+} // namespace
+
+bool isOffloadText(std::string_view line) { return line.find(arrow) != none; }
+
+std::unique_ptr<Reader> offloadTextReader(Hearing &hearing) {
+  return std::make_unique<OffloadTextReader>(hearing);
+}
+
+} // namespace tenure::checker

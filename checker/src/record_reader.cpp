@@ -1,0 +1,195 @@
+// Tenure's own traces.
+#include "hearing.h"
+
+#include <fmt/core.h>
+
+namespace tenure::checker {
+namespace {
+
+std::string_view trimmed(std::string_view line) {
+  return line.substr(std::min(line.find_first_not_of(" \t"), line.size()));
+}
+
+class RecordReader final : public Reader {
+public:
+  RecordReader(Hearing &hearing, std::string file) : hearing_(hearing), file_(std::move(file)) {}
+
+  void read(std::span<char> line, std::uint64_t number) override {
+    const std::string_view text = trimmed({line.data(), line.size()});
+    if (text.empty() || text.starts_with("```"))
+      return;
+    if (broken_ != 0)
+      refuse(broken_, "expected a JSON object of a trace");
+    number_ = number;
+    if (!record_.parse(line.data())) {
+      broken_ = number; // It may be the last, and cut off.
+      return;
+    }
+    const std::string_view type = record_.type();
+    if (type == "call")
+      call();
+    else if (type == "return")
+      returned();
+    else if (type == "stack")
+      process().stacks[record_["stack"].number] = hearing_.sources.addStack(record_);
+    else if (type == "source")
+      hearing_.sources.addSource(record_);
+    else if (type == "tenure_trace")
+      start();
+    else if (type == "exit")
+      exit();
+    else
+      refuse(number, fmt::format("a trace has no '{}' lines", type));
+  }
+
+  void gap(std::uint64_t number) override {
+    hearing_.note("gap",
+                  fmt::format("lines are missing at line {}, so nothing that happened before "
+                              "it is held against the calls after it",
+                              number));
+    processes_.clear();
+    broken_ = 0;
+  }
+
+  void finish() override {
+    if (broken_ != 0)
+      hearing_.note("cut", fmt::format("line {} is cut off, and is passed over", broken_));
+    for (auto &[id, process] : processes_)
+      abandon(id, process);
+  }
+
+private:
+  struct Process {
+    std::unique_ptr<Judge> judge;
+    bool midway = false;
+    std::unordered_map<std::uint64_t, std::uint32_t> stacks;
+    /// The calls that have not returned, innermost last.
+    std::vector<Heard> open;
+  };
+
+  [[noreturn]] void refuse(std::uint64_t line, std::string_view why) const {
+    throw Error(Errc::InvalidArgument, fmt::format("{}:{}: {}", file_, line, why));
+  }
+
+  Process &process() {
+    const std::uint64_t id = record_["pid"].number;
+    Process &found = processes_[id];
+    if (!found.judge) {
+      found.judge = hearing_.judge(id, {.midway = true});
+      found.midway = true;
+      hearing_.note(
+          "start", fmt::format("the start of process {} is missing, so objects made before line {} "
+                               "are taken to be alive, and may have leaked unseen",
+                               id, number_));
+    }
+    return found;
+  }
+
+  /// For a process that ended without an exit, or whose end is missing.
+  void abandon(std::uint64_t id, Process &process) {
+    for (Heard &call : process.open) {
+      hearing_.note("open", fmt::format("{} on line {} never returns", call.deed.site.function,
+                                        call.deed.site.position));
+      hearing_.end(*process.judge, call);
+    }
+    if (process.judge->books().starts() != 0)
+      hearing_.note("end", fmt::format("the trace ends before process {} exits, so it cannot show "
+                                       "leaks: {} objects are alive at its end",
+                                       id, process.judge->books().alive().size()));
+  }
+
+  void start() {
+    if (const std::uint64_t version = record_["tenure_trace"].number; version != traceVersion)
+      refuse(number_, fmt::format("the trace has version {}, and only version {} can be read",
+                                  version, traceVersion));
+    const std::uint64_t id = record_["pid"].number;
+    Process &process = processes_[id];
+    if (process.judge)
+      abandon(id, process);
+    process = {.judge = hearing_.judge(id, {})};
+    hearing_.sources.trustFilesUntil(record_["unix_ns"].number);
+  }
+
+  void call() {
+    Process &caller = process();
+    const Function *function = findFunction(record_["call"].text);
+    if (function == nullptr)
+      refuse(number_, fmt::format("liboffload has no function '{}'", record_["call"].text));
+    const auto stack = caller.stacks.find(record_["from"].number);
+    Heard call{.deed = {.site = {.position = number_,
+                                 .thread = static_cast<std::uint32_t>(record_["tid"].number),
+                                 .stack = stack == caller.stacks.end() ? 0 : stack->second}},
+               .process = record_["pid"].number,
+               .began = record_["ns"].number};
+    call.ended = call.began;
+    function->describe(call.deed);
+    if (!readCall(record_, call.deed))
+      refuse(number_, "expected an address such as \"0x1f00\"");
+    // How many starts went before is not known, so neither is which shutdown is the last.
+    if (caller.midway && (call.deed.act == Act::Start || call.deed.act == Act::Stop))
+      call.deed.act = Act::Look;
+    hearing_.begin(*caller.judge, call);
+    constexpr std::size_t mostOpen = 4096;
+    if (caller.open.size() == mostOpen)
+      refuse(number_, "more than the limit of 4096 calls are under way at once");
+    caller.open.push_back(std::move(call));
+  }
+
+  void returned() {
+    Process &caller = process();
+    const auto found = std::find_if(caller.open.rbegin(), caller.open.rend(),
+                                    [thread = record_["tid"].number](const Heard &call) {
+                                      return call.deed.site.thread == thread;
+                                    });
+    if (found == caller.open.rend()) {
+      if (caller.midway)
+        return;
+      refuse(number_, "a call returns that was not made");
+    }
+    Heard &call = *found;
+    call.result = record_["return"].text;
+    call.ended = std::max(call.began, record_["ns"].number);
+    call.deed.made = parseAddress(record_["made"].text).value_or(0);
+    call.deed.answer = record_["done"].number != 0;
+    if (call.deed.act == Act::Expose)
+      call.deed.size = record_["size"].number;
+    hearing_.end(*caller.judge, call);
+    caller.open.erase(std::next(found).base());
+  }
+
+  void exit() {
+    const std::uint64_t id = record_["pid"].number;
+    const std::uint64_t time = record_["ns"].number;
+    hearing_.exit(*process().judge,
+                  {.deed = {.site = {.position = number_,
+                                     .thread = static_cast<std::uint32_t>(record_["tid"].number)}},
+                   .process = id,
+                   .began = time,
+                   .ended = time});
+    processes_.erase(id);
+  }
+
+  Hearing &hearing_;
+  std::string file_;
+  Record record_;
+  std::uint64_t number_ = 0, broken_ = 0;
+  std::map<std::uint64_t, Process> processes_;
+};
+
+} // namespace
+
+bool isRecord(std::string_view line) {
+  if (!trimmed(line).starts_with('{'))
+    return false;
+  std::string copy(line);
+  Record record;
+  return record.parse(copy.data()) && !record["pid"].key.empty() &&
+         (record.type() == "tenure_trace" || record.type() == "stack" ||
+          (record.type() == "call" && record["call"].text.starts_with("ol")));
+}
+
+std::unique_ptr<Reader> recordReader(Hearing &hearing, const std::string &file) {
+  return std::make_unique<RecordReader>(hearing, file);
+}
+
+} // namespace tenure::checker

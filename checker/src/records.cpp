@@ -1,0 +1,199 @@
+#include "records.h"
+
+#include <rapidjson/reader.h>
+#include <rapidjson/stringbuffer.h>
+#include <rapidjson/writer.h>
+
+#include <charconv>
+
+namespace tenure::checker {
+namespace {
+
+/// The keys of handles, by kind. Devices and events can be several.
+constexpr auto handleKeys = std::to_array<std::string_view>(
+    {"devices", "context", "program", "symbol", "queue", "events", "memory"});
+
+rapidjson::SizeType sizeOf(std::string_view text) {
+  return static_cast<rapidjson::SizeType>(text.size());
+}
+
+// NOLINTBEGIN(readability-identifier-naming,bugprone-derived-method-shadowing-base-method):
+// RapidJSON's names.
+struct Flattener : rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Flattener> {
+  explicit Flattener(std::vector<Record::Field> &fields) : fields(fields) {}
+
+  bool Default() { return false; }
+  bool StartObject() { return depth++ == 0; }
+  bool EndObject(rapidjson::SizeType /*size*/) { return true; }
+  bool StartArray() { return depth++ == 1; }
+  bool EndArray(rapidjson::SizeType /*size*/) { return depth-- != 0; }
+  bool Key(const char *text, rapidjson::SizeType size, bool /*copy*/) {
+    key = {text, size};
+    return true;
+  }
+  bool String(const char *text, rapidjson::SizeType size, bool /*copy*/) {
+    return add({key, {text, size}});
+  }
+  bool Uint(unsigned number) { return add({key, {}, number}); }
+  bool Uint64(std::uint64_t number) { return add({key, {}, number}); }
+
+  bool add(const Record::Field &field) {
+    fields.push_back(field);
+    return depth != 0;
+  }
+
+  std::vector<Record::Field> &fields;
+  std::string_view key;
+  int depth = 0;
+};
+// NOLINTEND(readability-identifier-naming,bugprone-derived-method-shadowing-base-method)
+
+} // namespace
+
+struct Line::Writer {
+  rapidjson::StringBuffer text;
+  rapidjson::Writer<rapidjson::StringBuffer> json{text};
+  bool begun = false, inList = false;
+};
+
+Line::Line() : writer_(std::make_unique<Writer>()) {}
+Line::~Line() = default;
+
+void Line::name(std::string_view key) {
+  if (!std::exchange(writer_->begun, true)) {
+    writer_->text.Clear();
+    writer_->json.Reset(writer_->text);
+    writer_->json.StartObject();
+  }
+  if (!writer_->inList)
+    writer_->json.Key(key.data(), sizeOf(key)); // NOLINT(bugprone-suspicious-stringview-data-usage)
+}
+
+Line &Line::put(std::string_view key, std::string_view text) {
+  name(key);
+  writer_->json.String(text.empty() ? "" : text.data(), sizeOf(text));
+  return *this;
+}
+
+Line &Line::put(std::string_view key, std::uint64_t number) {
+  name(key);
+  writer_->json.Uint64(number);
+  return *this;
+}
+
+Line &Line::putAddress(std::string_view key, Address address) {
+  std::array<char, 18> text{'0', 'x'};
+  return put(key, {text.data(), std::to_chars(&text[2], text.end(), address, 16).ptr});
+}
+
+Line &Line::putMicroseconds(std::string_view key, std::uint64_t nanoseconds) {
+  name(key);
+  writer_->json.Double(static_cast<double>(nanoseconds) / 1000);
+  return *this;
+}
+
+Line &Line::list(std::string_view key) {
+  name(key);
+  writer_->inList = writer_->json.StartArray();
+  return *this;
+}
+
+Line &Line::endList() {
+  writer_->inList = !writer_->json.EndArray();
+  return *this;
+}
+
+Line &Line::object(std::string_view key) {
+  name(key);
+  writer_->json.StartObject();
+  return *this;
+}
+
+Line &Line::endObject() {
+  writer_->json.EndObject();
+  return *this;
+}
+
+std::string_view Line::finish() {
+  endObject();
+  writer_->begun = false;
+  writer_->text.Put('\n');
+  return {writer_->text.GetString(), writer_->text.GetSize()};
+}
+
+bool Record::parse(char *line) {
+  fields_.clear();
+  Flattener flattener(fields_);
+  rapidjson::InsituStringStream stream(line);
+  return !rapidjson::Reader().Parse<rapidjson::kParseInsituFlag>(stream, flattener).IsError() &&
+         !fields_.empty();
+}
+
+Record::Field Record::operator[](std::string_view key) const {
+  const auto found = std::ranges::find(fields_, key, &Field::key);
+  return found == fields_.end() ? Field{} : *found;
+}
+
+std::vector<Record::Field> Record::all(std::string_view key) const {
+  std::vector<Field> found = fields_;
+  std::erase_if(found, [&](const Field &field) { return field.key != key; });
+  return found;
+}
+
+std::optional<Address> parseAddress(std::string_view text) {
+  Address address = 0;
+  if (!text.starts_with("0x"))
+    return std::nullopt;
+  const auto [end, error] = std::from_chars(text.begin() + 2, text.end(), address, 16);
+  return error == std::errc() && end == text.end() ? std::optional(address) : std::nullopt;
+}
+
+void putCall(Line &line, const Deed &deed) {
+  for (auto named = deed.handles.begin(); named != deed.handles.end();) {
+    const HandleKind kind = named->kind;
+    const std::string_view key = handleKeys[static_cast<std::size_t>(kind)];
+    const bool several = kind == HandleKind::Device || kind == HandleKind::Event;
+    if (several)
+      line.list(key);
+    for (; named != deed.handles.end() && named->kind == kind; ++named)
+      line.putAddress(key, named->address);
+    if (several)
+      line.endList();
+  }
+  if (deed.device != 0)
+    line.putAddress("on", deed.device);
+  if (deed.size != 0)
+    line.put("size", deed.size);
+  if (deed.deviceOnly)
+    line.put("type", "device");
+  if (deed.pointers.empty())
+    return;
+  line.list("uses");
+  for (const Address pointer : deed.pointers)
+    line.putAddress("", pointer);
+  line.endList();
+}
+
+bool readCall(const Record &record, Deed &deed) {
+  for (const auto &[key, text, number] : record.fields()) {
+    const auto *handle = std::ranges::find(handleKeys, key);
+    if (key == "size")
+      deed.size = number;
+    else if (key == "type")
+      deed.deviceOnly = text == "device";
+    if (handle == handleKeys.end() && key != "on" && key != "uses")
+      continue;
+    const std::optional<Address> address = parseAddress(text);
+    if (!address)
+      return false;
+    if (handle != handleKeys.end())
+      deed.handles.push_back({static_cast<HandleKind>(handle - handleKeys.begin()), *address, {}});
+    else if (key == "on")
+      deed.device = *address;
+    else
+      deed.pointers.push_back(*address);
+  }
+  return true;
+}
+
+} // namespace tenure::checker

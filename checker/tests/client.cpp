@@ -1,0 +1,330 @@
+// `client CASE` breaks a rule, and `client CASE fixed` is its corrected twin. The names in square
+// brackets are the lines that clients_test.sh expects in a finding.
+#include "client.h"
+
+#include <csignal>
+#include <string_view>
+#include <sys/wait.h>
+#include <thread>
+#include <unistd.h>
+
+namespace tenure::client {
+namespace {
+
+bool fixed = false;
+ol_device_handle_t gpu, host;
+[[maybe_unused]] ol_context_handle_t context;
+ol_queue_handle_t queue;
+ol_program_handle_t program;
+ol_symbol_handle_t kernel;
+void *memory;
+/// The kernel's arguments.
+void *const arguments = static_cast<void *>(&memory);
+
+/// The faulty call must come back with an error, and its twin without.
+void judged(ol_result_t result) {
+  require((result == OL_SUCCESS) == fixed, "the call was misjudged");
+}
+
+bool take(ol_device_handle_t device, void * /*data*/) {
+  ol_platform_handle_t platform = nullptr;
+  ol_platform_backend_t backend{};
+  ok(olGetDeviceInfo(device, OL_DEVICE_INFO_PLATFORM, sizeof(void *),
+                     static_cast<void *>(&platform)));
+  ok(olGetPlatformInfo(platform, OL_PLATFORM_INFO_BACKEND, sizeof backend, &backend));
+  if (backend == OL_PLATFORM_BACKEND_HOST)
+    host = device;
+  if (backend == OL_PLATFORM_BACKEND_CUDA && gpu == nullptr)
+    gpu = device;
+  return true;
+}
+
+// clang-format off
+void start() {
+  gpu = nullptr;
+  ok(olInit()); // [init]
+  ok(olIterateDevices(take, nullptr)); // [devices]
+  if (gpu == nullptr)
+    std::_Exit(skipped);
+#ifdef TENURE_ON_TRUNK
+  ok(olCreateContextOnTrunk(1, &gpu, &context)); // [context]
+#endif
+  ok(olCreateQueue(gpu, &queue)); // [queue]
+  ok(olCreateProgram(gpu, ptx, sizeof ptx, &program)); // [program]
+  ok(olGetSymbol(program, "store", OL_SYMBOL_KIND_KERNEL, &kernel));
+  ok(olMemAlloc(gpu, OL_ALLOC_TYPE_DEVICE, 64, &memory)); // [memory]
+}
+
+void launch() { ok(olLaunchKernel(queue, gpu, kernel, arguments, sizeof memory, &oneItem)); } // [launch]
+void dropQueue() { ok(olDestroyQueue(std::exchange(queue, nullptr))); } // [drop-queue]
+void dropProgram() { ok(olDestroyProgram(std::exchange(program, nullptr))); } // [drop-program]
+void dropMemory() { ok(olMemFree(std::exchange(memory, nullptr))); } // [drop-memory]
+
+ol_event_handle_t newEvent() {
+  ol_event_handle_t event = nullptr;
+  ok(olCreateEvent(queue, &event)); // [event]
+  return event;
+}
+
+void stop() {
+  if (queue != nullptr) {
+    ok(olSyncQueue(queue));
+    dropQueue();
+  }
+  if (program != nullptr)
+    dropProgram();
+  if (memory != nullptr)
+    dropMemory();
+#ifdef TENURE_ON_TRUNK
+  ok(olDestroyContextOnTrunk(context));
+#endif
+  ok(olShutDown()); // [shutdown]
+}
+
+void oldQueue() {
+  ol_queue_handle_t old = queue;
+  dropQueue();
+  ok(olCreateQueue(gpu, &queue));
+  judged(olSyncQueue(fixed ? queue : old)); // [old-queue]
+}
+
+void oldKernel() {
+  dropProgram();
+  ok(olCreateProgram(gpu, ptx, sizeof ptx, &program));
+  ol_symbol_handle_t fresh = nullptr;
+  ok(olGetSymbol(program, "store", OL_SYMBOL_KIND_KERNEL, &fresh));
+  judged(olLaunchKernel(queue, gpu, fixed ? fresh : kernel, arguments, sizeof memory, &oneItem)); // [old-kernel]
+}
+
+void oldMemory() {
+  void *old = memory;
+  dropMemory();
+  ok(olMemAlloc(gpu, OL_ALLOC_TYPE_DEVICE, 64, &memory));
+  static int value;
+  judged(olMemcpy(queue, &value, host, static_cast<int *>(fixed ? memory : old) + 1, gpu, 4)); // [old-memory]
+}
+
+void oldDevice() {
+  ol_device_handle_t old = gpu;
+  stop();
+  start();
+  std::size_t size = 0;
+  judged(olGetDeviceInfoSize(fixed ? gpu : old, OL_DEVICE_INFO_NAME, &size)); // [old-device]
+}
+
+void orphanEvent() {
+  ol_event_handle_t event = newEvent();
+  dropQueue();
+  bool done = false;
+  judged(fixed ? olSyncEvent(event) : olGetEventInfo(event, OL_EVENT_INFO_IS_COMPLETE, 1, &done)); // [orphan-event]
+  ok(olDestroyEvent(event));
+}
+
+void freeTwice() {
+  void *old = memory;
+  dropMemory();
+  ok(olMemAlloc(gpu, OL_ALLOC_TYPE_DEVICE, 64, &memory));
+  judged(olMemFree(fixed ? std::exchange(memory, nullptr) : old)); // [free-twice]
+}
+
+void reusedAddress() {
+  ol_event_handle_t event = newEvent();
+  ok(olDestroyEvent(event)); // [drop-event]
+  ol_queue_handle_t heir = nullptr;
+  ok(olCreateQueue(gpu, &heir)); // [heir]
+  judged(fixed ? olSyncQueue(heir) : olSyncEvent(event)); // [reused-address]
+  ok(olDestroyQueue(heir));
+}
+
+void lostEvent() {
+  ol_event_handle_t event = newEvent();
+  ok(fixed ? olDestroyEvent(event) : olSyncEvent(event));
+  void *none = nullptr;
+  require(olMemAlloc(gpu, OL_ALLOC_TYPE_DEVICE, 0, &none) != OL_SUCCESS, "an empty allocation works");
+}
+
+void busyProgram() {
+  ol_event_handle_t before = newEvent();
+  launch();
+  ol_event_handle_t after = newEvent();
+  usleep(50'000); // Luck is no wait.
+  ok(olSyncEvent(fixed ? after : before));
+  judged(olDestroyProgram(std::exchange(program, nullptr))); // [busy-program]
+  ok(olDestroyEvent(before));
+  ok(olDestroyEvent(after));
+}
+
+void busyMemory() {
+  void *unused = nullptr;
+  ok(olMemAlloc(gpu, OL_ALLOC_TYPE_DEVICE, 64, &unused));
+  launch();
+  ok(olMemFree(unused));
+  ol_event_handle_t event = newEvent();
+  for (bool done = !fixed; !done;)
+    ok(olGetEventInfo(event, OL_EVENT_INFO_IS_COMPLETE, 1, &done));
+  judged(olMemFree(std::exchange(memory, nullptr))); // [busy-memory]
+  ok(olDestroyEvent(event));
+}
+
+void lateCall() {
+  stop();
+  if (fixed)
+    start();
+  judged(olIterateDevices(take, nullptr)); // [late-call]
+  if (!fixed)
+    start();
+}
+
+void otherDevice() {
+  judged(olLaunchKernel(nullptr, fixed ? gpu : host, kernel, arguments, sizeof memory, &oneItem)); // [other-device]
+}
+
+#ifdef TENURE_ON_TRUNK
+void earlyContext() {
+  ol_context_handle_t other = nullptr;
+  ol_queue_handle_t inner = nullptr;
+  ok(olCreateContextOnTrunk(1, &gpu, &other)); // [other]
+  ok(olCreateQueueOnTrunk(other, gpu, &inner)); // [inner]
+  ok(fixed ? olDestroyQueue(inner) : olSyncQueue(inner));
+  judged(olDestroyContextOnTrunk(other)); // [early-context]
+  ok(fixed ? OL_SUCCESS : olDestroyQueue(inner));
+}
+
+void lostContext() {
+  ol_context_handle_t other = nullptr;
+  ok(olCreateContextOnTrunk(1, &gpu, &other)); // [lost-context]
+  ok(fixed ? olDestroyContextOnTrunk(other) : OL_SUCCESS);
+}
+
+void otherContext() {
+  ol_context_handle_t other = nullptr;
+  ok(olCreateContextOnTrunk(1, &gpu, &other)); // [second]
+  judged(olMemFreeOnTrunk(fixed ? context : other, std::exchange(memory, nullptr))); // [other-context]
+  ok(olDestroyContextOnTrunk(other));
+}
+#endif
+
+/// Leaks its first allocation if the second fails. It does without `start`.
+void errorPath() {
+  if (olInit() != OL_SUCCESS)
+    return;
+  olIterateDevices([](ol_device_handle_t device, void *) { return (gpu = device) == nullptr; }, nullptr);
+  void *first = nullptr;
+  void *second = nullptr;
+  if (gpu != nullptr && olMemAlloc(gpu, OL_ALLOC_TYPE_DEVICE, 8, &first) == OL_SUCCESS) { // [first]
+    if (olMemAlloc(gpu, OL_ALLOC_TYPE_DEVICE, 8, &second) == OL_SUCCESS) // [failing]
+      olMemFree(second);
+    if (second != nullptr || fixed)
+      olMemFree(first);
+  }
+  olShutDown();
+}
+// clang-format on
+
+/// Sound: data gets through, and queries answer with the program's own handles.
+void queries() {
+  const int pattern = 7;
+  std::array<int, 2> values{};
+  ok(olMemFill(queue, memory, sizeof pattern, &pattern, 64));
+  launch();
+  ol_event_handle_t event = newEvent();
+  ol_queue_handle_t other = nullptr;
+  ok(olCreateQueue(gpu, &other));
+  ok(olWaitEvents(other, &event, 1));
+  ok(olMemcpy(other, values.data(), host, memory, gpu, sizeof values));
+  ok(olSyncQueue(other));
+  std::printf("%d %d\n", values[0], values[1]);
+  void *answer = nullptr;
+  ok(olGetQueueInfo(other, OL_QUEUE_INFO_DEVICE, sizeof answer, static_cast<void *>(&answer)));
+  require(answer == gpu, "a queue has another device");
+  ok(olGetEventInfo(event, OL_EVENT_INFO_QUEUE, sizeof answer, static_cast<void *>(&answer)));
+  require(answer == queue, "an event has another queue");
+  ol_symbol_handle_t again = nullptr;
+  ok(olGetSymbol(program, "store", OL_SYMBOL_KIND_KERNEL, &again));
+  require(again == kernel, "a symbol has two handles");
+#ifndef TENURE_ON_TRUNK
+  void *old = memory;
+  ok(olGetMemInfo(old, OL_MEM_INFO_DEVICE, sizeof answer, static_cast<void *>(&answer)));
+  require(answer == gpu, "memory has another device");
+  dropMemory();
+  require(olGetMemInfo(old, OL_MEM_INFO_DEVICE, sizeof answer, static_cast<void *>(&answer)) !=
+              OL_SUCCESS,
+          "freed memory is known");
+#endif
+  ok(olDestroyEvent(event));
+  ok(olDestroyQueue(other));
+}
+
+/// Sound: threads make and destroy at once, and a forked child leaves the parent's objects alone.
+void crowd() {
+  const auto churn = [] {
+    for (int i = 0; i < 200; ++i) {
+      launch();
+      ol_event_handle_t event = newEvent();
+      ok(olSyncEvent(event));
+      ok(olDestroyEvent(event));
+    }
+  };
+  {
+    const std::jthread other(churn);
+    churn();
+  }
+  if (fork() == 0)
+    std::exit(0);
+  wait(nullptr);
+}
+
+void dies() {
+  oldQueue();
+  std::raise(SIGKILL);
+}
+
+struct Case {
+  std::string_view name;
+  void (*run)();
+};
+
+constexpr Case cases[] = {
+    {"old-queue", oldQueue},
+    {"old-kernel", oldKernel},
+    {"old-memory", oldMemory},
+    {"old-device", oldDevice},
+    {"orphan-event", orphanEvent},
+    {"free-twice", freeTwice},
+    {"reused-address", reusedAddress},
+    {"lost-event", lostEvent},
+    {"busy-program", busyProgram},
+    {"busy-memory", busyMemory},
+    {"late-call", lateCall},
+    {"other-device", otherDevice},
+    {"queries", queries},
+    {"crowd", crowd},
+    {"dies", dies},
+#ifdef TENURE_ON_TRUNK
+    {"early-context", earlyContext},
+    {"lost-context", lostContext},
+    {"other-context", otherContext},
+#endif
+};
+
+} // namespace
+} // namespace tenure::client
+
+int main(int argc, char **argv) {
+  using namespace tenure::client;
+  require(argc > 1, "usage: client CASE [fixed]");
+  const std::string_view name = argv[1];
+  fixed = argc > 2;
+  if (name == "error-path") {
+    errorPath();
+    return 0;
+  }
+  for (const Case &each : cases)
+    if (each.name == name) {
+      start();
+      each.run();
+      stop();
+      return 0;
+    }
+  require(false, "no such case");
+}

@@ -1,0 +1,65 @@
+// What the clients share: one way to write calls for either version of liboffload, and a kernel.
+#pragma once
+
+#include "liboffload/api.h"
+
+#include <cstdio>
+#include <cstdlib>
+#include <utility>
+
+#ifdef TENURE_ON_TRUNK
+// NOLINTBEGIN(readability-identifier-naming,bugprone-macro-parentheses)
+#define TENURE_TRUNK(Name) extern tenure::liboffload::trunk::Name Name##OnTrunk asm(#Name)
+TENURE_TRUNK(olInit);
+TENURE_TRUNK(olCreateContext);
+TENURE_TRUNK(olDestroyContext);
+TENURE_TRUNK(olCreateQueue);
+TENURE_TRUNK(olCreateProgram);
+TENURE_TRUNK(olCreateEvent);
+TENURE_TRUNK(olMemAlloc);
+TENURE_TRUNK(olMemFree);
+TENURE_TRUNK(olLaunchKernel);
+// Macros, so that a call's innermost frame is the client's own line.
+#define olInit() olInitOnTrunk(nullptr)
+#define olCreateQueue(...) olCreateQueueOnTrunk(context, __VA_ARGS__)
+#define olCreateProgram(...) olCreateProgramOnTrunk(context, __VA_ARGS__)
+#define olCreateEvent(queue, event) olCreateEventOnTrunk(queue, 0, event)
+#define olMemAlloc(...) olMemAllocOnTrunk(context, __VA_ARGS__)
+#define olMemFree(memory) olMemFreeOnTrunk(context, memory)
+#define olLaunchKernel(queue, device, kernel, bytes, size, shape)                                  \
+  olLaunchKernelOnTrunk(queue, device, kernel, shape, nullptr, 1,                                  \
+                        std::array<void *, 1>{bytes}.data(), std::array{size}.data())
+// NOLINTEND(readability-identifier-naming,bugprone-macro-parentheses)
+#endif
+
+namespace tenure::client {
+
+/// NVIDIA's driver builds it. The mock takes it, and skips its launches.
+inline constexpr char ptx[] = R"(
+.version 7.0
+.target sm_70
+.address_size 64
+.visible .global .u32 counter;
+.visible .entry store(.param .u64 out) {
+  .reg .u64 %address;
+  ld.param.u64 %address, [out];
+  st.u32 [%address], 42;
+  ret;
+}
+)";
+
+inline constexpr ol_kernel_launch_size_args_t oneItem{1, {1, 1, 1}, {1, 1, 1}, 0};
+inline constexpr int skipped = 77;
+
+inline void require(bool holds, const char *what) {
+  if (!holds) {
+    std::fprintf(stderr, "client: %s\n", what);
+    std::_Exit(9);
+  }
+}
+
+inline void ok(ol_result_t result) {
+  require(result == OL_SUCCESS, result != nullptr ? result->Details : "");
+}
+
+} // namespace tenure::client

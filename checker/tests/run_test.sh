@@ -1,0 +1,91 @@
+#!/usr/bin/env bash
+# run_test.sh TENURE CLIENT_22 CLIENT_TRUNK DEVICE_INFO
+# `tenure run` as a user meets it: the program's own behaviour, the flags, and the libraries.
+# shellcheck disable=SC2016
+set -u
+here=$(dirname "$(realpath "$0")")
+tenure=$(realpath "$1") client=$(realpath "$2") trunk=$(realpath "$3") info=${4-}
+home=$(dirname "$tenure")/../lib/tenure
+# shellcheck source=checker/tests/expect.sh
+. "$here/expect.sh"
+
+# Debian's own tool, unchanged: under the checker, and on the drop-in alone.
+if [[ $info ]]; then
+  check 0 "Num Devices: 5" run -- "$info"
+  for device in "NVIDIA sm_90" "NVIDIA sm_86" "AMD gfx90a" "Intel spirv64"; do has "[mock $device]"; done
+  lacks tenure:
+  LD_LIBRARY_PATH=$home/22 "$info" | cmp -s - out || wrong "the drop-in alone lists other devices"
+  # The real library, found as the program would find it, lists its own.
+  check 0 "Virtual Host Device" run --offload liboffload --trace trace -- "$info"
+  "$info" | cmp -s - out || wrong "the checker changes what the real library says"
+  check 0 "0 findings" check trace
+  OFFLOAD_TRACE=1 "$info" >text 2>&1
+  check 0 "0 findings" check text
+  lacks "cannot show leaks"
+  check 2 "is LLVM 22's liboffload, but trunk's is wanted" run --offload liboffload --api trunk -- "$info"
+fi
+TENURE_LIBOFFLOAD=$home/trunk/libLLVMOffload.so check 1 destroy-order run --offload liboffload -- "$trunk" early-context
+TENURE_LIBOFFLOAD=/nonexistent check 2 "liboffload is missing" run --offload liboffload -- true
+
+# Arguments, streams and status.
+check 0 "[a b][][--json][-]" run -- printf '[%s]' "a b" "" --json -
+has "did not load liboffload"
+check 7 "" run -- sh -c '"$0" queries; exit 7' "$client"
+check 0 "typed" run cat <<<typed
+"$tenure" run -- "$client" queries 2>/dev/null >out
+[[ $(<out) == "7 7" ]] || wrong "a clean run adds to standard output"
+[[ $("$tenure" run -- ls /proc/self/fd 2>/dev/null) == "$(ls /proc/self/fd)" ]] || wrong "the program has other descriptors"
+check 2 "cannot run ./absent" run -- ./absent
+check 2 PROGRAM run
+
+# Signals.
+check 143 "" run -- sh -c 'kill -TERM $$'
+mkfifo ready
+"$tenure" run -- bash -c 'trap "kill \$!; exit 5" USR1; sleep 20 & echo >ready; wait' >out 2>&1 &
+read -r <ready
+kill -USR1 $!
+wait $!
+(($? == 5)) || wrong "a signal did not reach the program"
+
+# Children, each with its own version.
+check 1 "2 findings" run --trace trace -- sh -c 'cd /; "$0" lost-event & "$1" early-context; wait' "$client" "$trunk"
+check 1 "2 findings" check trace
+
+# A crash loses neither the finding nor the trace.
+check 1 use-after-destroy run --trace trace -- "$client" dies
+has "its leaks are not listed"
+check 1 use-after-destroy check trace
+has "cannot show leaks"
+check 137 "" run -- "$client" dies fixed
+
+# At a reused address, the old handle is the new queue's.
+check 1 use-after-destroy run -- "$client" old-queue
+check 9 "misjudged" run --reuse-addresses -- "$client" old-queue
+
+line=$(grep -nF "// [event]" "$here/client.cpp" | cut -d: -f1)
+for known in leak leak:lostEvent leak:olCreateEvent "leak:client.cpp:$line"; do
+  check 0 "1 suppressed" run --suppress "$known" -- "$client" lost-event
+done
+for other in double-destroy leak:oldQueue "leak:client.cpp:${line%?}"; do
+  check 1 "leak: event#1" run --suppress "$other" -- "$client" lost-event
+done
+check 2 "no such rule" run --suppress leek -- true
+
+check 0 "no process made 999 calls" run --fail 999 -- "$client" queries
+check 9 "injected failure" run --fail 1 -- "$client" queries
+check 1 "dies of SIGSEGV" run --fail 1 -- sh -c '"$0" queries || kill -SEGV $$' "$client"
+check 2 excludes run --fail 1 --sweep -- true
+
+"$tenure" run --json -- "$client" busy-memory >out 2>/dev/null
+[[ $(jq '.status == 0 and .calls > 10 and (.findings[0] | .rule == "destroy-in-flight" and
+    [.scenes[].call] == ["olMemAlloc", "olLaunchKernel", "olMemFree"] and .scenes[2].stack[-1].function == "main")' out) == true ]] ||
+  wrong "the JSON of a finding"
+
+# A file that cannot be written is refused before the program runs, and one that fills up is named.
+check 2 "cannot write absent/trace" run --trace absent/trace -- touch ran
+check 2 "cannot write absent/page" run --report absent/page -- touch ran
+check 2 "another of the command's files" run --trace same --report same -- touch ran
+[[ ! -e ran ]] || wrong "the program ran"
+check 2 "No space left" run --trace /dev/full -- "$client" queries
+
+((failures == 0))
