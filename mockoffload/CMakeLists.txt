@@ -3,7 +3,7 @@ tenure_part(tenure_mock
   src/ledger.cpp
   src/light_code.cpp src/light_image.cpp src/mock.cpp src/native_code.cpp src/process_mock.cpp
   src/recorder.cpp src/streams.cpp
-  USES tenure_headers tenure_models Threads::Threads ${CMAKE_DL_LIBS})
+  USES tenure_headers tenure_models Boost::headers Threads::Threads ${CMAKE_DL_LIBS})
 
 add_library(tenure-mock MODULE src/plugin.cpp)
 target_link_libraries(tenure-mock PRIVATE tenure_mock tenure)

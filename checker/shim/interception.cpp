@@ -59,8 +59,9 @@ public:
     const bool fails = ++watch_.calls == watch_.failing;
     if (fails)
       watch_.journal.injected(deed_);
-    watch_.journal.call(deed_);
-    if (const std::optional<model::Rule> broken = watch_.judge->begin(deed_)) {
+    const Judge::Ruling ruling = watch_.judge->begin(deed_);
+    watch_.journal.call(deed_, ruling.waived);
+    if (const std::optional<model::Rule> broken = ruling.refusal) {
       const ol_result_t result = broken == model::Rule::AfterShutdown ? &notRunning : &refused;
       watch_.journal.returned(deed_, errorName(result->Code, onTrunk));
       return result;
@@ -116,7 +117,6 @@ private:
   }
 
   void read() {
-    deed_.handles.reserve(3);
     for (std::size_t at = 0; at < roles().size(); ++at) {
       const Role role = roles()[at];
       const Address word = given_[at];
@@ -254,8 +254,8 @@ private:
     findFunction(deed_.kind == HandleKind::Device ? listedDevice : listedSymbol)->describe(each);
     each.handles = deed_.handles;
     std::unique_lock lock(watch_.mutex);
-    watch_.journal.call(each);
-    const bool sound = !watch_.judge->begin(each);
+    const bool sound = !watch_.judge->begin(each).refusal;
+    watch_.journal.call(each, false);
     const Address handle = sound ? adopt(each, behind) : 0;
     watch_.journal.returned(each, errorName(sound ? OL_ERRC_SUCCESS : refused.Code, onTrunk));
     lock.unlock();
@@ -306,9 +306,9 @@ private:
   bool withheld_ = false;
 };
 
-std::uint32_t nameStack(const std::vector<std::string> &frames) {
+std::uint32_t nameStack(std::span<const Address> frames, std::uint64_t unloads) {
   const std::scoped_lock lock(watch().mutex);
-  return watch().journal.stack(frames);
+  return watch().journal.stack(frames, unloads);
 }
 
 } // namespace

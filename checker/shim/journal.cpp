@@ -1,5 +1,7 @@
 #include "journal.h"
 
+#include "stacks.h"
+
 #include <chrono>
 #include <cstdio>
 #include <fcntl.h>
@@ -29,8 +31,8 @@ template <class Clock> std::uint64_t now() {
 
 } // namespace
 
-Journal::Journal(std::string notes, std::string trace)
-    : notesPath_(std::move(notes)), tracePath_(std::move(trace)) {}
+Journal::Journal(std::string folder, std::string trace, bool asks)
+    : folder_(std::move(folder)), tracePath_(std::move(trace)), asks_(asks) {}
 
 Line &Journal::begin(std::string_view type, auto value) {
   return line_.put(type, value).put("pid", process_);
@@ -38,7 +40,7 @@ Line &Journal::begin(std::string_view type, auto value) {
 
 /// Notes are rare, so no descriptor is kept for the program to trip over.
 bool Journal::note(std::string_view line) const {
-  const int file = openToAppend(notesPath_);
+  const int file = openToAppend(folder_ + "/notes");
   const bool written = writeAll(file, line);
   close(file);
   return written;
@@ -64,6 +66,7 @@ void Journal::open(bool onTrunk) {
   process_ = static_cast<std::uint64_t>(getpid());
   tally_ = {};
   stacks_.clear();
+  byAddress_.clear();
   const std::string_view line = begin("tenure_trace", traceVersion)
                                     .put("api", onTrunk ? "trunk" : "22")
                                     .put("program", program_invocation_name)
@@ -73,20 +76,27 @@ void Journal::open(bool onTrunk) {
   trace(line);
 }
 
-std::uint32_t Journal::stack(const std::vector<std::string> &frames) {
-  const auto [entry, added] = stacks_.try_emplace(frames, stacks_.size() + 1);
+std::uint32_t Journal::stack(std::span<const Address> frames, std::uint64_t unloads) {
+  if (std::exchange(unloads_, unloads) != unloads)
+    byAddress_.clear();
+  std::uint32_t &number = byAddress_[{frames.begin(), frames.end()}];
+  if (number != 0)
+    return number;
+  std::vector<std::string> places(frames.size());
+  std::ranges::transform(frames, places.begin(), placeOf);
+  const auto [entry, added] = stacks_.try_emplace(places, stacks_.size() + 1);
   if (added) {
     begin("stack", entry->second).list("frames");
-    for (const std::string &frame : frames)
-      line_.put("", frame);
+    for (const std::string &place : places)
+      line_.put("", place);
     const std::string_view line = line_.endList().finish();
     note(line);
     trace(line);
   }
-  return entry->second;
+  return number = entry->second;
 }
 
-void Journal::call(const Deed &deed) {
+void Journal::call(const Deed &deed, bool waived) {
   if (tracePath_.empty())
     return;
   begin("call", deed.site.function)
@@ -94,6 +104,8 @@ void Journal::call(const Deed &deed) {
       .put("ns", now<std::chrono::steady_clock>())
       .put("from", deed.site.stack);
   putCall(line_, deed);
+  if (waived)
+    line_.put("waived", 1);
   trace(line_.finish());
 }
 
@@ -110,10 +122,11 @@ void Journal::returned(const Deed &deed, std::string_view result) {
   trace(line_.finish());
 }
 
-void Journal::noteFinding(const Breach &breach, std::uint64_t times) {
+void Journal::noteFinding(const Breach &breach, std::uint64_t times, std::uint64_t question) {
   begin("finding", static_cast<std::uint64_t>(breach.rule))
       .put("message", breach.message)
       .put("times", times)
+      .put("asks", question)
       .list("scenes");
   for (const auto &[role, site] : breach.scenes)
     line_.put("", role).put("", site.function).put("", site.thread).put("", site.stack);
@@ -123,9 +136,24 @@ void Journal::noteFinding(const Breach &breach, std::uint64_t times) {
                  breach.message.c_str());
 }
 
-void Journal::found(const Breach &breach) {
-  if (tally_.add(breach, process_))
-    noteFinding(breach, 1);
+bool Journal::awaitAnswer(std::uint64_t question) const {
+  const std::string link =
+      folder_ + "/" + std::to_string(process_) + "-" + std::to_string(question);
+  // The folder goes when `tenure run` ends.
+  for (char first = 0; access((folder_ + "/notes").c_str(), W_OK) == 0; usleep(1000))
+    if (readlink(link.c_str(), &first, 1) == 1)
+      return unlink(link.c_str()) == 0 && first == 'y';
+  return false;
+}
+
+bool Journal::found(const Breach &breach) {
+  const auto [entry, isNew] = tally_.add(breach, process_);
+  if (isNew) {
+    const std::uint64_t question = asks_ && canBeWaived(breach.rule) ? tally_.entries().size() : 0;
+    noteFinding(breach, 1, question);
+    entry.suppressed = question != 0 && awaitAnswer(question);
+  }
+  return entry.suppressed;
 }
 
 void Journal::injected(const Deed &deed) {

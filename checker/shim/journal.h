@@ -9,14 +9,16 @@ namespace tenure::checker {
 /// line is one write to a file in append mode, so processes can share it and a crash loses nothing.
 class Journal {
 public:
-  Journal(std::string notes, std::string trace);
+  Journal(std::string folder, std::string trace, bool asks);
 
   /// Starts the lines of this process.
   void open(bool onTrunk);
-  std::uint32_t stack(const std::vector<std::string> &frames);
-  void call(const Deed &deed);
+  /// The number of the stack with these return addresses, after so many libraries were unloaded.
+  std::uint32_t stack(std::span<const Address> frames, std::uint64_t unloads);
+  void call(const Deed &deed, bool waived);
   void returned(const Deed &deed, std::string_view result);
-  void found(const Breach &breach);
+  /// Returns whether it is known to be suppressed.
+  bool found(const Breach &breach);
   /// The call is the one that was made to fail.
   void injected(const Deed &deed);
   void problem(std::string_view text);
@@ -27,14 +29,18 @@ private:
   Line &begin(std::string_view type, auto value);
   bool note(std::string_view line) const;
   void trace(std::string_view line);
-  void noteFinding(const Breach &breach, std::uint64_t times);
+  void noteFinding(const Breach &breach, std::uint64_t times, std::uint64_t question = 0);
+  bool awaitAnswer(std::uint64_t question) const;
 
-  std::string notesPath_, tracePath_;
+  std::string folder_, tracePath_;
+  bool asks_;
   int traceFile_ = -1;
   std::uint64_t process_ = 0;
   Line line_;
   Tally tally_;
   std::map<std::vector<std::string>, std::uint32_t> stacks_;
+  std::map<std::vector<Address>, std::uint32_t> byAddress_;
+  std::uint64_t unloads_ = 0;
 };
 
 } // namespace tenure::checker

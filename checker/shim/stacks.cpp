@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <dlfcn.h>
@@ -12,6 +13,8 @@
 namespace tenure::checker {
 namespace {
 
+constexpr std::size_t deepest = 32;
+
 struct Stack {
   struct Frame {
     const std::uintptr_t *slot;
@@ -21,7 +24,7 @@ struct Stack {
   Caller caller;
   std::uint64_t unloads;
   std::uint32_t number, depth;
-  std::array<Frame, 32> frames;
+  std::array<Frame, deepest> frames;
 };
 
 /// No destructor: calls also come from those of other thread-local objects.
@@ -59,7 +62,8 @@ _Unwind_Reason_Code addFrame(_Unwind_Context *context, void *data) {
   return stack.depth < stack.frames.size() ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
-/// The place of the call that returns to `address`.
+} // namespace
+
 std::string placeOf(std::uintptr_t address) {
   dl_find_object found{};
   if (_dl_find_object(std::bit_cast<void *>(--address), &found) != 0)
@@ -71,8 +75,6 @@ std::string placeOf(std::uintptr_t address) {
   return fmt::format("{}+{:#x}", error ? library.l_name : path.c_str(), address - library.l_addr);
 }
 
-} // namespace
-
 std::uint32_t currentStack(Caller caller, StackNamer name) {
   const std::uint64_t unloads = unloadsSoFar();
   auto &[stacks, next] = known;
@@ -82,11 +84,9 @@ std::uint32_t currentStack(Caller caller, StackNamer name) {
       return stack.number;
   Stack stack{.caller = caller, .unloads = unloads};
   _Unwind_Backtrace(addFrame, &stack);
-  std::vector<std::string> places;
-  places.reserve(stack.depth);
-  for (std::size_t i = 0; i < stack.depth; ++i)
-    places.push_back(placeOf(stack.frames[i].returnAddress));
-  stack.number = name(places);
+  std::array<std::uintptr_t, deepest> addresses{};
+  std::ranges::transform(stack.frames, addresses.begin(), &Stack::Frame::returnAddress);
+  stack.number = name(std::span(addresses).first(stack.depth), unloads);
   stacks[next++ % stacks.size()] = stack;
   return stack.number;
 }

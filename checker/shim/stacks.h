@@ -1,8 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
-#include <vector>
 
 namespace tenure::checker {
 
@@ -12,8 +12,11 @@ struct Caller {
   const void *returnAddress;
 };
 
-/// Gives a stack its number. Its frames are `FILE+0xOFFSET`, innermost first.
-using StackNamer = std::uint32_t (*)(const std::vector<std::string> &frames);
+/// Gives a number to the stack with these return addresses, innermost first.
+using StackNamer = std::uint32_t (*)(std::span<const std::uintptr_t> frames, std::uint64_t unloads);
+
+/// The call that returns to `address`, as `FILE+0xOFFSET`.
+std::string placeOf(std::uintptr_t address);
 
 /// The number of the stack above `caller`. Unwinding costs about as much as a launch, so a thread
 /// remembers its latest stacks, and knows one again by the return addresses that are in its slots.

@@ -100,7 +100,8 @@ void Addresses::giveBack(HandleKind kind, Address address) {
 }
 
 Watch::Watch()
-    : journal(setting(environment::folder) + "/notes", setting(environment::trace)),
+    : journal(setting(environment::folder), setting(environment::trace),
+              !setting(environment::ask).empty()),
       addresses(!setting(environment::reuse).empty()),
       failing(std::strtoull(setting(environment::fail).c_str(), nullptr, 10)) {
   begin();
@@ -121,7 +122,7 @@ Watch::Watch()
 
 void Watch::begin() {
   calls = 0;
-  judge.emplace([this](const Breach &breach) { journal.found(breach); }, Judge::Manner{});
+  judge.emplace([this](const Breach &breach) { return journal.found(breach); }, Judge::Manner{});
   journal.open(onTrunk);
 }
 

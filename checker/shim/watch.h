@@ -4,6 +4,7 @@
 #include "liboffload/api.h"
 #include "stacks.h"
 
+#include <deque>
 #include <mutex>
 
 namespace tenure::checker {

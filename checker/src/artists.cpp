@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <deque>
 #include <fstream>
 
 namespace tenure::checker {
@@ -9,7 +10,7 @@ namespace {
 
 using mock::Ref;
 
-/// What a call is about. A device is left out, and a symbol stands for its program.
+/// What a call is about. A device is left out.
 std::vector<Ref> objectsOf(const Deed &deed) {
   std::vector<Ref> objects;
   const auto add = [&](const Ref &object) {
@@ -42,6 +43,12 @@ public:
   void draw(const Heard &call) override {
     constexpr std::size_t window = 200;
     constexpr std::size_t mostWindows = 20;
+    // Questions about devices and platforms would crowd out the rest.
+    if (call.deed.kind == HandleKind::Device &&
+        (call.deed.act == Act::Look || call.deed.act == Act::Make) && call.result == success &&
+        !call.isNews && call.deed.site.function != std::string_view("exit") &&
+        objectsOf(call.deed).empty())
+      return;
     recent_.push_back({call, ++drawn_});
     if (recent_.size() > window)
       recent_.pop_front();
@@ -56,8 +63,8 @@ public:
     for (const auto &[call, count] : kept_)
       addCall(call, std::exchange(last, count) + 1 != count);
     if (kept_.size() < drawn_)
-      timeline_.notes.push_back(fmt::format(
-          "of {} calls, this shows those that lead up to each finding and to the end", drawn_));
+      timeline_.notes.emplace_back(
+          "only the calls that lead up to each finding and to the end are shown");
     for (const Finding &finding : verdict.findings)
       addFinding(finding);
     writePage(path_, title_, {&timeline_, 1});

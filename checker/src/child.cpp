@@ -16,7 +16,7 @@
 namespace tenure::checker {
 namespace {
 
-/// Holds back every signal but those of job control, for `sigwaitinfo`.
+/// Holds back every signal but those of job control, for `sigtimedwait`.
 class HeldSignals {
 public:
   HeldSignals() {
@@ -43,12 +43,15 @@ private:
   struct sigaction onChild_{};
 };
 
-Ending await(pid_t child, const HeldSignals &signals) {
+Ending await(pid_t child, const HeldSignals &signals, const std::function<void()> &meanwhile) {
+  constexpr timespec pause{0, 10'000'000};
   Ending ending;
   int status = 0;
   while (waitpid(child, &status, WNOHANG) == 0) {
     siginfo_t info{};
-    const int signal = sigwaitinfo(&signals.held, &info);
+    const int signal = sigtimedwait(&signals.held, &info, meanwhile ? &pause : nullptr);
+    if (meanwhile)
+      meanwhile();
     ending.interrupted = ending.interrupted || signal == SIGINT || signal == SIGTERM ||
                          signal == SIGHUP || signal == SIGQUIT;
     // What the terminal sends, and what the child sends to its group, the child gets by itself.
@@ -63,7 +66,8 @@ Ending await(pid_t child, const HeldSignals &signals) {
 } // namespace
 
 Ending runChild(const std::vector<std::string> &command,
-                const std::vector<std::pair<const char *, std::string>> &variables) {
+                const std::vector<std::pair<const char *, std::string>> &variables,
+                const std::function<void()> &meanwhile) {
   std::vector<char *> arguments(command.size() + 1);
   for (std::size_t i = 0; i < command.size(); ++i)
     arguments[i] = const_cast<char *>(command[i].c_str());
@@ -85,7 +89,7 @@ Ending runChild(const std::vector<std::string> &command,
     close(failure[1]);
     std::ignore = read(failure[0], &cause, sizeof cause);
     close(failure[0]);
-    ending = await(child, signals);
+    ending = await(child, signals, meanwhile);
   }
   if (cause != 0)
     throw Error(Errc::InvalidArgument,

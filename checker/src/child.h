@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -12,8 +13,10 @@ struct Ending {
 };
 
 /// Runs `command` with this process's streams, and with `variables` set in its environment. Signals
-/// that are sent here go to it. Throws `Error` if it cannot be started.
+/// that are sent here go to it. Calls `meanwhile`, if any, every few milliseconds. Throws `Error`
+/// if it cannot be started.
 Ending runChild(const std::vector<std::string> &command,
-                const std::vector<std::pair<const char *, std::string>> &variables);
+                const std::vector<std::pair<const char *, std::string>> &variables,
+                const std::function<void()> &meanwhile);
 
 } // namespace tenure::checker

@@ -15,6 +15,9 @@ inline constexpr const char *api = "TENURE_RUN_API";
 inline constexpr const char *trace = "TENURE_RUN_TRACE";
 inline constexpr const char *fail = "TENURE_RUN_FAIL";
 inline constexpr const char *reuse = "TENURE_RUN_REUSE";
+/// Some findings are suppressed, which only source lines can tell. After a note with an `asks`
+/// field, the process waits for a link `PID-ASKS` in the folder, to `yes` or `no`.
+inline constexpr const char *ask = "TENURE_RUN_ASK";
 
 /// A path that starts so is the checker's own request, and is left alone.
 inline constexpr const char *untouched = "/./";

@@ -10,8 +10,12 @@ bool marksACut(std::string_view line) {
   constexpr std::string_view around = " \t[]()<>-#/";
   line.remove_prefix(std::min(line.find_first_not_of(around), line.size()));
   line = line.substr(0, line.find_last_not_of(around) + 1);
-  return line.starts_with("...") || line.starts_with("\xE2\x80\xA6") || line == "snip" ||
-         line == "snipped" || line == "truncated";
+  const auto isDots = [&](std::string_view dots) {
+    return line.starts_with(dots) &&
+           (line.ends_with(dots) || line.find("lines") != std::string_view::npos);
+  };
+  return isDots("...") || isDots("\xE2\x80\xA6") || line == "snip" || line == "snipped" ||
+         line == "truncated";
 }
 
 } // namespace
@@ -25,7 +29,11 @@ Hearing::Hearing(const Outputs &outputs, const std::string &title) : outputs_(ou
 
 std::unique_ptr<Judge> Hearing::judge(std::uint64_t process, Judge::Manner manner) {
   auto judge = std::make_unique<Judge>(
-      [this, process](const Breach &breach) { tally_.add(breach, process); }, manner);
+      [this, process](const Breach &breach) {
+        tally_.add(breach, process);
+        return waiving_;
+      },
+      manner);
   if (manner.midway) {
     Deed unseen{.act = Act::Start};
     judge->end(unseen, success);
@@ -37,7 +45,8 @@ void Hearing::begin(Judge &judge, Heard &call) {
   const std::size_t known = tally_.entries().size();
   const bool listed = std::string_view(call.deed.site.function).ends_with("(each)");
   verdict_.calls += listed ? 0 : 1;
-  call.sound = !judge.begin(call.deed);
+  waiving_ = call.waived;
+  call.sound = !judge.begin(call.deed).refusal;
   call.isNews = tally_.entries().size() != known;
 }
 

@@ -13,6 +13,8 @@ struct Heard {
   /// Empty if it never returned.
   std::string result;
   bool sound = true;
+  /// The run let it through to the driver, whatever rule it breaks.
+  bool waived = false;
   /// It broke a rule in a way that no call before it did.
   bool isNews = false;
 };
@@ -54,6 +56,7 @@ private:
   const Outputs &outputs_;
   Verdict verdict_;
   Tally tally_;
+  bool waiving_ = false;
   std::vector<std::string_view> topics_;
   std::vector<std::unique_ptr<Artist>> artists_;
 };

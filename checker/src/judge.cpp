@@ -2,20 +2,23 @@
 
 namespace tenure::checker {
 
-std::optional<model::Rule> Judge::begin(Deed &deed) {
+bool canBeWaived(model::Rule rule) {
+  return rule == model::Rule::DestroyInFlight || rule == model::Rule::DestroyOrder ||
+         rule == model::Rule::CrossContext;
+}
+
+Judge::Ruling Judge::begin(Deed &deed) {
   try {
     books_.before(deed);
   } catch (const Breach &breach) {
-    report_(breach);
-    if (deed.act == Act::Destroy && manner_.refuses)
-      books_.spare(deed);
-    else if (deed.act == Act::Destroy)
-      books_.carryOut(deed);
-    return breach.rule;
+    const bool waived = report_(breach) && canBeWaived(breach.rule);
+    if (deed.act == Act::Destroy)
+      manner_.refuses && !waived ? books_.spare(deed) : books_.carryOut(deed);
+    return waived ? Ruling{.waived = true} : Ruling{.refusal = breach.rule};
   }
   for (const mock::Ref &object : deed.results)
     report_(mock::Books::leakOf(*object, "shutdown"));
-  return std::nullopt;
+  return {};
 }
 
 void Judge::end(Deed &deed, std::string_view result) {
@@ -38,7 +41,8 @@ std::vector<mock::Ref> Judge::exit() {
   return left;
 }
 
-bool Tally::add(const Breach &breach, std::uint64_t process, std::uint64_t times) {
+std::pair<Tally::Entry &, bool> Tally::add(const Breach &breach, std::uint64_t process,
+                                           std::uint64_t times) {
   std::string key(id(breach.rule));
   for (const Breach::Scene &scene : breach.scenes)
     key.append(scene.site.function).append(std::to_string(scene.site.stack));
@@ -46,7 +50,7 @@ bool Tally::add(const Breach &breach, std::uint64_t process, std::uint64_t times
   if (added)
     entries_.push_back({breach, process, 0});
   entries_[index->second].times += times;
-  return added;
+  return {entries_[index->second], added};
 }
 
 } // namespace tenure::checker

@@ -294,7 +294,7 @@ private:
     // The driver has given out an address that is in use, so a destroy call is missing.
     if (const mock::Ref holder = judge_->books().find(deed.made);
         ok && deed.act == Act::Make && holder && !holder->isDestroyed() &&
-        !(holder->kind == HandleKind::Symbol && deed.kind == HandleKind::Symbol)) {
+        holder->kind != HandleKind::Symbol) {
       gap(number_);
       judge(function, roles, result);
       return;

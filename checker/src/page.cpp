@@ -72,7 +72,7 @@ private:
                                      rowOf(*position), html(title))
                        : "<div><h4>" + html(title) + "</h4><pre>";
       for (const std::string &line : lines)
-        text += html(line) + "\n";
+        text += "<span>" + html(line) + "\n</span>";
       text += "</pre></div>";
     }
     return text + "</div></section>\n";
@@ -169,7 +169,7 @@ private:
     const std::size_t width = columns.empty() ? 1 : std::ranges::max(columns) + 1;
     const std::size_t firstBar = lanes_.size() + 2;
     std::string text = fmt::format(
-        R"html(<div class="grid" style="grid-template-columns:9ch repeat({},minmax(24ch,max-content)) repeat({},24px)">)html"
+        R"html(<div class="grid" style="grid-template-columns:9ch repeat({},minmax(24ch,max-content)) repeat({},28px)">)html"
         R"(<div class="lane" style="grid-area:1/1">line</div>{}<div class="lane" style="grid-area:1/{}/2/-1;contain:inline-size">lives</div>)"
         "\n{}",
         lanes_.size(), width, headings_, firstBar, calls());

@@ -122,6 +122,7 @@ private:
                .process = record_["pid"].number,
                .began = record_["ns"].number};
     call.ended = call.began;
+    call.waived = record_["waived"].number != 0;
     function->describe(call.deed);
     if (!readCall(record_, call.deed))
       refuse(number_, "expected an address such as \"0x1f00\"");

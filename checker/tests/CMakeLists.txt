@@ -23,6 +23,11 @@ add_test(NAME run_test COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run_test.sh
 add_test(NAME check_test COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_test.sh
   ${tool} $<TARGET_FILE:client-22>)
 
+if(NOT TENURE_SANITIZER)
+  add_test(NAME page_test COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/page_test.sh
+    ${tool} $<TARGET_FILE:client-22>)
+endif()
+
 tenure_hw_suite(checked-clients
   COMMAND [[checker/tests/clients_test.sh bin/tenure tests/client-22 22 liboffload]]
   WITH tenure-tool ${TENURE_RUN_LIBRARIES} client-22 client.cpp clients_test.sh expect.sh)

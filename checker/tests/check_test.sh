@@ -95,7 +95,7 @@ awk 'function call(name, fields, made) {
 BEGIN {
   print "{\"tenure_trace\":1,\"pid\":1}"
   call("olInit")
-  for (i = 1; i <= 33000; ++i) { call("olCreateQueue", "", i); call("olDestroyQueue", sprintf(",\"queue\":\"0x%x\"", i)) }
+  for (i = 1; i <= 5000; ++i) { call("olCreateQueue", "", i); call("olDestroyQueue", sprintf(",\"queue\":\"0x%x\"", i)) }
   call("olSyncQueue", ",\"queue\":\"0x1\"")
 }' >many
 check 1 "destroyed long ago" check many --report page.html

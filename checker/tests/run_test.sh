@@ -69,6 +69,12 @@ done
 for other in double-destroy leak:oldQueue "leak:client.cpp:${line%?}"; do
   check 1 "leak: event#1" run --suppress "$other" -- "$client" lost-event
 done
+# A suppressed call goes through, which this client takes amiss; any other is still refused.
+check 9 misjudged run --suppress destroy-in-flight:busyMemory --trace trace -- "$client" busy-memory
+check 1 "1 finding" check trace
+check 1 "1 finding" run --suppress destroy-in-flight:busyProgram -- "$client" busy-memory
+lacks misjudged
+check 0 "1 suppressed" run --suppress use-after-destroy -- "$client" old-queue
 check 2 "no such rule" run --suppress leek -- true
 
 check 0 "no process made 999 calls" run --fail 999 -- "$client" queries
@@ -77,7 +83,7 @@ check 1 "dies of SIGSEGV" run --fail 1 -- sh -c '"$0" queries || kill -SEGV $$' 
 check 2 excludes run --fail 1 --sweep -- true
 
 "$tenure" run --json -- "$client" busy-memory >out 2>/dev/null
-[[ $(jq '.status == 0 and .calls > 10 and (.findings[0] | .rule == "destroy-in-flight" and
+[[ $(jq '.status == 0 and .cases == 1 and .steps > 10 and (.findings[0] | .rule == "destroy-in-flight" and
     [.scenes[].call] == ["olMemAlloc", "olLaunchKernel", "olMemFree"] and .scenes[2].stack[-1].function == "main")' out) == true ]] ||
   wrong "the JSON of a finding"
 

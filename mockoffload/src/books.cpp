@@ -89,7 +89,8 @@ void Books::use(const Deed &deed, Deed::Named &named) {
     ++adopted_;
   }
   if (!object)
-    throw breach::unknown(deed, named.kind, destroys, forgetful_);
+    throw breach::unknown(deed, named.kind, destroys,
+                          censusOf(named.kind == Symbol ? Program : named.kind).forgetful);
   if (object->kind != named.kind)
     throw breach::wrongKind(deed, named.kind, *object);
   named.object = std::move(object);
@@ -105,10 +106,10 @@ void Books::useMemory(Deed &deed) const {
     const Range *range = rangeAt(pointer);
     if (range == nullptr)
       continue;
+    deed.used.push_back(range->owner);
     judge(deed, *range->owner, Change::Used);
     if (range->owner->deviceOnly && queue && !breach::fits(*range->owner, *queue))
       throw breach::misplaced(deed, *range->owner, *queue);
-    deed.used.push_back(range->owner);
   }
 }
 
@@ -117,10 +118,10 @@ void Books::before(Deed &deed) {
     throw breach::afterShutdown(deed, started_, stopped_);
   for (Deed::Named &named : deed.handles)
     use(deed, named);
-  checkPlaces(deed);
-  useMemory(deed);
   if (const Ref &queue = deed.object(Queue))
     deed.ticket = queue->stream->lastTicket;
+  useMemory(deed);
+  checkPlaces(deed);
   if (deed.act == Act::Destroy)
     carryOut(deed);
   if (deed.act != Act::Stop || --starts_ != 0)
@@ -159,15 +160,16 @@ void Books::destroy(const Ref &object, const Site &site) {
     ++object->context->frees;
   if (object->kind == Program)
     --livePrograms_;
-  destroyed_.push_back(object);
-  if (destroyed_.size() > remembered)
-    forgetOldest();
+  censusOf(object->kind).destroyed.push_back(object);
+  if (censusOf(object->kind).destroyed.size() > remembered)
+    forgetOldest(object->kind);
 }
 
-void Books::forgetOldest() {
-  const Ref oldest = std::move(destroyed_.front());
-  destroyed_.pop_front();
-  forgetful_ = true;
+void Books::forgetOldest(HandleKind kind) {
+  Census &census = censusOf(kind);
+  const Ref oldest = std::move(census.destroyed.front());
+  census.destroyed.pop_front();
+  census.forgetful = true;
   oldest->predecessor = nullptr;
   const auto forget = [&](Address address) {
     if (const auto found = objects_.find(address);
@@ -198,7 +200,7 @@ Ref Books::make(HandleKind kind, Address address, const Site &site, const Ref &c
   if (old)
     old->predecessor = nullptr;
   auto object = std::make_shared<Object>(Object{.kind = kind,
-                                                .number = ++made_[static_cast<std::size_t>(kind)],
+                                                .number = ++censusOf(kind).made,
                                                 .address = address,
                                                 .made = site,
                                                 .context = context,

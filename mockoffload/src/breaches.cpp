@@ -19,6 +19,12 @@ Breach tell(Rule rule, std::string message, std::vector<Scene> scenes) {
   return {{rule, std::move(message), {}}, std::move(scenes)};
 }
 
+std::string some(HandleKind kind) {
+  return kind == HandleKind::Memory
+             ? "memory"
+             : fmt::format("{} {}", kind == HandleKind::Event ? "an" : "a", name(kind));
+}
+
 std::string placed(const Object &object) {
   return object.label() + (object.context ? " of " + object.context->label() : "");
 }
@@ -59,10 +65,7 @@ Breach afterShutdown(const Deed &deed, const Site &started, const Site &stopped)
 
 Breach unknown(const Deed &deed, HandleKind kind, bool destroys, bool forgetful) {
   return tell(destroys && forgetful ? Rule::DoubleDestroy : Rule::UseAfterDestroy,
-              fmt::format("{} is given a handle for {} that was {}never made", deed.site.function,
-                          kind == HandleKind::Event    ? "an event"
-                          : kind == HandleKind::Memory ? "memory"
-                                                       : fmt::format("a {}", name(kind)),
+              fmt::format("{} is given {} that was {}never made", deed.site.function, some(kind),
                           forgetful ? "destroyed long ago, or " : ""),
               {{"it was used", deed.site}});
 }
@@ -71,8 +74,8 @@ Breach wrongKind(const Deed &deed, HandleKind wanted, const Object &object) {
   if (object.predecessor && object.predecessor->kind == wanted)
     return stale(deed, object);
   return tell(Rule::StaleHandle,
-              fmt::format("{} wants a {}, but the address now names {}", deed.site.function,
-                          name(wanted), object.label()),
+              fmt::format("{} wants {}, but the address now names {}", deed.site.function,
+                          some(wanted), object.label()),
               {madeAt(object), {"it was used", deed.site}});
 }
 

@@ -40,7 +40,7 @@ Json toJson(const checker::Finding &finding) {
 }
 
 void print(const checker::Verdict &verdict, Json all) {
-  all.update({{"calls", verdict.calls},
+  all.update({{"steps", verdict.calls},
               {"findings", Json::array()},
               {"suppressed", verdict.suppressed},
               {"notes", verdict.notes}});
@@ -92,7 +92,7 @@ Exit runProgram(const Arguments &arguments) {
   if (arguments.json) {
     print(
         verdict,
-        {{"status", result.exitStatus}, {"signal", orNull(result.signal)}, {"runs", result.runs}});
+        {{"status", result.exitStatus}, {"signal", orNull(result.signal)}, {"cases", result.runs}});
   } else {
     // Standard output is the program's, and a clean run adds nothing to what it prints.
     tell(stderr, verdict, "tenure: ");
@@ -113,7 +113,7 @@ Exit checkTrace(const Arguments &arguments) {
   const checker::Verdict verdict =
       checker::checkTrace(arguments.files.front(), outputsFor(arguments));
   if (arguments.json) {
-    print(verdict, Json::object());
+    print(verdict, {{"cases", 1}});
   } else {
     tell(stdout, verdict, "");
     fmt::print("{}, {}\n", count(verdict.calls, "call"), tally(verdict));

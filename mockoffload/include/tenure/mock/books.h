@@ -5,8 +5,9 @@
 #include "tenure/models/life.h"
 #include "tenure/offload.h"
 
+#include <boost/container/small_vector.hpp>
+
 #include <cstring>
-#include <deque>
 #include <list>
 #include <map>
 #include <unordered_map>
@@ -93,6 +94,8 @@ struct Object {
   bool isDestroyed() const { return owner().life.is(model::HandleLife::State::Destroyed); }
 };
 
+template <class T> using Few = boost::container::small_vector<T, 4>;
+
 /// A call, in the terms of the rules.
 struct Deed {
   struct Named {
@@ -106,11 +109,11 @@ struct Deed {
   Act act = Act::Look;
   /// What it makes or destroys.
   HandleKind kind = HandleKind::Device;
-  std::vector<Named> handles;
+  Few<Named> handles;
   /// Where it makes something, or launches.
   Address device = 0;
   /// What its work reads or writes.
-  std::vector<Address> pointers;
+  Few<Address> pointers;
   /// Of an allocation or a global.
   std::size_t size = 0;
   /// The host cannot reach the allocation, so no other context has a use for it.
@@ -122,7 +125,7 @@ struct Deed {
 
   /// Filled in by the books: the allocations and programs that its work uses; the queue's ticket
   /// when it began; and what it made, or what a last shutdown found alive.
-  std::vector<Ref> used;
+  Few<Ref> used;
   std::uint64_t ticket = 0;
   std::vector<Ref> results;
 
@@ -143,9 +146,9 @@ struct Breach : model::Violation {
 /// Every live object, the work in flight, and the objects that were destroyed most recently.
 class Books {
 public:
-  /// How many destroyed objects are remembered. The use of an older one is still found, unless its
-  /// address has been given to another, but nothing can be told of it.
-  static constexpr std::size_t remembered = 32'768;
+  /// How many destroyed objects of each kind are remembered. The use of an older one is still
+  /// found, unless its address has been given to another, but nothing can be told of it.
+  static constexpr std::size_t remembered = 4096;
 
   /// With `midway`, earlier calls are missing: an unknown handle is taken for a live object.
   explicit Books(bool midway = false) : midway_(midway) {}
@@ -181,7 +184,7 @@ private:
   void use(const Deed &deed, Deed::Named &named);
   void useMemory(Deed &deed) const;
   void destroy(const Ref &object, const Site &site);
-  void forgetOldest();
+  void forgetOldest(HandleKind kind);
   Ref make(HandleKind kind, Address address, const Site &site, const Ref &context);
   void create(Deed &deed);
   void cover(Address start, std::size_t size, const Ref &owner);
@@ -202,10 +205,14 @@ private:
   std::map<Address, Range> ranges_;
   /// All but symbols, oldest first.
   std::list<Object *> alive_;
-  std::deque<Ref> destroyed_;
-  bool forgetful_ = false;
   std::unordered_set<std::shared_ptr<Stream>> busy_;
-  std::array<std::uint64_t, static_cast<std::size_t>(HandleKind::Memory) + 1> made_{};
+  struct Census {
+    std::uint64_t made = 0;
+    std::list<Ref> destroyed;
+    bool forgetful = false;
+  };
+  Census &censusOf(HandleKind kind) { return censuses_[static_cast<std::size_t>(kind)]; }
+  std::array<Census, static_cast<std::size_t>(HandleKind::Memory) + 1> censuses_;
   std::size_t livePrograms_ = 0, adopted_ = 0;
 };
 
