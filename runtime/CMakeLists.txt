@@ -12,7 +12,7 @@ add_library(tenure_base_objects OBJECT
   src/binary/container.cpp src/binary/descriptor.cpp src/binary/file.cpp src/binary/identify.cpp
   src/liboffload/adapter.cpp src/liboffload/library.cpp
   src/toolchain/disk_cache.cpp src/toolchain/entry_points.cpp src/toolchain/system_toolchain.cpp
-  src/toolchain/tools.cpp)
+  src/toolchain/clang.cpp src/toolchain/tools.cpp)
 target_include_directories(tenure_base_objects PRIVATE include src)
 target_link_libraries(tenure_base_objects PRIVATE llvm_headers)
 set_source_files_properties(src/toolchain/tools.cpp PROPERTIES
@@ -32,9 +32,20 @@ set(core
   src/core/snapshot.cpp src/process/default_offload.cpp src/process/entry_points.cpp)
 set(TENURE_CORE_SOURCES ${core} PARENT_SCOPE)
 
-add_library(tenure SHARED ${core} $<TARGET_OBJECTS:tenure_base_objects>)
+set(sycl
+  src/sycl/device.cpp src/sycl/exception.cpp src/sycl/handler.cpp src/sycl/kernel.cpp
+  src/sycl/lane.cpp src/sycl/queue.cpp)
+set(TENURE_SYCL_SOURCES ${sycl} PARENT_SCOPE)
+
+add_library(tenure SHARED ${core} ${sycl} $<TARGET_OBJECTS:tenure_base_objects>)
 target_include_directories(tenure PUBLIC include PRIVATE src)
 target_compile_options(tenure PRIVATE ${TENURE_SUBJECT_FLAGS})
 target_link_libraries(tenure PRIVATE llvm_object ${CMAKE_DL_LIBS} Threads::Threads)
 # Its exit and fork handlers must not be unmapped with the plugin that brought it in.
-target_link_options(tenure PRIVATE LINKER:-z,nodelete)
+# Nor may it bind to a plugin's copy of an inline function, which would keep that plugin loaded.
+target_link_options(tenure PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic)
+
+# The sanitizers have nothing to see in a program that only starts others.
+if(NOT TENURE_SANITIZER)
+  add_subdirectory(src/compiler)
+endif()

@@ -6,3 +6,11 @@ target_link_libraries(tenure-tool PRIVATE
 if(NOT TENURE_SANITIZER STREQUAL "thread")
   add_dependencies(tenure-tool ${TENURE_RUN_LIBRARIES})
 endif()
+
+if(TARGET tenure_compiler)
+  add_executable(tenure-c++ src/cxx.cpp)
+  target_link_libraries(tenure-c++ PRIVATE tenure_compiler)
+  # It finds the headers and the library beside its own folder.
+  add_dependencies(tenure-c++ tenure tenure-mock)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/runtime/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
+endif()

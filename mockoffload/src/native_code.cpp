@@ -1,18 +1,37 @@
 // x86-64 images, loaded by the dynamic loader. Each load has its own code and its own globals.
 #include "code.h"
 #include "tenure/mock/memory_file.h"
+#include "work_items.h"
 
 #include <algorithm>
 #include <dlfcn.h>
 #include <link.h>
+#include <list>
+#include <mutex>
 
 namespace tenure::mock {
 namespace {
 
+constexpr std::size_t largestArguments = 4096;
+
 /// A kernel takes its closure by value, on the stack. A larger block in its place does as well.
-struct ArgumentBlock {
-  alignas(16) std::array<std::byte, 4096> bytes;
-};
+template <std::size_t Size>
+std::function<void()> bind(void *entry, std::span<const std::byte> arguments) {
+  struct Block {
+    alignas(64) std::array<std::byte, Size> bytes;
+  } block{};
+  if constexpr (Size < largestArguments)
+    if (arguments.size() > Size)
+      return bind<Size * 4>(entry, arguments);
+  std::ranges::copy(arguments, block.bytes.begin());
+  return [entry, block] { reinterpret_cast<void (*)(Block)>(entry)(block); };
+}
+
+/// What code for the mock may call and does not name: math, and the conversions of `_Float16`.
+void offerDeviceLibraries() {
+  for (const char *library : {"libm.so.6", "libgcc_s.so.1"})
+    dlopen(library, RTLD_NOW | RTLD_GLOBAL);
+}
 
 class NativeCode final : public Code {
 public:
@@ -27,28 +46,36 @@ public:
   }
 
   Kernel kernel(const char *name) override {
-    const auto entry = reinterpret_cast<void (*)(ArgumentBlock)>(find(name, STT_FUNC).data());
+    void *entry = find(name, STT_FUNC).data();
     if (entry == nullptr)
       return {};
-    return [entry](const Launch &launch) -> Result<std::function<void()>> {
-      std::vector<std::byte> arguments = pack(launch.arguments);
-      if (arguments.size() > sizeof(ArgumentBlock))
+    const auto slot = reinterpret_cast<Slot>(find("tenureSharedItemSlot", STT_FUNC).data());
+    return [this, entry, slot](const Launch &launch) -> Result<std::function<void()>> {
+      const std::vector<std::byte> arguments = pack(launch.arguments);
+      if (arguments.size() > largestArguments)
         return Status{Errc::InvalidSize, "the arguments are larger than 4096 bytes"};
-      std::uint64_t items = 1;
-      for (std::size_t axis = 0; axis < 3; ++axis)
-        items *= std::uint64_t{launch.groups[axis]} * launch.groupSize[axis];
-      return std::function<void()>([entry, items, arguments = std::move(arguments)] {
-        ArgumentBlock block{};
-        std::ranges::copy(arguments, block.bytes.begin());
-        for (std::uint64_t item = 0; item < items; ++item)
-          entry(block);
-      });
+      return std::function<void()>(
+          [this, slot, launch, kernel = bind<64>(entry, arguments)] { run(launch, slot, kernel); });
     };
   }
 
   std::span<std::byte> global(const char *name) override { return find(name, STT_OBJECT); }
 
 private:
+  using Slot = on_device::MockItem **(*)();
+
+  /// Queues may run one program's kernels at once, so each launch borrows fibers of its own.
+  void run(const Launch &launch, Slot slot, const std::function<void()> &kernel) {
+    std::list<WorkItems> borrowed;
+    if (const std::scoped_lock lock(mutex_); !spare_.empty())
+      borrowed.splice(borrowed.end(), spare_, spare_.begin());
+    on_device::MockItem *unread = nullptr;
+    (borrowed.empty() ? borrowed.emplace_back() : borrowed.front())
+        .run(launch, slot != nullptr ? slot() : &unread, kernel);
+    const std::scoped_lock lock(mutex_);
+    spare_.splice(spare_.end(), borrowed);
+  }
+
   std::span<std::byte> find(const char *name, int type) const {
     void *address = dlsym(library_.get(), name);
     Dl_info info;
@@ -64,11 +91,14 @@ private:
 
   MemoryFile file_;
   std::unique_ptr<void, int (*)(void *)> library_;
+  std::mutex mutex_;
+  std::list<WorkItems> spare_;
 };
 
 } // namespace
 
 std::unique_ptr<Code> loadNative(std::string_view sharedObject) {
+  offerDeviceLibraries();
   return std::make_unique<NativeCode>(sharedObject);
 }
 

@@ -1,41 +1,25 @@
 // tenure's own runtime as a subject. It uses nothing but the public interface.
-#include "tenure/scenarios/subject.h"
-
-#include <optional>
+#include "own_subject.h"
 
 namespace tenure::scenario {
 namespace {
 
-template <class Handle> Subject::Object box(Handle handle) {
-  return std::make_shared<std::optional<Handle>>(std::move(handle));
-}
-
-template <class Handle> const Handle &as(const Subject::Object &object) {
-  return static_cast<const std::optional<Handle> *>(object.get())->value();
-}
-
-class RuntimeSubject final : public Subject {
+class RuntimeSubject final : public OwnSubject {
 public:
-  explicit RuntimeSubject(const Runtime::Options &options) : runtime_(options), scope_(runtime_) {}
-
-  void registerLibrary(const void *start, std::size_t size) override {
-    __sycl_register_lib(start, size);
-  }
-  void unregisterLibrary(const void *start) override { __sycl_unregister_lib(start, 0); }
-  std::optional<LibraryId> library(const void *start) override { return runtime_.library(start); }
+  using OwnSubject::OwnSubject;
 
   Object callSite(std::string_view kernel, LibraryId library) override {
-    return box(CallSite{runtime_.kernelId(kernel), library, "scenario"});
+    return box(CallSite{runtime.kernelId(kernel), library, "scenario"});
   }
 
   Object context(std::span<const std::size_t> devices) override {
-    return box(runtime_.createContext(devices));
+    return box(runtime.createContext(devices));
   }
   ContextId idOf(const Object &context) override { return as<Context>(context).id(); }
 
   std::pair<ContextHandle, DeviceHandle> native(const Object &context,
                                                 std::size_t device) override {
-    return {as<Context>(context).native(), runtime_.devices().at(device).handle};
+    return {as<Context>(context).native(), runtime.devices().at(device).handle};
   }
 
   Object queue(const Object &context, std::size_t device) override {
@@ -113,15 +97,6 @@ public:
     *adopted = as<Context>(context).adopt(kernel, device);
     return adopted;
   }
-
-  Object copy(const Object &object) override { return object; }
-  void drop(Object &object) override { object.reset(); }
-  void shutDown() override { runtime_.shutDown(); }
-  Snapshot snapshot() override { return runtime_.snapshot(); }
-
-private:
-  Runtime runtime_;
-  Runtime::Scope scope_;
 };
 
 } // namespace

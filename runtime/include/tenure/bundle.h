@@ -26,6 +26,10 @@ private:
 /// copy of the code and of what the code imports.
 class TENURE_API ObjectBundle {
 public:
+  std::vector<KernelId> kernelIds() const;
+  /// Whether it is an object file, as `link` needs.
+  bool linkable() const;
+
   /// While the code is registered, this shares the program, and so the device globals, that
   /// launches use. Otherwise it builds a program of its own.
   ExecutableBundle build() const;

@@ -36,6 +36,8 @@ public:
   /// Builds the kernel's image first if this context and device have no program for it.
   void launch(const CallSite &site, const Launch &launch) const;
   void launch(const Kernel &kernel, const Launch &launch) const;
+  /// What a launch of `site` would run now.
+  Kernel kernel(const CallSite &site) const;
 
   /// The host bytes must stay valid until the queue has been waited for.
   void write(const Global &global, std::size_t offset, std::span<const std::byte> from) const;
@@ -50,7 +52,10 @@ public:
   /// runtime or own one of its handles. It is destroyed when it is seen to have run.
   void call(std::function<void()> callback) const;
 
-  Event event() const;
+  Event event() const { return event(mark()); }
+  /// A number for the work queued so far, and the event for such a number.
+  std::uint64_t mark() const;
+  Event event(std::uint64_t mark) const { return {state_, mark}; }
   /// Holds later work back until `event` is finished. For an event of another context, this waits.
   void waitFor(const Event &event) const;
 

@@ -14,7 +14,8 @@ namespace tenure {
 ///     TENURE_GLOBAL(int, calls, 0);
 ///     TENURE_KERNEL(scale, int *data; int by;) { *data *= by; }
 ///
-/// A kernel's arguments are its fields, and its symbol is `kernelSymbol("scale")`.
+/// A kernel's arguments are its fields, and its symbol is `kernelSymbol("scale")`. The functions of
+/// tenure/work_item.h, such as `tenure::on_device::globalId(0)`, are declared too.
 struct Source {
   std::string text;
   /// Passed to the compiler, one argument each.

@@ -17,6 +17,14 @@ ExecutableBundle executable(const ObjectCode &object, std::shared_ptr<Program> p
       std::make_shared<const LoadedCode>(object.context, std::move(program)));
 }
 
+std::vector<KernelId> idsOf(const Image &image) {
+  std::vector<KernelId> ids;
+  ids.reserve(image.kernels.size());
+  for (const Image::Kernel &kernel : image.kernels)
+    ids.push_back(Access::wrap<KernelId>(kernel.record));
+  return ids;
+}
+
 void checkLinkable(const ObjectCode &object, const ObjectCode &first) {
   const Image &image = *object.recipe.inputs.front();
   if (object.context != first.context || object.device != first.device)
@@ -85,12 +93,13 @@ ExecutableBundle ObjectBundle::link(std::span<const ObjectBundle> bundles) {
   return executable(first, std::move(program));
 }
 
-std::vector<KernelId> ExecutableBundle::kernelIds() const {
-  std::vector<KernelId> ids;
-  for (const Image::Kernel &kernel : state_->program->image->kernels)
-    ids.push_back(Access::wrap<KernelId>(kernel.record));
-  return ids;
+std::vector<KernelId> ObjectBundle::kernelIds() const {
+  return idsOf(*state_->recipe.inputs.front());
 }
+
+bool ObjectBundle::linkable() const { return state_->linkable; }
+
+std::vector<KernelId> ExecutableBundle::kernelIds() const { return idsOf(*state_->program->image); }
 
 Kernel ExecutableBundle::kernel(std::string_view name) const {
   Program &program = *state_->program;

@@ -126,6 +126,10 @@ void Queue::launch(const Kernel &kernel, const Launch &launch) const {
   submit(queue, built, launch, {});
 }
 
+Kernel Queue::kernel(const CallSite &site) const {
+  return Access::wrap<Kernel>(kernelFor(usable(*state_), site));
+}
+
 void Queue::write(const Global &global, std::size_t offset, std::span<const std::byte> from) const {
   copyGlobal(usable(*state_), global, offset, from.size(),
              [&](const Driver::Permit &permit, QueueHandle queue, void *device) {
@@ -190,7 +194,7 @@ void Queue::call(std::function<void()> callback) const {
   });
 }
 
-Event Queue::event() const { return {state_, usable(*state_).backlog().lastTicket()}; }
+std::uint64_t Queue::mark() const { return usable(*state_).backlog().lastTicket(); }
 
 void Queue::waitFor(const Event &event) const {
   QueueState &queue = usable(*state_);

@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "tenure/toolchain.h"
+#include "toolchain/clang.h"
 #include "toolchain/entry_points.h"
 #include "toolchain/tools.h"
 
@@ -8,6 +9,13 @@ namespace {
 
 using toolchain::Job;
 using Words = std::vector<std::string>;
+
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wc23-extensions"
+constexpr char workItems[] = {
+#embed "../../include/tenure/work_item.h"
+};
+#pragma clang diagnostic pop
 
 // Exports are weak, so that a linker takes the first of two definitions.
 constexpr std::string_view prelude = R"(
@@ -28,38 +36,15 @@ template <class Body>
 #line 1 "source"
 )";
 
-Words devicePass(const Target &target) {
-  Words words{"-std=c++20",          "-O2",
-              "-nogpulib",           "-Xclang",
-              "-fsycl-is-device",    "-Xclang",
-              "-aux-triple",         "-Xclang",
-              "x86_64-pc-linux-gnu", "--target=" + target.triple};
-  switch (target.family()) {
-  case Family::X86:
-    words.insert(words.end(), {"-fPIC", "-c"});
-    break;
-  case Family::Nvidia:
-    words.insert(words.end(), {"-march=" + target.arch, "-S"});
-    break;
-  case Family::Amd:
-    words.insert(words.end(), {"-mcpu=" + target.arch, "-c"});
-    break;
-  case Family::SpirV:
-    words.emplace_back("-c");
-    break;
-  case Family::Unknown:
-    fail(Errc::Unsupported, "cannot compile for ", target.name());
-  }
-  return words;
-}
-
 class SystemToolchain final : public Toolchain {
 public:
   explicit SystemToolchain(const Settings &settings) : tools_(settings) {}
 
   DeviceObject compile(const Source &source, const Target &target) override {
-    const std::array text{concat(prelude, source.text)};
-    Job job{"clang++", devicePass(target), text, ".cpp", Errc::CompileFailure};
+    const std::array text{
+        concat(std::string_view(workItems, sizeof workItems), prelude, source.text)};
+    Job job{"clang++", toolchain::deviceOptions(target), text, ".cpp", Errc::CompileFailure};
+    job.arguments.insert(job.arguments.end(), {"-std=c++20", toolchain::outputOption(target)});
     job.arguments.insert(job.arguments.end(), source.options.begin(), source.options.end());
     const bool mayInclude = source.text.find('#') != std::string::npos || !source.options.empty();
     if (tools_.caches() && mayInclude)
@@ -111,20 +96,7 @@ std::shared_ptr<Toolchain> systemToolchain(const Settings &settings) {
 }
 
 std::string wrapInSharedLibrary(std::string_view container, const Settings &settings) {
-  std::array text{std::string(R"(
-    void __sycl_register_lib(const void *, __SIZE_TYPE__);
-    void __sycl_unregister_lib(const void *, __SIZE_TYPE__);
-    __attribute__((section(".sycl_fatbin"), aligned(8), visibility("protected")))
-    const unsigned char tenureFatBinary[] = {)")};
-  for (const char byte : container)
-    text[0] += concat(byte & 0xFF, ",");
-  text[0] += R"(};
-    __attribute__((constructor(101))) static void load(void) {
-      __sycl_register_lib(tenureFatBinary, sizeof tenureFatBinary);
-    }
-    __attribute__((destructor(101))) static void unload(void) {
-      __sycl_unregister_lib(tenureFatBinary, sizeof tenureFatBinary);
-    })";
+  const std::array text{toolchain::registrationSource(container)};
   return toolchain::Tools(settings).run({"clang",
                                          {"-O1", "-fPIC", "-shared", "-nostdlib", "-fuse-ld=lld"},
                                          text,

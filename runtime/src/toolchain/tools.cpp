@@ -15,24 +15,15 @@ namespace {
 
 namespace fs = llvm::sys::fs;
 
-std::string contents(const std::string &path) {
-  const auto file = llvm::MemoryBuffer::getFile(path);
-  return file ? (*file)->getBuffer().str() : "";
-}
-
 std::string execute(const std::string &program, const Job &job) {
-  llvm::SmallString<128> created;
-  if (const std::error_code error = fs::createUniqueDirectory("tenure", created))
-    fail(Errc::OutOfResources, "cannot make a temporary folder: ", error.message());
-  const std::string folder(created);
+  const std::string folder = temporaryFolder();
   const llvm::scope_exit cleanUp([&] { std::ignore = fs::remove_directories(folder); });
 
   std::vector<std::string> words{program};
   words.insert(words.end(), job.arguments.begin(), job.arguments.end());
   for (const std::string &input : job.inputs) {
     words.push_back(concat(folder, "/input", words.size(), job.extension));
-    if (!(std::ofstream(words.back(), std::ios::binary) << input << std::flush))
-      fail(Errc::OutOfResources, "cannot write ", words.back());
+    writeFile(words.back(), input);
   }
   const std::string output = folder + "/output";
   const std::string log = folder + "/log";
@@ -63,6 +54,23 @@ std::string keyOf(const std::string &program, const Job &job, std::string_view d
 }
 
 } // namespace
+
+std::string contents(const std::string &path) {
+  const auto file = llvm::MemoryBuffer::getFile(path);
+  return file ? (*file)->getBuffer().str() : "";
+}
+
+void writeFile(const std::string &path, std::string_view bytes) {
+  if (!(std::ofstream(path, std::ios::binary) << bytes << std::flush))
+    fail(Errc::OutOfResources, "cannot write ", path);
+}
+
+std::string temporaryFolder() {
+  llvm::SmallString<128> created;
+  if (const std::error_code error = fs::createUniqueDirectory("tenure", created))
+    fail(Errc::OutOfResources, "cannot make a temporary folder: ", error.message());
+  return std::string(created);
+}
 
 Tools::Tools(const Settings &settings) : folders_(settings.toolFolders) {
   if (folders_.empty()) {

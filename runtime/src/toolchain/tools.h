@@ -19,6 +19,12 @@ struct Job {
   std::optional<std::string> dependsOn = "";
 };
 
+/// Empty if the file cannot be read.
+std::string contents(const std::string &path);
+void writeFile(const std::string &path, std::string_view bytes);
+/// A new private folder, which the caller removes.
+std::string temporaryFolder();
+
 /// Finds build tools and starts them, with no shell, on files in a private folder.
 class Tools {
 public:
@@ -28,9 +34,10 @@ public:
   std::string run(const Job &job) const;
   bool caches() const { return cache_.has_value(); }
 
-private:
+  /// The tool's path. Throws `ToolNotFound`.
   std::string find(const std::string &tool) const;
 
+private:
   std::vector<std::string> folders_;
   std::optional<DiskCache> cache_;
 };

@@ -1,0 +1,22 @@
+// SYCL 2020 with unified shared memory. docs/sycl.md lists what is here and what is not.
+// Everything in a namespace called `detail` is private.
+#pragma once
+
+#if __cplusplus < 201703L
+#error "SYCL 2020 needs C++17 or later"
+#endif
+
+#include "sycl/tenure/atomic.h"
+#include "sycl/tenure/device_global.h"
+#include "sycl/tenure/group_algorithm.h"
+#include "sycl/tenure/interop.h"
+#include "sycl/tenure/math.h"
+#include "sycl/tenure/queue.h"
+#include "sycl/tenure/stream.h"
+#include "sycl/tenure/unsupported.h"
+#include "sycl/tenure/usm.h"
+
+// Programs written against other implementations count on these.
+#include <cassert>
+#include <cstring>
+#include <iostream>

@@ -1,0 +1,148 @@
+// group, sub_group and nd_item. They hold nothing: each answer comes from the device.
+#pragma once
+
+#include "sycl/tenure/atomic.h"
+#include "sycl/tenure/index.h"
+#include "tenure/work_item.h"
+
+namespace sycl {
+namespace detail {
+
+namespace hardware = ::tenure::on_device;
+
+/// SYCL's last dimension is the device's first axis.
+template <class Index, class Ask> Index alongAxes(Ask ask) {
+  Index result;
+  for (int d = 0; d < Index::dimensions; ++d)
+    result[d] = ask(Index::dimensions - 1 - d);
+  return result;
+}
+
+} // namespace detail
+
+template <int Dimensions = 1> class group {
+public:
+  using id_type = id<Dimensions>;
+  using range_type = range<Dimensions>;
+  using linear_id_type = size_t;
+  static constexpr int dimensions = Dimensions;
+  static constexpr memory_scope fence_scope = memory_scope::work_group;
+
+  id_type get_group_id() const { return detail::alongAxes<id_type>(detail::hardware::groupId); }
+  id_type get_local_id() const { return detail::alongAxes<id_type>(detail::hardware::localId); }
+  range_type get_local_range() const {
+    return detail::alongAxes<range_type>(detail::hardware::groupSize);
+  }
+  range_type get_group_range() const {
+    return detail::alongAxes<range_type>(detail::hardware::groupCount);
+  }
+  range_type get_max_local_range() const { return get_local_range(); }
+
+  size_t get_group_id(int dimension) const { return get_group_id()[dimension]; }
+  size_t get_local_id(int dimension) const { return get_local_id()[dimension]; }
+  size_t get_local_range(int dimension) const { return get_local_range()[dimension]; }
+  size_t get_group_range(int dimension) const { return get_group_range()[dimension]; }
+  size_t operator[](int dimension) const { return get_group_id(dimension); }
+
+  size_t get_group_linear_id() const { return detail::linear(get_group_id(), get_group_range()); }
+  size_t get_local_linear_id() const { return detail::linear(get_local_id(), get_local_range()); }
+  size_t get_group_linear_range() const { return get_group_range().size(); }
+  size_t get_local_linear_range() const { return get_local_range().size(); }
+  bool leader() const { return get_local_linear_id() == 0; }
+
+  friend bool operator==(group, group) { return true; }
+  friend bool operator!=(group, group) { return false; }
+
+private:
+  friend detail::Access;
+  explicit group() = default;
+};
+
+class sub_group {
+public:
+  using id_type = id<1>;
+  using range_type = range<1>;
+  using linear_id_type = std::uint32_t;
+  static constexpr int dimensions = 1;
+  static constexpr memory_scope fence_scope = memory_scope::sub_group;
+
+  // NOLINTBEGIN(readability-convert-member-functions-to-static): the specification's signatures.
+  linear_id_type get_group_linear_id() const { return detail::hardware::subGroupId(); }
+  linear_id_type get_local_linear_id() const { return detail::hardware::lane(); }
+  linear_id_type get_group_linear_range() const { return detail::hardware::subGroupCount(); }
+  linear_id_type get_local_linear_range() const { return detail::hardware::subGroupSize(); }
+  range_type get_max_local_range() const { return detail::hardware::fullSubGroupSize(); }
+  // NOLINTEND(readability-convert-member-functions-to-static)
+  id_type get_group_id() const { return get_group_linear_id(); }
+  id_type get_local_id() const { return get_local_linear_id(); }
+  range_type get_group_range() const { return get_group_linear_range(); }
+  range_type get_local_range() const { return get_local_linear_range(); }
+  bool leader() const { return get_local_linear_id() == 0; }
+
+  friend bool operator==(sub_group, sub_group) { return true; }
+  friend bool operator!=(sub_group, sub_group) { return false; }
+
+private:
+  friend detail::Access;
+  explicit sub_group() = default;
+};
+
+template <class T> struct is_group : std::is_same<T, sub_group> {};
+template <int Dimensions> struct is_group<group<Dimensions>> : std::true_type {};
+template <class T> inline constexpr bool is_group_v = is_group<T>::value;
+
+template <class Group, detail::If<is_group_v<Group>> = 0>
+void group_barrier(Group /*group*/, memory_scope scope = Group::fence_scope) {
+  if (scope > Group::fence_scope)
+    atomic_fence(memory_order::release, scope);
+  if constexpr (std::is_same_v<Group, sub_group>)
+    detail::hardware::subGroupBarrier();
+  else
+    detail::hardware::barrier();
+  if (scope > Group::fence_scope)
+    atomic_fence(memory_order::acquire, scope);
+}
+
+template <int Dimensions = 1> class nd_item {
+public:
+  static constexpr int dimensions = Dimensions;
+
+  group<Dimensions> get_group() const { return detail::Access::make<group<Dimensions>>(); }
+  sub_group get_sub_group() const { return detail::Access::make<sub_group>(); }
+
+  id<Dimensions> get_global_id() const {
+    return detail::alongAxes<id<Dimensions>>(detail::hardware::globalId);
+  }
+  id<Dimensions> get_local_id() const { return get_group().get_local_id(); }
+  range<Dimensions> get_global_range() const { return get_group_range() * get_local_range(); }
+  range<Dimensions> get_local_range() const { return get_group().get_local_range(); }
+  range<Dimensions> get_group_range() const { return get_group().get_group_range(); }
+  nd_range<Dimensions> get_nd_range() const { return {get_global_range(), get_local_range()}; }
+
+  size_t get_global_id(int dimension) const { return get_global_id()[dimension]; }
+  size_t get_local_id(int dimension) const { return get_local_id()[dimension]; }
+  size_t get_group(int dimension) const { return get_group()[dimension]; }
+  size_t get_global_range(int dimension) const { return get_global_range()[dimension]; }
+  size_t get_local_range(int dimension) const { return get_local_range()[dimension]; }
+  size_t get_group_range(int dimension) const { return get_group_range()[dimension]; }
+
+  size_t get_global_linear_id() const {
+    return detail::linear(get_global_id(), get_global_range());
+  }
+  size_t get_local_linear_id() const { return get_group().get_local_linear_id(); }
+  size_t get_group_linear_id() const { return get_group().get_group_linear_id(); }
+
+  /// From SYCL 1.2.1, and still in wide use.
+  void barrier(access::fence_space /*space*/ = access::fence_space::global_and_local) const {
+    detail::hardware::barrier();
+  }
+
+  friend bool operator==(nd_item, nd_item) { return true; }
+  friend bool operator!=(nd_item, nd_item) { return false; }
+
+private:
+  friend detail::Access;
+  explicit nd_item() = default;
+};
+
+} // namespace sycl

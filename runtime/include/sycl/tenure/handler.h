@@ -1,0 +1,205 @@
+#pragma once
+
+#include "sycl/tenure/device_global.h"
+#include "sycl/tenure/entry.h"
+#include "sycl/tenure/event.h"
+#include "sycl/tenure/kernel.h"
+
+namespace sycl {
+
+class interop_handle {
+public:
+  static constexpr backend get_backend() noexcept { return backend::ext_tenure_offload; }
+  template <backend Backend> void *get_native_queue() const { return queue_; }
+  template <backend Backend> void *get_native_device() const { return device_; }
+  template <backend Backend> void *get_native_context() const { return context_; }
+
+private:
+  friend detail::Access;
+  interop_handle(void *inQueue, void *onDevice, void *inContext)
+      : queue_(inQueue), device_(onDevice), context_(inContext) {}
+  void *queue_, *device_, *context_;
+};
+
+namespace detail {
+
+struct Command;
+struct Unnamed;
+
+/// An index space along the device's axes.
+struct Shape {
+  enum class Kind : std::uint8_t {
+    Groups, ///< As given.
+    Exact,  ///< One work-item for each index, in groups of any size.
+    Shared, ///< Any number of work-items, which share the indices out.
+    Few,    ///< The same, where each group has a cost.
+  };
+
+  template <int Dimensions>
+  Shape(Kind kind, const range<Dimensions> &all, const range<Dimensions> &each = {}) : kind(kind) {
+    for (int d = 0; d < Dimensions; ++d) {
+      global[Dimensions - 1 - d] = all[d];
+      local[Dimensions - 1 - d] = each[d];
+    }
+  }
+  template <int Dimensions>
+  Shape(const nd_range<Dimensions> &space)
+      : Shape(Kind::Groups, space.get_global_range(), space.get_local_range()) {}
+
+  Kind kind;
+  size_t global[3]{1, 1, 1}, local[3]{1, 1, 1};
+};
+
+} // namespace detail
+
+class TENURE_API handler {
+  using Shape = detail::Shape;
+  template <class T> using Global = ext::oneapi::experimental::device_global<T>;
+
+public:
+  handler(const handler &) = delete;
+  handler &operator=(const handler &) = delete;
+
+  void depends_on(const event &earlier);
+  void depends_on(const std::vector<event> &earlier);
+  void use_kernel_bundle(const kernel_bundle<bundle_state::executable> &bundle);
+
+  template <class Name = detail::Unnamed, class Function>
+  void single_task(const Function &function) {
+    launch<Name>(nd_range<1>(1, 1), detail::Once<Function>{function});
+  }
+
+  // A range of each dimension has its own overload, so that it can be written `n` or `{m, n}`.
+  template <class Name = detail::Unnamed, class... Parts>
+  void parallel_for(range<1> extent, const Parts &...parts) {
+    overRange<Name>(extent, parts...);
+  }
+  template <class Name = detail::Unnamed, class... Parts>
+  void parallel_for(range<2> extent, const Parts &...parts) {
+    overRange<Name>(extent, parts...);
+  }
+  template <class Name = detail::Unnamed, class... Parts>
+  void parallel_for(range<3> extent, const Parts &...parts) {
+    overRange<Name>(extent, parts...);
+  }
+
+  template <class Name = detail::Unnamed, int Dimensions, class... Parts>
+  void parallel_for(nd_range<Dimensions> space, const Parts &...parts) {
+    (prepare(parts), ...);
+    launch<Name>(space,
+                 detail::OverGroups<Dimensions, Parts...>{detail::Invocation<Parts...>(parts...)});
+  }
+
+  /// For a kernel object, which takes the arguments that `set_arg` gave.
+  void single_task(const kernel &object) { launchKernel(object, nd_range<1>(1, 1)); }
+  template <int Dimensions> void parallel_for(nd_range<Dimensions> space, const kernel &object) {
+    launchKernel(object, space);
+  }
+  /// As for a kernel object, but through the caches.
+  template <int Dimensions>
+  void ext_tenure_launch(nd_range<Dimensions> space, const kernel_id &id) {
+    launchId(id, space);
+  }
+
+  template <class T> void set_arg(int index, const T &value) {
+    ext_tenure_set_arg(index, static_cast<const void *>(&value), sizeof(T), alignof(T));
+  }
+  template <class... T> void set_args(const T &...values) {
+    int index = 0;
+    (set_arg(index++, values), ...);
+  }
+  void ext_tenure_set_arg(int index, const void *bytes, size_t size, size_t alignment);
+
+  /// Runs on a thread of the runtime's, and may use SYCL.
+  template <class Task> void host_task(Task &&task) {
+    hostTask([kept = std::make_shared<std::decay_t<Task>>(std::forward<Task>(task))](
+                 const interop_handle &handles) {
+      if constexpr (std::is_invocable_v<Task &>)
+        (*kept)();
+      else
+        (*kept)(handles);
+    });
+  }
+
+  void memcpy(void *to, const void *from, size_t size);
+  template <class T> void copy(const T *from, T *to, size_t count) {
+    memcpy(to, from, count * sizeof(T));
+  }
+  void memset(void *to, int value, size_t size) {
+    fill(to, static_cast<unsigned char>(value), size);
+  }
+  template <class T> void fill(void *to, const T &pattern, size_t count) {
+    fillWith(to, static_cast<const void *>(&pattern), sizeof(T), count);
+  }
+  /// Hints, which liboffload 22 has no call for: they only take their place among the commands.
+  void prefetch(const void * /*memory*/, size_t /*size*/) { memcpy(nullptr, nullptr, 0); }
+  void mem_advise(const void *memory, size_t size, int /*advice*/) { prefetch(memory, size); }
+
+  template <class T>
+  void memcpy(Global<T> &to, const void *from, size_t size = sizeof(T), size_t offset = 0) {
+    copyGlobal(detail::rangeOf(to, offset, size), nullptr, from);
+  }
+  template <class T>
+  void memcpy(void *to, const Global<T> &from, size_t size = sizeof(T), size_t offset = 0) {
+    copyGlobal(detail::rangeOf(from, offset, size), to, nullptr);
+  }
+  template <class T, class E = std::remove_all_extents_t<T>>
+  void copy(const detail::Exactly<E> *from, Global<T> &to, size_t count = sizeof(T) / sizeof(E),
+            size_t first = 0) {
+    memcpy(to, from, count * sizeof(E), first * sizeof(E));
+  }
+  template <class T, class E = std::remove_all_extents_t<T>>
+  void copy(const Global<T> &from, detail::Exactly<E> *to, size_t count = sizeof(T) / sizeof(E),
+            size_t first = 0) {
+    memcpy(to, from, count * sizeof(E), first * sizeof(E));
+  }
+
+private:
+  friend detail::Access;
+  explicit handler(detail::Command &command) : state_(command) {}
+
+  template <class Name, int Dimensions, class... Parts>
+  void overRange(const range<Dimensions> &extent, const Parts &...parts) {
+    if constexpr ((std::is_same_v<Parts, kernel> && ...)) {
+      launchKernel(parts..., Shape(Shape::Kind::Exact, extent));
+    } else {
+      (prepare(parts), ...);
+      launch<Name>(
+          Shape(sizeof...(Parts) > 1 ? Shape::Kind::Few : Shape::Kind::Shared, extent),
+          detail::OverRange<Dimensions, Parts...>{extent, detail::Invocation<Parts...>(parts...)});
+    }
+  }
+
+  template <class Function> void prepare(const Function & /*function*/) {}
+  template <class T, class Operation, size_t Extent>
+  void prepare(const detail::Reduction<T, Operation, Extent> &reduction) {
+    if (reduction.initialize)
+      fillFirst(reduction.target, static_cast<const void *>(&reduction.identity.value), sizeof(T),
+                Extent == 0 ? 1 : Extent);
+  }
+
+  template <class Given, class Body> void launch(const Shape &shape, const Body &body) {
+    static_assert(sizeof(Body) <= ::tenure::on_device::largestClosure,
+                  "a kernel may capture 4032 bytes; put the rest in memory");
+    using Name = std::conditional_t<std::is_same_v<Given, detail::Unnamed>, Body, Given>;
+#ifdef SYCL_LANGUAGE_VERSION
+    if (false) // Naming the entry point is what has it compiled for the device.
+      detail::enter<Name>(detail::Closure<Body>{body, nullptr});
+#endif
+    launchClosure(detail::siteOf<Name, Body>(), shape, &body, sizeof(Body), alignof(Body));
+  }
+
+  void launchClosure(detail::Site &site, const Shape &shape, const void *body, size_t size,
+                     size_t alignment);
+  void launchKernel(const kernel &object, const Shape &shape);
+  void launchId(const kernel_id &id, const Shape &shape);
+  void hostTask(std::function<void(const interop_handle &)> task);
+  void fillWith(void *to, const void *pattern, size_t size, size_t count);
+  /// The same, before the command's own action.
+  void fillFirst(void *to, const void *pattern, size_t size, size_t count);
+  void copyGlobal(const detail::GlobalRange &global, void *to, const void *from);
+
+  detail::Command &state_;
+};
+
+} // namespace sycl

@@ -1,0 +1,82 @@
+// Every target has a generic address space, so a multi_ptr is a plain pointer.
+#pragma once
+
+#include "sycl/tenure/base.h"
+
+#include <iterator>
+
+namespace sycl {
+
+template <class T, int Dimensions> class local_accessor;
+
+template <class T, access::address_space Space,
+          access::decorated Decorated = access::decorated::legacy>
+class multi_ptr {
+public:
+  static constexpr bool is_decorated = Decorated == access::decorated::yes;
+  static constexpr access::address_space address_space = Space;
+  using value_type = T;
+  using element_type = T;
+  using pointer = T *;
+  using reference = std::add_lvalue_reference_t<T>;
+  using iterator_category = std::random_access_iterator_tag;
+  using difference_type = std::ptrdiff_t;
+
+  multi_ptr() = default;
+  multi_ptr(T *address) : address_(address) {}
+  template <class U, access::address_space From, access::decorated Other,
+            detail::If<std::is_convertible_v<U *, T *> &&
+                       (From == Space || Space == access::address_space::generic_space)> = 0>
+  multi_ptr(multi_ptr<U, From, Other> other) : address_(other.get()) {}
+  template <class U, int Dimensions>
+  multi_ptr(const local_accessor<U, Dimensions> &local) : address_(local.begin()) {}
+
+  T *get() const { return address_; }
+  T *get_raw() const { return address_; }
+  T *get_decorated() const { return address_; }
+  T *operator->() const { return address_; }
+  reference operator*() const { return *address_; }
+  /// Indexing, comparing and subtracting go through this.
+  operator T *() const { return address_; }
+  void prefetch(size_t /*count*/) const {}
+
+  template <class N, detail::If<std::is_integral_v<N>> = 0> multi_ptr operator+(N count) const {
+    return address_ + count;
+  }
+  template <class N, detail::If<std::is_integral_v<N>> = 0> multi_ptr operator-(N count) const {
+    return address_ - count;
+  }
+  multi_ptr &operator+=(difference_type count) { return *this = *this + count; }
+  multi_ptr &operator-=(difference_type count) { return *this = *this - count; }
+  multi_ptr &operator++() { return *this += 1; }
+  multi_ptr &operator--() { return *this -= 1; }
+  multi_ptr operator++(int) { return address_++; }
+  multi_ptr operator--(int) { return address_--; }
+
+private:
+  T *address_ = nullptr;
+};
+
+template <access::address_space Space, access::decorated Decorated, class T>
+multi_ptr<T, Space, Decorated> address_space_cast(T *address) {
+  return address;
+}
+
+template <class T, access::address_space Space,
+          access::decorated Decorated = access::decorated::legacy>
+multi_ptr<T, Space, Decorated> make_ptr(T *address) {
+  return address;
+}
+
+#define TENURE_POINTERS(space)                                                                     \
+  template <class T, access::decorated Decorated = access::decorated::legacy>                      \
+  using space##_ptr = multi_ptr<T, access::address_space::space##_space, Decorated>;               \
+  template <class T> using raw_##space##_ptr = space##_ptr<T, access::decorated::no>;              \
+  template <class T> using decorated_##space##_ptr = space##_ptr<T, access::decorated::yes>
+TENURE_POINTERS(global);
+TENURE_POINTERS(local);
+TENURE_POINTERS(private);
+TENURE_POINTERS(generic);
+#undef TENURE_POINTERS
+
+} // namespace sycl

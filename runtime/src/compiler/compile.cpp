@@ -1,0 +1,156 @@
+// One source: a host pass and, beside it, a device pass for each target.
+#include "base/text.h"
+#include "compiler/host_file.h"
+#include "compiler/steps.h"
+#include "tenure/fat_binary.h"
+#include "tenure/offload.h"
+
+#include <llvm/ADT/ScopeExit.h>
+#include <llvm/Support/xxhash.h>
+
+#include <csignal>
+#include <filesystem>
+#include <list>
+#include <unistd.h>
+
+namespace tenure::compiler {
+namespace {
+
+/// The mock, and this machine's GPUs.
+std::vector<Target> defaultTargets(const Settings &settings) {
+  std::vector<Target> targets{mockTarget()};
+  // Starting liboffload takes as long as a small compile, so first see whether it can find
+  // anything.
+  if (std::ranges::none_of(std::array{"/dev/nvidiactl", "/dev/kfd", "/dev/dri", "/dev/dxg"},
+                           [](const char *path) { return access(path, F_OK) == 0; }) &&
+      settings.liboffload.empty())
+    return targets;
+  try {
+    const std::shared_ptr<Offload> offload = startLiboffload(settings.liboffload);
+    for (const DeviceInfo &device : offload->devices().value) {
+      const bool known = !device.target.arch.empty() || device.target.family() == Family::SpirV;
+      if (known && std::ranges::count(targets, device.target) == 0)
+        targets.push_back(device.target);
+    }
+    std::ignore = offload->shutDown();
+  } catch (const Error &error) {
+    if (error.code() != Errc::Unavailable)
+      throw;
+  }
+  return targets;
+}
+
+/// clang looks for no C++ library when the target is a GPU.
+Words systemIncludes(Workspace &workspace, const CommandLine &line) {
+  Words arguments{"-x", "c++", "-fsyntax-only", "-v", "/dev/null"};
+  for (const CommandLine::Item &item : line.items)
+    for (const std::string_view prefix : {"--gcc-", "--sysroot", "-stdlib", "-nostdinc"})
+      if (item.words[0].starts_with(prefix))
+        arguments += item.words;
+  const Workspace::Process process = workspace.start("clang++", arguments, /*quiet=*/true);
+  if (const int status = Workspace::wait(process); status != 0)
+    Workspace::conclude(process, status);
+  const std::string log = toolchain::contents(process.log);
+  std::string_view text = std::string_view(log).substr(log.find("#include <...>"));
+  Words words;
+  for (takeUntil(text, '\n'); text.starts_with(' ');)
+    words += {"-isystem", std::string(takeUntil(text, '\n').substr(1))};
+  return words;
+}
+
+struct DevicePass {
+  Target target;
+  std::string bitcode, dependencies;
+  Workspace::Process process;
+};
+
+/// Optimisation waits for the link, where the whole of the device code is known.
+DevicePass startDevicePass(Workspace &workspace, const CommandLine &line, const Target &target,
+                           const Words &common) {
+  DevicePass pass{target, workspace.path(".bc"), workspace.path(".d"), {}};
+  Words words = line.deviceOptions();
+  words += toolchain::deviceOptions(target);
+  words += {"-isystem", workspace.root + "/include",
+            "-c",       "-emit-llvm",
+            "-Xclang",  "-disable-llvm-passes",
+            "-w",       "-U_FORTIFY_SOURCE",
+            "-MF",      pass.dependencies};
+  if (target.family() == Family::X86) {
+    words += {"-fno-math-errno", line.has({"-g", "-g2", "-g3", "-ggdb"}) ? "-g" : "-g0"};
+  } else { // With errno, each function of <cmath> stays a call that the link can redirect.
+    static const Words includes = systemIncludes(workspace, line);
+    words += includes;
+    words += {"-fmath-errno"};
+  }
+  words += common;
+  words += {"-o", pass.bitcode};
+  pass.process = workspace.start("clang++", words, /*quiet=*/true);
+  return pass;
+}
+
+} // namespace
+
+Words hostOptions(const Workspace &workspace) {
+  return {"-Qunused-arguments", "-Xclang", "-fsycl-is-host", "-isystem",
+          workspace.root + "/include"};
+}
+
+void compile(Workspace &workspace, const CommandLine &line, const CommandLine::Item &source,
+             const std::string &object, const std::string &product) {
+  std::string file = source.words[0];
+  if (file == "-") // Each pass reads it.
+    file = workspace.write(".cpp", toolchain::contents("/dev/stdin"));
+  std::string identity = std::filesystem::absolute(file);
+  for (const std::string &word : line.deviceOptions())
+    identity += word;
+  Words common{concat("-DTENURE_UNIT=", llvm::xxh3_64bits(identity), "U")};
+  const bool listsDependencies = line.has({"-MD", "-MMD"});
+  if (listsDependencies && !line.hasPrefix("-MT") && !line.hasPrefix("-MQ"))
+    common += {"-MQ", product};
+  common += {"-x", "c++", file};
+  const std::string dependencies =
+      line.valueOf("-MF").value_or(std::filesystem::path(product).replace_extension(".d"));
+
+  Words words = line.options();
+  words += hostOptions(workspace);
+  // Device code travels in a section, and LLVM's own object files have none.
+  words += {"-fno-lto", "-MF", dependencies, "-c", "-o", object};
+  words += common;
+  static const std::vector<Target> targets =
+      line.targets.empty() ? defaultTargets(workspace.settings) : line.targets;
+  std::list<DevicePass> running;
+  const llvm::scope_exit stopTheRest([&] {
+    for (const DevicePass &pass : running) {
+      kill(pass.process.info.Pid, SIGKILL);
+      Workspace::wait(pass.process);
+    }
+  });
+  running.push_back(startDevicePass(workspace, line, targets.front(), common));
+  // The host pass speaks first, and a device pass only if it alone fails: so an error shows once.
+  workspace.run("clang++", words);
+  if (!sectionOf(object, ".tenure.sycl"))
+    return;
+
+  llvm::scope_exit removeObject([&] { std::remove(object.c_str()); });
+  for (const Target &target : std::span(targets).subspan(1))
+    running.push_back(startDevicePass(workspace, line, target, common));
+  FatBinary binary;
+  std::list<std::string> code;
+  while (!running.empty()) {
+    const DevicePass pass = std::move(running.front());
+    running.pop_front();
+    Workspace::conclude(pass.process, Workspace::wait(pass.process));
+    binary.images.push_back(
+        {.target = pass.target, .code = code.emplace_back(toolchain::contents(pass.bitcode))});
+    if (listsDependencies) // A device pass may include other headers.
+      toolchain::writeFile(dependencies, toolchain::contents(dependencies) +
+                                             toolchain::contents(pass.dependencies));
+  }
+  workspace.run("llvm-objcopy",
+                {concat("--add-section=", bitcodeSection, "=",
+                        workspace.write(".bin", writeContainer(binary))),
+                 concat("--set-section-alignment=", bitcodeSection, "=8"), "--", object});
+  removeObject.release();
+}
+
+} // namespace tenure::compiler

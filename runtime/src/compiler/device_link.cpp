@@ -1,0 +1,271 @@
+#include "compiler/device_link.h"
+
+#include "base/text.h"
+#include "compiler/lowering.h"
+#include "tenure/device_code.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/ConstantFolding.h>
+#include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+namespace tenure::compiler {
+namespace {
+
+using llvm::dyn_cast;
+using llvm::Function;
+using llvm::GlobalValue;
+using llvm::GlobalVariable;
+using Reached = llvm::SetVector<GlobalValue *>;
+
+bool isKernel(const Function &function) {
+  return function.hasKernelCallingConv() && !function.isDeclaration();
+}
+
+/// Whether it was declared `SYCL_EXTERNAL`.
+bool isExternal(const GlobalValue &value) {
+  const auto *function = dyn_cast<Function>(&value);
+  return function != nullptr && function->hasFnAttribute(llvm::Attribute::Hot) &&
+         !function->hasLocalLinkage();
+}
+
+bool isImport(const GlobalValue *value) { return value->isDeclaration() && isExternal(*value); }
+bool isGlobal(const GlobalValue *value) { return value->getName().starts_with("tenure_global_"); }
+
+/// `roots`, and everything that they use.
+Reached reach(const std::vector<GlobalValue *> &roots) {
+  Reached reached(roots.begin(), roots.end());
+  llvm::SetVector<llvm::Constant *> constants(roots.begin(), roots.end());
+  const auto visit = [&](llvm::User &user) {
+    for (llvm::Value *operand : user.operands())
+      if (auto *constant = llvm::dyn_cast_or_null<llvm::Constant>(operand);
+          constant != nullptr && !llvm::isa<llvm::ConstantData>(constant))
+        constants.insert(constant);
+  };
+  for (std::size_t next = 0; next < constants.size(); ++next) {
+    llvm::Constant *constant = constants[next];
+    visit(*constant);
+    if (auto *value = dyn_cast<GlobalValue>(constant))
+      reached.insert(value);
+    if (auto *function = dyn_cast<Function>(constant))
+      for (llvm::Instruction &instruction : llvm::instructions(*function))
+        visit(instruction);
+  }
+  return reached;
+}
+
+/// Removes all that `roots` do not use.
+void keepOnly(llvm::Module &module, const std::vector<GlobalValue *> &roots) {
+  const Reached reached = reach(roots);
+  std::vector<GlobalValue *> unused;
+  for (GlobalValue &value : module.global_values())
+    if (!reached.contains(&value))
+      unused.push_back(&value);
+  for (GlobalValue *value : unused)
+    value->replaceAllUsesWith(llvm::PoisonValue::get(value->getType()));
+  for (GlobalValue *value : unused)
+    value->eraseFromParent();
+}
+
+std::uint64_t unitOf(const llvm::Module &module) {
+  const Function *unit = module.getFunction("tenureUnit");
+  if (unit == nullptr || unit->isDeclaration())
+    fail(Errc::InvalidBinary, "an object has device code that tenure-c++ did not compile");
+  const auto *result = llvm::cast<llvm::ReturnInst>(unit->back().getTerminator());
+  return llvm::cast<llvm::ConstantInt>(result->getReturnValue())->getZExtValue();
+}
+
+/// Two files may each have, say, a `static void run()` with a kernel in it. Those have one name,
+/// and differ; the kernels of one inline function have one name, and are the same.
+std::unique_ptr<llvm::Module> linkObjects(std::span<const std::string_view> objects,
+                                          llvm::LLVMContext &context) {
+  std::vector<std::unique_ptr<llvm::Module>> modules;
+  llvm::StringMap<unsigned> definitions;
+  for (const std::string_view object : objects)
+    for (const Function &function : *modules.emplace_back(readModule(object, context)))
+      if (isKernel(function))
+        ++definitions[function.getName()];
+  const auto callsPrivate = [](const llvm::Instruction &instruction) {
+    const auto *call = dyn_cast<llvm::CallBase>(&instruction);
+    return call != nullptr && call->getCalledFunction() != nullptr &&
+           call->getCalledFunction()->hasLocalLinkage();
+  };
+  for (const auto &module : modules)
+    for (Function &function : *module)
+      if (isKernel(function) && definitions[function.getName()] > 1) {
+        if (llvm::any_of(llvm::instructions(function), callsPrivate))
+          function.setName(on_device::privateName(function.getName().str(), unitOf(*module)));
+        function.setLinkage(GlobalValue::WeakODRLinkage);
+      }
+  for (auto &module : std::span(modules).subspan(1))
+    linkInto(*modules.front(), std::move(module));
+  for (llvm::GlobalObject &object : modules.front()->global_objects())
+    object.setComdat(nullptr);
+  return std::move(modules.front());
+}
+
+void nameGlobals(llvm::Module &module) {
+  llvm::Type *word = llvm::Type::getInt64Ty(module.getContext());
+  for (GlobalVariable &variable : module.globals()) {
+    if (!variable.hasInitializer())
+      continue;
+    const auto field = [&](std::size_t offset) -> std::uint64_t {
+      const auto *value = llvm::dyn_cast_or_null<llvm::ConstantInt>(llvm::ConstantFoldLoadFromConst(
+          variable.getInitializer(), word, llvm::APInt(64, offset), module.getDataLayout()));
+      return value != nullptr ? value->getZExtValue() : 0;
+    };
+    using on_device::GlobalKey;
+    if (field(offsetof(GlobalKey, mark)) != GlobalKey::marker)
+      continue;
+    const GlobalKey key{GlobalKey::marker, field(offsetof(GlobalKey, place)),
+                        field(offsetof(GlobalKey, unit))};
+    const std::string name =
+        variable.hasLocalLinkage() ? on_device::privateName(key.name(), key.unit) : key.name();
+    if (module.getNamedValue(name) != nullptr)
+      fail(Errc::LinkFailure, "the device_global ", llvm::demangle(variable.getName()),
+           " is defined at the same place as another; a template or a macro may define only one");
+    variable.setName(name);
+    variable.setConstant(false);
+  }
+}
+
+void checkUsable(const GlobalValue &value) {
+  const std::string name = llvm::demangle(value.getName());
+  if (const auto *function = dyn_cast<Function>(&value)) {
+    if (function->isDeclaration() && !isExternal(value) && !isBuiltIn(*function))
+      fail(Errc::LinkFailure, "a kernel calls ", name,
+           ", which has no device code: define it in the same source, or declare and define it "
+           "SYCL_EXTERNAL");
+    return;
+  }
+  const auto *variable = dyn_cast<GlobalVariable>(&value);
+  if (variable == nullptr || isGlobal(variable) || name.starts_with("tenureShared") ||
+      name.starts_with("tenureGroup"))
+    return;
+  if (variable->isDeclaration())
+    fail(Errc::LinkFailure, "a kernel uses the variable ", name,
+         ", which another source defines: make it inline");
+  if (!variable->isConstant())
+    fail(Errc::LinkFailure, "a kernel uses the variable ", name,
+         ", which is neither a constant nor a device_global");
+}
+
+/// Decides whether `kernel` needs an `AssertRecord`, and has it take none if not.
+KernelInfo describe(Function &kernel, const Target &target) {
+  const Reached reached = reach({&kernel});
+  const bool asserts = llvm::any_of(reached, [&](const GlobalValue *value) {
+    return value->getName() == "__assert_fail" ||
+           (target.family() == Family::X86 && isImport(value));
+  });
+  Function *watch = kernel.getParent()->getFunction("tenureWatchAsserts");
+  if (!asserts && watch != nullptr)
+    for (llvm::User *user : llvm::make_early_inc_range(watch->users()))
+      if (auto *call = dyn_cast<llvm::CallBase>(user);
+          call != nullptr && reached.contains(call->getFunction()))
+        call->eraseFromParent();
+  // The call site's second argument holds the place that the record takes.
+  return {kernel.getName().str(),
+          {.arguments = 2, .eliminated = asserts ? 0b10U : 0U, .asserts = asserts}};
+}
+
+/// Only `roots` stay visible. On the mock, what the objects of one program share stays so too.
+void internalize(llvm::Module &module, const std::vector<GlobalValue *> &roots,
+                 const Target &target) {
+  const Reached visible(roots.begin(), roots.end());
+  for (GlobalValue &value : module.global_values()) {
+    const bool shared =
+        target.family() == Family::X86 && value.getName().starts_with("tenureShared");
+    if (value.isDeclaration() && !isImport(&value))
+      continue;
+    if (!visible.contains(&value) && !shared && !isGlobal(&value) && !isImport(&value)) {
+      value.setLinkage(GlobalValue::InternalLinkage);
+      continue;
+    }
+    // Of two exports of one name, a linker takes the first.
+    const bool weak = !value.isDeclaration() && (shared || isExternal(value));
+    value.setLinkage(weak ? GlobalValue::WeakAnyLinkage : GlobalValue::ExternalLinkage);
+    value.setVisibility(target.family() == Family::SpirV ? GlobalValue::DefaultVisibility
+                                                         : GlobalValue::ProtectedVisibility);
+  }
+}
+
+/// The image that has `wanted`, which are kernels and exports.
+Module extract(const llvm::Module &whole, const std::vector<GlobalValue *> &wanted,
+               const Target &target) {
+  llvm::ValueToValueMapTy copies;
+  const std::unique_ptr<llvm::Module> module = llvm::CloneModule(whole, copies);
+  Module result{{.target = target}, {}};
+  DeviceImage &image = result.image;
+  std::vector<GlobalValue *> roots;
+  for (GlobalValue *original : wanted) {
+    auto &root = llvm::cast<Function>(*copies[original]);
+    roots.push_back(&root);
+    if (isKernel(root))
+      image.kernels.push_back(describe(root, target));
+    else
+      image.exports.push_back(root.getName().str());
+  }
+  // On a GPU the record is in local memory, which code that is linked later cannot share.
+  Function *assertFails = module->getFunction("__assert_fail");
+  if (assertFails != nullptr && (image.exports.empty() || target.family() == Family::X86))
+    assertFails->replaceAllUsesWith(module->getFunction("tenureAssertFailed"));
+  if (Function *slot = module->getFunction("tenureSharedItemSlot"))
+    roots.push_back(slot);
+  keepOnly(*module, roots);
+
+  for (Function &function : *module)
+    if (function.isDeclaration() && function.doesNotReturn() && !function.isIntrinsic() &&
+        !isExternal(function))
+      defineAsTrap(function); // `abort`, or the C++ library's way to throw.
+  for (const GlobalValue &value : module->global_values()) {
+    checkUsable(value);
+    if (isImport(&value) || isGlobal(&value))
+      (isGlobal(&value) ? image.globals : image.imports).push_back(value.getName().str());
+  }
+  lowerBuiltIns(*module, target);
+  keepOnly(*module, roots);
+  internalize(*module, roots, target);
+  llvm::raw_string_ostream out(result.bitcode);
+  llvm::WriteBitcodeToFile(*module, out);
+  return result;
+}
+
+} // namespace
+
+std::vector<Module> linkDevice(std::span<const std::string_view> objects, const Target &target,
+                               bool exporting) {
+  llvm::LLVMContext context;
+  const std::unique_ptr<llvm::Module> whole = linkObjects(objects, context);
+  nameGlobals(*whole);
+  lowerLocalMemory(*whole, target);
+
+  enum Group : std::uint8_t { Alone, Importing, Exported };
+  std::array<std::vector<GlobalValue *>, 3> groups;
+  for (Function &function : *whole) {
+    if (isKernel(function))
+      groups[llvm::any_of(reach({&function}), isImport) ? Importing : Alone].push_back(&function);
+    else if (exporting && isExternal(function) && !function.isDeclaration())
+      groups[Exported].push_back(&function);
+  }
+  // A device global has one instance, so all that use any go into one image.
+  std::vector<GlobalValue *> *withGlobals = nullptr;
+  for (std::vector<GlobalValue *> &group : groups) {
+    if (llvm::none_of(reach(group), isGlobal))
+      continue;
+    if (withGlobals == nullptr)
+      withGlobals = &group;
+    else
+      llvm::append_range(*withGlobals, std::exchange(group, {}));
+  }
+  std::vector<Module> modules;
+  for (const std::vector<GlobalValue *> &group : groups)
+    if (!group.empty())
+      modules.push_back(extract(*whole, group, target));
+  return modules;
+}
+
+} // namespace tenure::compiler

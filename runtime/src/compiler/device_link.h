@@ -1,0 +1,21 @@
+#pragma once
+
+#include "tenure/fat_binary.h"
+
+#include <span>
+
+namespace tenure::compiler {
+
+/// A future image: its metadata, and its code still as bitcode.
+struct Module {
+  DeviceImage image;
+  std::string bitcode;
+};
+
+/// Links the bitcode of a library's objects. Kernels that need another library, and with
+/// `exporting` the `SYCL_EXTERNAL` functions, get images of their own, so that the other kernels
+/// load with no linker. Throws if the code uses what a device does not have.
+std::vector<Module> linkDevice(std::span<const std::string_view> objects, const Target &target,
+                               bool exporting);
+
+} // namespace tenure::compiler

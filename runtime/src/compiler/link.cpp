@@ -1,0 +1,149 @@
+// The host's linker runs first, to learn which objects go in: it gathers their bitcode into one
+// section. If there is any, the link is done again with the fat binary that it gives.
+#include "base/text.h"
+#include "compiler/device_link.h"
+#include "compiler/host_file.h"
+#include "compiler/steps.h"
+#include "tenure/toolchain.h"
+
+#include <llvm/ADT/ScopeExit.h>
+#include <llvm/Support/FileSystem.h>
+
+#include <dlfcn.h>
+#include <list>
+#include <set>
+
+namespace tenure::compiler {
+namespace {
+
+/// The bitcode of the objects, linked for each of its targets.
+std::vector<Module> linkEachTarget(std::string_view section, bool exporting) {
+  const FatBinary objects = readContainer(section);
+  std::vector<Target> targets;
+  for (const DeviceImage &image : objects.images)
+    if (std::ranges::count(targets, image.target) == 0)
+      targets.push_back(image.target);
+  std::vector<Module> modules;
+  for (const Target &target : targets) {
+    std::vector<std::string_view> bitcode;
+    for (const DeviceImage &image : objects.images)
+      if (image.target == target)
+        bitcode.push_back(image.code);
+    std::ranges::move(linkDevice(bitcode, target, exporting), std::back_inserter(modules));
+  }
+  return modules;
+}
+
+/// One image; or for NVIDIA, machine code and the PTX from which a later GPU builds its own.
+std::vector<std::string> generate(const Workspace &workspace, const Module &module) {
+  const Target &target = module.image.target;
+  const bool object = !module.image.imports.empty() || !module.image.exports.empty();
+  Words options = toolchain::targetOptions(target);
+  options += {"-O3", "-w", toolchain::outputOption(target)};
+  if (target.family() == Family::SpirV) // Each is used only by code that needs it.
+    options +=
+        {"-mllvm",
+         "--spirv-ext=+SPV_EXT_shader_atomic_float_add,+SPV_EXT_shader_atomic_float_min_max"};
+  const std::array code{workspace.tools.run(
+      {"clang", options, std::span(&module.bitcode, 1), ".bc", Errc::CompileFailure})};
+  if (target.family() != Family::Nvidia)
+    return {object || target.family() == Family::SpirV
+                ? code[0]
+                : systemToolchain(workspace.settings)->link(code, target)};
+  try {
+    Words words{"-arch=" + target.arch};
+    if (object)
+      return {workspace.tools.run({"ptxas", words += {"-c"}, code, ".ptx", Errc::AssembleFailure})};
+    return {workspace.tools.run({"ptxas", words, code, ".ptx", Errc::AssembleFailure}), code[0]};
+  } catch (const Error &error) {
+    if (error.code() != Errc::ToolNotFound || object)
+      throw;
+    return {code[0]};
+  }
+}
+
+std::string fatBinaryOf(const Workspace &workspace, const std::vector<Module> &modules) {
+  FatBinary binary;
+  std::list<std::string> kept;
+  for (const Module &module : modules)
+    for (std::string &code : generate(workspace, module))
+      binary.images.emplace_back(module.image).code = kept.emplace_back(std::move(code));
+  return writeContainer(binary);
+}
+
+/// The loader never unloads a library to which a lasting one has bound a symbol. So a library
+/// keeps to itself its copies of SYCL's inline functions, and of what the C++ library has too.
+std::string versionScriptFor(const std::string &library) {
+  std::string script = "{ local: _ZN4sycl*; _ZNK4sycl*; _ZZN4sycl*; _ZZNK4sycl*;\n";
+  for (const std::string &name : weakExportsOf(library))
+    if (name.starts_with("_Z") && name.find("St") != std::string::npos &&
+        dlsym(RTLD_DEFAULT, name.c_str()) != nullptr)
+      script += name + ";\n";
+  return script + "};\n";
+}
+
+} // namespace
+
+void link(Workspace &workspace, const CommandLine &line, Words arguments) {
+  const std::string output = line.output.value_or("a.out");
+  const std::string libraries = workspace.root + "/lib";
+  arguments.insert(arguments.begin(), {"-Qunused-arguments", "-fuse-ld=lld", "-o", output});
+  if (line.has({"-r"})) // The bitcode stays in the object, for the link that takes that.
+    return workspace.run("clang++", arguments);
+  if (!line.has({"-static", "-static-pie"}))
+    arguments += {"-Wl,--push-state,--as-needed",
+                  libraries + "/libtenure.so",
+                  "-Wl,--pop-state",
+                  "-Xlinker",
+                  "-rpath",
+                  "-Xlinker",
+                  libraries};
+  const bool shared = line.has({"-shared"});
+  if (shared) // Or it would run, and keep loaded, the code of a library that has the same names.
+    arguments.insert(arguments.begin(), "-Wl,-Bsymbolic-functions");
+  const bool exporting = shared || line.has({"-rdynamic", "-Wl,--export-dynamic", "-Wl,-E"});
+
+  llvm::scope_exit removeOutput([&] {
+    if (llvm::sys::fs::is_regular_file(output))
+      std::remove(output.c_str());
+  });
+  std::vector<Module> modules;
+  std::set<std::string> asked;
+  for (bool again = true; again;) {
+    const Workspace::Process process = workspace.start("clang++", arguments, /*quiet=*/true);
+    const int status = Workspace::wait(process);
+    const std::optional<std::string> section =
+        status == 0 ? sectionOf(output, bitcodeSection) : std::nullopt;
+    if (!section) {
+      removeOutput.release();
+      return Workspace::conclude(process, status);
+    }
+    modules = linkEachTarget(*section, exporting);
+    // A function that only device code calls has a host twin, which pulls it out of an archive.
+    again = false;
+    for (const Module &module : modules)
+      for (const std::string &name : module.image.imports)
+        if (asked.insert(name).second) {
+          arguments += {"-u", name};
+          again = true;
+        }
+  }
+
+  arguments += {"-T", workspace.write(".ld", concat("SECTIONS { /DISCARD/ : { *(", bitcodeSection,
+                                                    ") } } INSERT AFTER .text;\n"))};
+  if (shared && std::ranges::none_of(arguments, [](const std::string &word) {
+        return word.find("-version-script") != std::string::npos;
+      }))
+    arguments +=
+        {"-Xlinker", "--version-script=" + workspace.write(".map", versionScriptFor(output))};
+  if (!modules.empty()) {
+    const std::array source{toolchain::registrationSource(fatBinaryOf(workspace, modules))};
+    arguments += {workspace.write(
+        ".o", workspace.tools.run(
+                  {"clang", {"-O1", "-fPIC", "-c"}, source, ".c", Errc::CompileFailure}))};
+  }
+  workspace.run("clang++", arguments);
+  removeOutput.release();
+}
+
+} // namespace tenure::compiler

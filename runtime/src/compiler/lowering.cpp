@@ -1,0 +1,173 @@
+#include "compiler/lowering.h"
+
+#include "base/text.h"
+#include "binary/reading.h"
+
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/DiagnosticPrinter.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/Linker/Linker.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+namespace tenure::compiler {
+namespace {
+
+using namespace llvm;
+
+std::vector<CallBase *> callsOf(Function &function) {
+  std::vector<CallBase *> calls;
+  for (User *user : function.users())
+    if (auto *call = dyn_cast<CallBase>(user);
+        call != nullptr && call->getCalledFunction() == &function)
+      calls.push_back(call);
+  return calls;
+}
+
+/// The name that OpenCL has for a function of <math.h>, or nothing.
+StringRef mathName(const Function &function) {
+  static constexpr auto names = std::to_array<StringRef>(
+      {"acos",  "acosh",    "asin",  "asinh",     "atan",  "atan2",     "atanh", "cbrt",
+       "ceil",  "copysign", "cos",   "cosh",      "erf",   "erfc",      "exp",   "exp10",
+       "exp2",  "expm1",    "fabs",  "fdim",      "floor", "fma",       "fmax",  "fmin",
+       "fmod",  "frexp",    "hypot", "ilogb",     "ldexp", "lgamma",    "log",   "log10",
+       "log1p", "log2",     "logb",  "nextafter", "pow",   "remainder", "rint",  "round",
+       "sin",   "sinh",     "sqrt",  "tan",       "tanh",  "tgamma",    "trunc"});
+  StringRef name = function.getName();
+  if (function.arg_empty() ||
+      (function.getArg(0)->getType()->isFloatTy() && !name.consume_back("f")))
+    return {};
+  if (name == "scalbn")
+    return "ldexp";
+  return is_contained(names, name) ? name : StringRef();
+}
+
+std::string openClSymbol(const Function &function) {
+  const StringRef name = mathName(function);
+  std::string symbol = concat("_Z", name.size(), std::string_view(name));
+  for (const Type *type : function.getFunctionType()->params()) {
+    if (type->isFloatingPointTy())
+      symbol += type->isFloatTy() ? "f" : "d";
+    else
+      symbol += type->isPointerTy() ? "Pi" : "i";
+  }
+  return symbol;
+}
+
+/// LLVM's libclc. Only the functions that are used are read.
+void linkMathLibrary(Module &module, const Target &target) {
+  const std::string path = concat(
+      TENURE_LIBCLC, target.family() == Family::Nvidia ? "/nvptx64--.bc" : "/amdgcn-amd-amdhsa.bc");
+  auto file = MemoryBuffer::getFile(path);
+  if (!file)
+    fail(Errc::ToolNotFound, "math functions for ", target.name(), " need libclc-22: cannot read ",
+         path);
+  std::unique_ptr<Module> library =
+      binary::unwrap(getOwningLazyBitcodeModule(std::move(*file), module.getContext()));
+  library->setTargetTriple(module.getTargetTriple());
+  library->setDataLayout(module.getDataLayout());
+  for (Function &function : *library) {
+    function.removeFnAttr("target-cpu");
+    function.removeFnAttr("target-features");
+  }
+  linkInto(module, std::move(library), Linker::LinkOnlyNeeded);
+}
+
+/// liboffload gives AMD's kernels nowhere to print to, and SPIR-V takes only constant formats.
+void dropPrintf(Module &module, const Target &target) {
+  Function *print = module.getFunction("printf");
+  if (print == nullptr)
+    return;
+  errs() << "tenure-c++: warning: printf in a kernel prints nothing on " << target.name() << "\n";
+  for (CallBase *call : callsOf(*print)) {
+    call->replaceAllUsesWith(Constant::getNullValue(call->getType()));
+    call->eraseFromParent();
+  }
+}
+
+} // namespace
+
+void lowerLocalMemory(Module &module, const Target &target) {
+  Function *marker = module.getFunction("tenureLocalMemory");
+  if (marker == nullptr)
+    return;
+  for (bool again = true; std::exchange(again, false);)
+    for (CallBase *call : callsOf(*marker))
+      if (Function &holder = *call->getFunction(); holder.hasFnAttribute(Attribute::AlwaysInline))
+        for (CallBase *outer : callsOf(holder)) {
+          InlineFunctionInfo info;
+          again = InlineFunction(*outer, info).isSuccess() || again;
+        }
+  const bool mock = target.family() == Family::X86;
+  for (CallBase *call : callsOf(*marker)) {
+    const auto number = [&](unsigned index) {
+      return cast<ConstantInt>(call->getArgOperand(index))->getZExtValue();
+    };
+    Type *type = ArrayType::get(Type::getInt8Ty(module.getContext()), number(0));
+    auto *variable = new GlobalVariable(
+        module, type, /*isConstant=*/false, GlobalValue::InternalLinkage, UndefValue::get(type),
+        "tenureGroupVariable", nullptr,
+        mock ? GlobalValue::GeneralDynamicTLSModel : GlobalValue::NotThreadLocal, mock ? 0 : 3);
+    variable->setAlignment(Align(std::max<std::uint64_t>(number(1), 16)));
+    IRBuilder<> builder(call);
+    call->replaceAllUsesWith(mock ? builder.CreateThreadLocalAddress(variable)
+                                  : builder.CreateAddrSpaceCast(variable, call->getType()));
+    call->eraseFromParent();
+  }
+}
+
+bool isBuiltIn(const Function &function) {
+  const StringRef name = function.getName();
+  return function.isIntrinsic() || !mathName(function).empty() || name == "printf" ||
+         name == "vprintf" || name.contains("__spirv_");
+}
+
+void lowerBuiltIns(Module &module, const Target &target) {
+  if (target.family() == Family::X86)
+    return;
+  if (target.family() != Family::Nvidia)
+    dropPrintf(module, target);
+  bool any = false;
+  for (Function &function : make_early_inc_range(module))
+    if (function.isDeclaration() && !mathName(function).empty()) {
+      const std::string symbol = openClSymbol(function);
+      any = true;
+      if (Function *twin = module.getFunction(symbol)) {
+        function.replaceAllUsesWith(twin);
+        function.eraseFromParent();
+      } else {
+        function.setName(symbol);
+      }
+    }
+  if (any && target.family() != Family::SpirV) // SPIR-V's code generator knows them by name.
+    linkMathLibrary(module, target);
+}
+
+void defineAsTrap(Function &function) {
+  IRBuilder<> builder(BasicBlock::Create(function.getContext(), "", &function));
+  builder.CreateIntrinsic(Intrinsic::trap, {});
+  builder.CreateUnreachable();
+}
+
+std::unique_ptr<Module> readModule(std::string_view bitcode, LLVMContext &context) {
+  return binary::unwrap(parseBitcodeFile({bitcode, "device code"}, context));
+}
+
+void linkInto(Module &module, std::unique_ptr<Module> other, unsigned flags) {
+  std::string errors;
+  module.getContext().setDiagnosticHandlerCallBack(
+      [](const DiagnosticInfo *info, void *text) {
+        raw_string_ostream out(*static_cast<std::string *>(text));
+        DiagnosticPrinterRawOStream printer(out);
+        if (info->getSeverity() == DS_Error)
+          info->print(printer);
+      },
+      &errors);
+  const bool failed = Linker::linkModules(module, std::move(other), flags);
+  module.getContext().setDiagnosticHandlerCallBack(nullptr);
+  if (failed)
+    fail(Errc::LinkFailure, "cannot link the device code: ", errors);
+}
+
+} // namespace tenure::compiler

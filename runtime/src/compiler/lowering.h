@@ -1,0 +1,26 @@
+// Rewrites of linked device code into what a target has.
+#pragma once
+
+#include "tenure/target.h"
+
+#include <llvm/IR/Module.h>
+
+namespace tenure::compiler {
+
+/// Gives each call of `tenureLocalMemory` a variable in local memory.
+void lowerLocalMemory(llvm::Module &module, const Target &target);
+
+/// Whether `function` is one of the C library's that kernels may call.
+bool isBuiltIn(const llvm::Function &function);
+
+/// Points those calls at the target's own functions, and links in what has to be.
+void lowerBuiltIns(llvm::Module &module, const Target &target);
+
+/// Makes a function that has no body stop the kernel.
+void defineAsTrap(llvm::Function &function);
+
+/// Throws if the module cannot be read or linked.
+std::unique_ptr<llvm::Module> readModule(std::string_view bitcode, llvm::LLVMContext &context);
+void linkInto(llvm::Module &module, std::unique_ptr<llvm::Module> other, unsigned flags = 0);
+
+} // namespace tenure::compiler

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "sycl/state.h"
+#include "sycl/tenure/queue.h"
+
+#include <llvm/ADT/SmallVector.h>
+
+#include <variant>
+
+namespace sycl::detail {
+
+struct QueueState;
+
+/// What one command group asks for. A warm launch fits in it without an allocation.
+struct Command {
+  struct Launch {
+    /// A call site is borrowed from its library, so only until `submit` returns.
+    std::variant<const tenure::CallSite *, tenure::CallSite, tenure::Kernel> kernel;
+    tenure::Launch shape;
+  };
+  struct Copy {
+    void *to;
+    const void *from;
+    size_t size;
+  };
+  struct Fill {
+    void *to;
+    llvm::SmallVector<std::byte, 16> pattern;
+    size_t size;
+  };
+  /// One of `to` and `from` is null.
+  struct GlobalCopy {
+    tenure::on_device::GlobalKey key;
+    tenure::LibraryId library;
+    size_t offset;
+    Copy host;
+  };
+  using HostTask = std::function<void(const interop_handle &)>;
+  /// Where an argument is in `bytes`. One that was never set has no alignment.
+  struct Slot {
+    size_t offset = 0, size = 0, alignment = 0;
+  };
+
+  /// Queues everything but the dependencies, unless the action is a host task.
+  void issue(const tenure::Queue &core) const;
+  /// Lets go of what is borrowed, by building the kernel now.
+  void makeLasting(const tenure::Queue &core);
+
+  /// Only while the command group's function runs.
+  const QueueState *queue = nullptr;
+  llvm::SmallVector<EventState, 1> earlier;
+  std::vector<Fill> first;
+  std::variant<std::monostate, Launch, Copy, Fill, GlobalCopy, HostTask> action;
+  llvm::SmallVector<std::byte, 256> bytes;
+  llvm::SmallVector<Slot, 4> arguments;
+  size_t localMemory = 0;
+  std::optional<Bundle> bundle;
+};
+
+} // namespace sycl::detail

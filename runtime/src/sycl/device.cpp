@@ -1,0 +1,190 @@
+// Platforms, devices and contexts, and what they say of themselves.
+#include "base/text.h"
+#include "sycl/state.h"
+#include "sycl/tenure/interop.h"
+#include "tenure/device_code.h"
+
+namespace sycl {
+
+using detail::Access;
+using detail::guarded;
+using detail::infoOf;
+
+namespace {
+
+const std::vector<tenure::DeviceInfo> &allDevices() {
+  return *guarded([] { return &tenure::Runtime::current().devices(); });
+}
+
+} // namespace
+
+const tenure::DeviceInfo &detail::infoOf(const device &target) {
+  return allDevices().at(indexOf(target));
+}
+
+device::device() : device(default_selector_v) {}
+
+device device::best(const std::function<int(const device &)> &score) {
+  std::optional<device> best;
+  int highest = -1;
+  std::string offered;
+  for (const device &candidate : get_devices()) {
+    if (const int points = score(candidate); points > highest) {
+      best = candidate;
+      highest = points;
+    }
+    offered += tenure::concat(offered.empty() ? "" : ", ", infoOf(candidate).name);
+  }
+  if (!best)
+    detail::raise(errc::runtime,
+                  "the selector takes none of the devices, which are GPUs: " + offered);
+  return *best;
+}
+
+std::vector<device> device::get_devices(info::device_type type) {
+  using enum info::device_type;
+  std::vector<device> devices;
+  size_t count = type == all || type == gpu ? allDevices().size() : 0;
+  if (type == automatic)
+    count = 1;
+  devices.reserve(count);
+  for (size_t index = 0; index < count; ++index)
+    devices.push_back(device(index));
+  return devices;
+}
+
+bool device::has(aspect wanted) const {
+  return std::ranges::count(get_info<info::device::aspects>(), wanted) != 0;
+}
+
+platform device::get_platform() const {
+  const auto &all = allDevices();
+  const auto first = std::ranges::find(all, infoOf(*this).platform, &tenure::DeviceInfo::platform);
+  return Access::make<platform>(device(static_cast<size_t>(first - all.begin())));
+}
+
+std::vector<device> platform::get_devices(info::device_type type) const {
+  std::vector<device> devices = device::get_devices(type);
+  std::erase_if(devices, [&](const device &each) { return each.get_platform() != *this; });
+  return devices;
+}
+
+std::vector<platform> platform::get_platforms() {
+  std::vector<platform> platforms;
+  for (const device &each : device::get_devices())
+    if (each.get_platform().state_ == each)
+      platforms.push_back(each.get_platform());
+  return platforms;
+}
+
+context platform::khr_get_default_context() const {
+  return Access::make<context>(std::make_shared<const detail::ContextState>(
+      guarded([&] { return tenure::Runtime::current().defaultContext(detail::indexOf(state_)); }),
+      get_devices()));
+}
+
+context::context(const std::vector<device> &devices, async_handler handler,
+                 const property_list & /*properties*/) {
+  std::vector<size_t> indices(devices.size());
+  std::ranges::transform(devices, indices.begin(), detail::indexOf);
+  state_ = std::make_shared<const detail::ContextState>(
+      guarded([&] { return tenure::Runtime::current().createContext(indices); }), devices,
+      std::move(handler));
+}
+
+std::vector<device> context::get_devices() const { return state_->devices; }
+
+detail::Identity context::identity() const {
+  return {static_cast<std::uintptr_t>(state_->core.id())};
+}
+
+namespace detail {
+
+void checkMember(const context &in, const device &target) {
+  if (std::ranges::count(Access::state(in)->devices, target) == 0)
+    raise(errc::invalid, "the device is not in the context");
+}
+
+void *nativeOf(const device &object) { return infoOf(object).handle.address; }
+void *nativeOf(const context &object) {
+  return guarded([&] { return coreOf(object).native().address; });
+}
+
+size_t largestGroupAlong(const device &target, int axis) {
+  return infoOf(target).facts.groupSizes.at(static_cast<size_t>(axis));
+}
+
+std::vector<aspect> query(const device &object, info::device::aspects /*descriptor*/) {
+  using enum aspect;
+  std::vector aspects{gpu,
+                      fp16,
+                      fp64,
+                      atomic64,
+                      online_compiler,
+                      online_linker,
+                      queue_profiling,
+                      usm_device_allocations,
+                      usm_host_allocations,
+                      usm_shared_allocations};
+  if (infoOf(object).compileTarget.family() == tenure::Family::X86)
+    aspects.insert(aspects.end(), {emulated, host_debuggable, usm_atomic_host_allocations,
+                                   usm_atomic_shared_allocations});
+  return aspects;
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names.
+#define TENURE_ANSWER(Owner, space, descriptor, ...)                                               \
+  info::space::descriptor::return_type query([[maybe_unused]] const Owner &object,                 \
+                                             info::space::descriptor) {                            \
+    return __VA_ARGS__;                                                                            \
+  }
+#define TENURE_DEVICE(...) TENURE_ANSWER(device, device, __VA_ARGS__)
+// NOLINTEND(bugprone-macro-parentheses)
+
+TENURE_ANSWER(platform, platform, profile, "FULL_PROFILE")
+TENURE_ANSWER(platform, platform, version, infoOf(Access::state(object)).facts.driverVersion)
+TENURE_ANSWER(platform, platform, name, infoOf(Access::state(object)).platform)
+TENURE_ANSWER(platform, platform, vendor, infoOf(Access::state(object)).facts.vendor)
+
+TENURE_DEVICE(device_type, info::device_type::gpu)
+TENURE_DEVICE(vendor_id, infoOf(object).facts.vendorId)
+TENURE_DEVICE(max_compute_units, infoOf(object).facts.computeUnits)
+TENURE_DEVICE(max_work_item_dimensions, 3)
+TENURE_DEVICE(max_work_group_size, infoOf(object).facts.groupSize)
+TENURE_DEVICE(max_num_sub_groups,
+              infoOf(object).facts.groupSize / infoOf(object).facts.subGroupSize)
+TENURE_DEVICE(sub_group_sizes, {infoOf(object).facts.subGroupSize})
+TENURE_DEVICE(max_clock_frequency, infoOf(object).facts.megahertz)
+TENURE_DEVICE(address_bits, 64)
+TENURE_DEVICE(max_mem_alloc_size, infoOf(object).facts.largestAllocation)
+TENURE_DEVICE(max_parameter_size, tenure::on_device::largestClosure)
+TENURE_DEVICE(mem_base_addr_align, 512)
+TENURE_DEVICE(global_mem_size, infoOf(object).facts.memory)
+TENURE_DEVICE(local_mem_type, info::local_mem_type::local)
+TENURE_DEVICE(local_mem_size, localMemoryOf(infoOf(object)))
+TENURE_DEVICE(atomic_memory_order_capabilities,
+              {memory_order_relaxed, memory_order_acquire, memory_order_release,
+               memory_order_acq_rel, memory_order_seq_cst})
+TENURE_DEVICE(atomic_memory_scope_capabilities,
+              {memory_scope_work_item, memory_scope_sub_group, memory_scope_work_group,
+               memory_scope_device, memory_scope_system})
+TENURE_DEVICE(profiling_timer_resolution, 1)
+TENURE_DEVICE(is_available, true)
+TENURE_DEVICE(partition_max_sub_devices, 0)
+TENURE_DEVICE(platform, object.get_platform())
+TENURE_DEVICE(name, infoOf(object).name)
+TENURE_DEVICE(vendor, infoOf(object).facts.vendor)
+TENURE_DEVICE(driver_version, infoOf(object).facts.driverVersion)
+TENURE_DEVICE(version, infoOf(object).target.name())
+
+TENURE_ANSWER(context, context, platform, object.get_platform())
+TENURE_ANSWER(context, context, devices, object.get_devices())
+
+// liboffload tells nothing about a kernel, so these are the device's.
+TENURE_ANSWER(device, kernel_device_specific, work_group_size, infoOf(object).facts.groupSize)
+TENURE_ANSWER(device, kernel_device_specific, preferred_work_group_size_multiple,
+              infoOf(object).facts.subGroupSize)
+TENURE_ANSWER(device, kernel_device_specific, max_sub_group_size, infoOf(object).facts.subGroupSize)
+
+} // namespace detail
+} // namespace sycl

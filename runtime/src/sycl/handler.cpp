@@ -1,0 +1,251 @@
+// From a handler's calls to a `Command`, and from that to the core's queue.
+#include "base/text.h"
+#include "sycl/lane.h"
+
+namespace sycl {
+
+using detail::Access;
+using detail::Command;
+using detail::raise;
+using detail::Shape;
+using tenure::concat;
+
+namespace {
+
+template <class Action> void act(Command &command, Action &&action) {
+  if (!std::holds_alternative<std::monostate>(command.action))
+    raise(errc::invalid, "a command group may have only one action");
+  command.action = std::forward<Action>(action);
+}
+
+size_t product(size_t a, size_t b, errc code) {
+  size_t result = 0;
+  if (__builtin_mul_overflow(a, b, &result))
+    raise(code, concat(a, " times ", b, " does not fit in a size_t"));
+  return result;
+}
+
+Command::Fill fillOf(void *to, const void *pattern, size_t size, size_t count) {
+  const auto *bytes = static_cast<const std::byte *>(pattern);
+  return {to, {bytes, bytes + size}, product(size, count, errc::invalid)};
+}
+
+/// The groups that an `nd_range` asks for, if the device has them.
+tenure::Launch groupsOf(const Shape &shape, const tenure::DeviceInfo &device) {
+  tenure::Launch launch;
+  for (size_t axis = 0; axis < 3; ++axis) {
+    const size_t all = shape.global[axis];
+    const size_t each = shape.local[axis];
+    if (each == 0 || all % each != 0)
+      raise(errc::nd_range,
+            concat("a work-group size of ", each, " does not divide a range of ", all));
+    if (each > device.facts.groupSizes[axis])
+      raise(errc::nd_range, concat("a work-group size of ", each, " is past the limit of ",
+                                   device.facts.groupSizes[axis], " in its dimension"));
+    size_t most = device.target.family() == tenure::Family::Amd ? UINT32_MAX / each : INT32_MAX;
+    if (axis != 0 && device.target.family() == tenure::Family::Nvidia)
+      most = UINT16_MAX;
+    if (all / each > most)
+      raise(errc::nd_range,
+            concat(all / each, " work-groups are past the limit of ", most, " in their dimension"));
+    launch.groups[axis] = static_cast<std::uint32_t>(all / each);
+    launch.groupSize[axis] = static_cast<std::uint32_t>(each);
+  }
+  if (const size_t size = shape.local[0] * shape.local[1] * shape.local[2];
+      size > device.facts.groupSize)
+    raise(errc::nd_range,
+          concat("a work-group of ", size, " is past the limit of ", device.facts.groupSize));
+  return launch;
+}
+
+/// Nothing if there are no work-items.
+std::optional<tenure::Launch> launchOf(Shape shape, const tenure::DeviceInfo &device) {
+  constexpr size_t usualGroup = 256;
+  const size_t count = product(product(shape.global[0], shape.global[1], errc::nd_range),
+                               shape.global[2], errc::nd_range);
+  if (count == 0)
+    return std::nullopt;
+  if (shape.kind == Shape::Kind::Exact) {
+    shape.local[1] = shape.local[2] = 1;
+    for (shape.local[0] = usualGroup; shape.global[0] % shape.local[0] != 0;)
+      --shape.local[0];
+  }
+  if (shape.kind == Shape::Kind::Exact || shape.kind == Shape::Kind::Groups)
+    return groupsOf(shape, device);
+  // The mock runs work-items one after another, so one with a loop is its fastest.
+  if (device.compileTarget.family() == tenure::Family::X86)
+    return tenure::Launch{};
+  const size_t size = std::min(usualGroup, count);
+  const size_t most = shape.kind == Shape::Kind::Few ? 8 * std::max(device.facts.computeUnits, 1U)
+                                                     : UINT32_MAX / usualGroup;
+  return tenure::Launch{
+      .groups = {static_cast<std::uint32_t>(std::min(((count - 1) / size) + 1, most)), 1, 1},
+      .groupSize = {static_cast<std::uint32_t>(size), 1, 1}};
+}
+
+void launch(Command &command, decltype(Command::Launch::kernel) kernel, const Shape &shape) {
+  const tenure::DeviceInfo &device = command.queue->lane->device;
+  if (command.localMemory != 0 && shape.kind != Shape::Kind::Groups)
+    raise(errc::kernel_argument, "only a kernel over an nd_range may have a local_accessor");
+  if (std::ranges::count(command.arguments, 0U, &Command::Slot::alignment) != 0)
+    raise(errc::kernel_argument, "one of the kernel's arguments was not set");
+  std::optional<tenure::Launch> groups = launchOf(shape, device);
+  if (!groups) {
+    act(command, Command::Copy{});
+    return;
+  }
+  groups->localMemory = command.localMemory;
+  act(command, Command::Launch{std::move(kernel), *groups});
+}
+
+void checkContext(const Command &command, const context &other) {
+  if (other != command.queue->in)
+    raise(errc::invalid, "the kernel or bundle is of another context than the queue");
+}
+
+/// A global is private to its source file, or its library's, or else another library's.
+void copyGlobal(const tenure::Queue &queue, const Command::GlobalCopy &copy) {
+  const std::string name = copy.key.name();
+  const std::string own = tenure::on_device::privateName(name, copy.key.unit);
+  const std::array<tenure::Global, 3> candidates{
+      {{own, copy.library}, {name, copy.library}, {name}}};
+  for (const tenure::Global &global : candidates) {
+    try {
+      if (copy.host.to != nullptr)
+        queue.read(global, copy.offset, {static_cast<std::byte *>(copy.host.to), copy.host.size});
+      else
+        queue.write(global, copy.offset,
+                    {static_cast<const std::byte *>(copy.host.from), copy.host.size});
+      return;
+    } catch (const tenure::Error &error) {
+      if (error.code() != tenure::Errc::NotFound)
+        throw;
+    }
+  }
+  raise(errc::invalid, "no kernel that suits the device uses the device_global");
+}
+
+} // namespace
+
+void Command::issue(const tenure::Queue &core) const {
+  for (const Fill &fill : first)
+    core.fill(fill.to, fill.pattern, fill.size);
+  if (const auto *launch = std::get_if<Launch>(&action)) {
+    llvm::SmallVector<tenure::Argument, 4> passed;
+    for (const Slot &slot : arguments)
+      passed.push_back({bytes.data() + slot.offset, slot.size, slot.alignment});
+    tenure::Launch shape = launch->shape;
+    shape.arguments = passed;
+    if (const auto *borrowed = std::get_if<const tenure::CallSite *>(&launch->kernel))
+      core.launch(**borrowed, shape);
+    else if (const auto *site = std::get_if<tenure::CallSite>(&launch->kernel))
+      core.launch(*site, shape);
+    else
+      core.launch(std::get<tenure::Kernel>(launch->kernel), shape);
+  } else if (const auto *copy = std::get_if<Copy>(&action)) {
+    core.copy(copy->to, copy->from, copy->size);
+  } else if (const auto *fill = std::get_if<Fill>(&action)) {
+    core.fill(fill->to, fill->pattern, fill->size);
+  } else if (const auto *global = std::get_if<GlobalCopy>(&action)) {
+    copyGlobal(core, *global);
+  }
+}
+
+void Command::makeLasting(const tenure::Queue &core) {
+  bundle.reset();
+  auto *launch = std::get_if<Launch>(&action);
+  if (launch == nullptr)
+    return;
+  if (const auto *borrowed = std::get_if<const tenure::CallSite *>(&launch->kernel))
+    launch->kernel = core.kernel(**borrowed);
+  else if (const auto *site = std::get_if<tenure::CallSite>(&launch->kernel))
+    launch->kernel = core.kernel(*site);
+}
+
+std::uint32_t detail::reserveLocal(handler &group, size_t size, size_t alignment) {
+  Command &command = Access::state(group);
+  const size_t offset = (command.localMemory + alignment - 1) / alignment * alignment;
+  const std::uint64_t limit = localMemoryOf(command.queue->lane->device);
+  if (size > limit || offset + size > limit)
+    raise(errc::memory_allocation,
+          concat("the kernel's local memory is past the device's ", limit, " bytes"));
+  command.localMemory = offset + size;
+  return static_cast<std::uint32_t>(offset);
+}
+
+void handler::depends_on(const event &earlier) {
+  if (Access::state(earlier).lane)
+    state_.earlier.push_back(Access::state(earlier));
+}
+
+void handler::depends_on(const std::vector<event> &earlier) {
+  for (const event &each : earlier)
+    depends_on(each);
+}
+
+void handler::use_kernel_bundle(const kernel_bundle<bundle_state::executable> &bundle) {
+  checkContext(state_, bundle.get_context());
+  state_.bundle = bundle;
+}
+
+void handler::ext_tenure_set_arg(int index, const void *bytes, size_t size, size_t alignment) {
+  if (index < 0 || static_cast<size_t>(index) >= ::tenure::on_device::largestClosure)
+    raise(errc::kernel_argument, concat("a kernel has no argument ", index));
+  const auto position = static_cast<size_t>(index);
+  state_.arguments.resize(std::max(state_.arguments.size(), position + 1));
+  state_.arguments[position] = {state_.bytes.size(), size, alignment};
+  state_.bytes.append(static_cast<const std::byte *>(bytes),
+                      static_cast<const std::byte *>(bytes) + size);
+}
+
+void handler::launchClosure(detail::Site &site, const Shape &shape, const void *body, size_t size,
+                            size_t alignment) {
+  const kernel_id &id = detail::resolve(site);
+  state_.arguments.clear();
+  ext_tenure_set_arg(0, body, size, alignment);
+  set_arg(1, nullptr); // `Closure::asserts`, of a kernel that has none.
+  if (!state_.bundle)
+    sycl::launch(state_, &Access::state(id)->site, shape);
+  else if (state_.bundle->has_kernel(id))
+    launchKernel(detail::kernelIn(*state_.bundle, id.get_name()), shape);
+  else
+    raise(errc::kernel_not_supported,
+          concat("kernel ", id.get_name(), " is not in the command group's bundle"));
+}
+
+void handler::launchKernel(const kernel &object, const Shape &shape) {
+  checkContext(state_, object.get_context());
+  sycl::launch(state_, Access::state(object)->on(state_.queue->target), shape);
+}
+
+void handler::launchId(const kernel_id &id, const Shape &shape) {
+  sycl::launch(state_, Access::state(id)->site, shape);
+}
+
+void handler::hostTask(Command::HostTask task) { act(state_, std::move(task)); }
+
+void handler::memcpy(void *to, const void *from, size_t size) {
+  act(state_, Command::Copy{to, from, size});
+}
+
+void handler::fillWith(void *to, const void *pattern, size_t size, size_t count) {
+  act(state_, fillOf(to, pattern, size, count));
+}
+
+void handler::fillFirst(void *to, const void *pattern, size_t size, size_t count) {
+  state_.first.push_back(fillOf(to, pattern, size, count));
+}
+
+void handler::copyGlobal(const detail::GlobalRange &global, void *to, const void *from) {
+  if (global.offset > global.limit || global.size > global.limit - global.offset)
+    raise(errc::invalid, concat(global.size, " bytes at offset ", global.offset,
+                                " do not fit in a device_global of ", global.limit));
+  const auto library = detail::guarded(
+      [&] { return tenure::Runtime::current().library(global.library->fatBinary); });
+  act(state_, Command::GlobalCopy{global.key,
+                                  library.value_or(tenure::LibraryId::Any),
+                                  global.start + global.offset,
+                                  {to, from, global.size}});
+}
+
+} // namespace sycl

@@ -1,0 +1,57 @@
+// What SYCL's handles point to, and the bridge between the core's errors and SYCL's.
+#pragma once
+
+#include "sycl/tenure/kernel.h"
+#include "tenure/runtime.h"
+#include "tenure/work_item.h"
+
+namespace sycl::detail {
+
+struct ContextState {
+  tenure::Context core;
+  std::vector<device> devices;
+  async_handler onError;
+};
+
+struct KernelName {
+  tenure::CallSite site;
+};
+
+struct KernelState {
+  context in;
+  std::vector<std::pair<size_t, tenure::Kernel>> byDevice;
+  std::optional<Bundle> bundle;
+
+  /// Throws unless the kernel was built for `target`.
+  const tenure::Kernel &on(const device &target) const;
+};
+
+inline size_t indexOf(const device &target) { return Access::state(target); }
+inline const tenure::Context &coreOf(const context &in) { return Access::state(in)->core; }
+const tenure::DeviceInfo &infoOf(const device &target);
+
+/// SPIR-V code has an array of a fixed size for it (tenure/work_item.h).
+inline std::uint64_t localMemoryOf(const tenure::DeviceInfo &info) {
+  const bool fixed = info.compileTarget.family() == tenure::Family::SpirV;
+  return std::min(info.facts.localMemory, fixed ? tenure::on_device::spirVLocalMemory : UINT64_MAX);
+}
+
+/// Throws unless `target` is one of the context's devices.
+void checkMember(const context &in, const device &target);
+
+/// The id that `site` stands for. It lasts until the site's library unloads.
+const kernel_id &resolve(Site &site);
+kernel kernelIn(const Bundle &bundle, const std::string &name);
+
+[[noreturn]] void translate(const tenure::Error &error);
+
+/// Every call into the core goes through this.
+template <class Call> decltype(auto) guarded(const Call &call) {
+  try {
+    return call();
+  } catch (const tenure::Error &error) {
+    translate(error);
+  }
+}
+
+} // namespace sycl::detail

@@ -1,0 +1,13 @@
+tenure_test(sycl_host_test host_test.cpp USES tenure LABELS threads)
+target_compile_options(sycl_host_test PRIVATE ${TENURE_SUBJECT_FLAGS})
+add_dependencies(sycl_host_test tenure-mock)
+set_tests_properties(sycl_host_test PROPERTIES ENVIRONMENT TENURE_OFFLOAD=mock)
+
+if(TARGET tenure-c++)
+  tenure_hw_suite(sycl_host_test COMMAND tests/sycl_host_test WITH sycl_host_test tenure)
+
+  set(program ${PROJECT_BINARY_DIR}/tests/sycl_test)
+  tenure_sycl_binary(sycl_test ${program} bundles_test.cpp kernels_test.cpp math_test.cpp
+    LINK -lgtest_main -lgtest)
+  tenure_sycl_test(sycl_test tests/sycl_test --gtest_brief=1 WITH sycl_test ${program})
+endif()

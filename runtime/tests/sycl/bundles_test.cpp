@@ -1,0 +1,126 @@
+// Kernel ids, bundles, device globals, source text and native handles.
+#include "fixture.h"
+
+#include <algorithm>
+
+namespace tenure::test {
+
+class Stores;
+sycl::ext::oneapi::experimental::device_global<int> counter{40};
+
+namespace {
+
+using namespace sycl;
+using Bundles = OnAQueue;
+
+ext::oneapi::experimental::device_global<double[3]> table;
+
+void store(handler &commands, int *to) {
+  commands.single_task<Stores>([=] { *to = 7; });
+}
+
+TEST_F(Bundles, AKernelRunsFromTheBundleThatHasIt) {
+  const kernel_id id = get_kernel_id<Stores>();
+  const std::vector<kernel_id> ids = get_kernel_ids();
+  EXPECT_EQ(std::count(ids.begin(), ids.end(), id), 1);
+  EXPECT_TRUE(is_compatible<Stores>(queue.get_device()));
+  const auto bundle = link(compile(
+      get_kernel_bundle<bundle_state::input>(queue.get_context(), {queue.get_device()}, {id})));
+  EXPECT_TRUE(bundle.has_kernel(id));
+  EXPECT_EQ(
+      bundle.get_kernel(id),
+      (get_kernel_bundle<Stores, bundle_state::executable>(queue.get_context()).get_kernel(id)));
+  int *result = shared<int>();
+  queue
+      .submit([&](handler &commands) {
+        commands.use_kernel_bundle(bundle);
+        store(commands, result);
+      })
+      .wait();
+  EXPECT_EQ(*result, 7);
+
+  sycl::queue elsewhere(context(queue.get_device()), queue.get_device());
+  EXPECT_TRUE(throws(errc::invalid, "another context", [&] {
+    elsewhere.submit([&](handler &commands) { commands.use_kernel_bundle(bundle); });
+  }));
+}
+
+TEST_F(Bundles, EachContextHasItsOwnInstanceOfADeviceGlobal) {
+  const auto countOn = [](sycl::queue &on) {
+    const double written[2]{1, 2};
+    int seen = 0;
+    on.copy(written, table, 2, 1).wait();
+    on.single_task([] {
+        counter = counter + static_cast<int>(table[0] + table[1] + table[2]);
+      }).wait();
+    on.copy(counter, &seen).wait();
+    return seen;
+  };
+  for (int round = 0; round < 2; ++round) {
+    sycl::queue fresh(context(queue.get_device()), queue.get_device());
+    EXPECT_EQ(countOn(fresh), 43);
+    EXPECT_EQ(countOn(fresh), 46);
+  }
+  const double four[4]{};
+  EXPECT_TRUE(throws(errc::invalid, "do not fit", [&] { queue.copy(four, table, 4); }));
+}
+
+TEST_F(Bundles, SourceTextIsBuiltLinkedAndLaunched) {
+  const auto compiled = [&](const std::string &text) {
+    return ext::tenure::compile_source(queue.get_context(), {queue.get_device()}, text);
+  };
+  try {
+    compiled("");
+  } catch (const exception &error) {
+    ASSERT_NE(std::string(error.what()).find("was not found"), std::string::npos) << error.what();
+    GTEST_SKIP() << error.what();
+  }
+  const kernel scale =
+      link({compiled("TENURE_EXPORT int twice(int x) { return 2 * x; }"),
+            compiled(
+                "TENURE_IMPORT int twice(int); TENURE_KERNEL(scale, int *data; int add;) {"
+                "  const auto i = tenure::on_device::globalId(0); data[i] = twice(i) + add; }")})
+          .ext_tenure_get_kernel("scale");
+  int *data = shared<int>(600);
+  queue
+      .submit([&](handler &commands) {
+        commands.set_args(data, 5);
+        commands.parallel_for(599, scale);
+      })
+      .wait();
+  EXPECT_EQ(std::tuple(data[0], data[598], data[599]), std::tuple(5, 1201, 0));
+  EXPECT_TRUE(
+      throws(errc::build, "undeclared identifier 'oops'", [&] { compiled("int x = oops;"); }));
+}
+
+TEST_F(Bundles, ABorrowedNativeKernelIsGivenBackAfterItsWork) {
+  constexpr backend offload = backend::ext_tenure_offload;
+  const kernel built =
+      get_kernel_bundle<Stores, bundle_state::executable>(queue.get_context()).get_kernel<Stores>();
+  ext::tenure::native_kernel native = get_native<offload>(built);
+  bool givenBack = false;
+  native.give_back = [&] { givenBack = true; };
+  int *result = shared<int>();
+  queue.submit([&](handler &commands) {
+    commands.set_args(result, nullptr);
+    commands.single_task(make_kernel<offload>(native, queue.get_context()));
+  });
+  EXPECT_FALSE(givenBack);
+  queue.wait();
+  EXPECT_TRUE(givenBack);
+  EXPECT_EQ(*result, 7);
+}
+
+TEST_F(Bundles, AKernelWaitsBehindAHostTask) {
+  int *value = shared<int>();
+  const event first = queue.submit([&](handler &commands) { store(commands, value); });
+  const event task = queue.submit([&](handler &commands) {
+    commands.depends_on(first);
+    commands.host_task([=] { *value *= 2; });
+  });
+  queue.single_task(task, [=] { ++*value; }).wait();
+  EXPECT_EQ(*value, 15);
+}
+
+} // namespace
+} // namespace tenure::test

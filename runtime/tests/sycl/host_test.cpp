@@ -1,0 +1,218 @@
+// What needs no kernel, so that it runs under the sanitizers too.
+#include "fixture.h"
+
+#include <atomic>
+#include <future>
+#include <thread>
+#include <unordered_set>
+
+namespace tenure::test {
+namespace {
+
+using namespace sycl;
+using Host = OnAQueue;
+
+template <class Task>
+event hostTask(sycl::queue &on, Task task, const std::vector<event> &earlier = {}) {
+  return on.submit([&](handler &commands) {
+    commands.depends_on(earlier);
+    commands.host_task(std::move(task));
+  });
+}
+
+bool isComplete(const event &what) {
+  return what.get_info<info::event::command_execution_status>() ==
+         info::event_command_status::complete;
+}
+
+TEST_F(Host, SelectorsChooseAmongThePlatformsDevices) {
+  std::unordered_set<device> listed;
+  for (const platform &each : platform::get_platforms())
+    for (const device &member : each.get_devices()) {
+      EXPECT_EQ(member.get_platform(), each);
+      EXPECT_TRUE(listed.insert(member).second);
+    }
+  const device last = device::get_devices().back();
+  EXPECT_EQ(listed.size(), device::get_devices(info::device_type::gpu).size());
+  EXPECT_EQ(device([&](const device &candidate) { return candidate == last ? 2 : 1; }), last);
+  EXPECT_TRUE(device(aspect_selector(aspect::fp64, aspect::usm_shared_allocations)).is_gpu());
+  EXPECT_TRUE(
+      throws(errc::runtime, last.get_info<info::device::name>(), [] { device{cpu_selector_v}; }));
+  EXPECT_GE(last.get_info<info::device::max_work_group_size>(), 256U);
+  EXPECT_GE(last.get_info<info::device::max_work_item_sizes<2>>()[1], 256U);
+  EXPECT_GE(last.get_info<info::device::local_mem_size>(), 32768U);
+}
+
+TEST_F(Host, QueuesShareTheDefaultContext) {
+  EXPECT_EQ(sycl::queue().get_context(), queue.get_context());
+  EXPECT_NE(context(queue.get_device()), queue.get_context());
+  EXPECT_NE(sycl::queue(), queue);
+  EXPECT_TRUE(sycl::queue(property::queue::in_order()).is_in_order());
+  EXPECT_TRUE(
+      throws(errc::invalid, "property", [&] { queue.get_property<property::queue::in_order>(); }));
+}
+
+TEST_F(Host, APointerKnowsItsAllocation) {
+  const context in = queue.get_context();
+  for (const usm::alloc kind : {usm::alloc::host, usm::alloc::device, usm::alloc::shared}) {
+    int *memory = sycl::aligned_alloc<int>(8192, 10, queue, kind);
+    EXPECT_EQ(reinterpret_cast<std::uintptr_t>(memory) % 8192, 0U);
+    EXPECT_EQ(get_pointer_type(memory + 9, in), kind);
+    EXPECT_EQ(get_pointer_device(memory, in), queue.get_device());
+    EXPECT_EQ(get_pointer_type(memory, context(queue.get_device())), usm::alloc::unknown);
+    sycl::free(memory, queue);
+    EXPECT_EQ(get_pointer_type(memory, in), usm::alloc::unknown);
+    EXPECT_TRUE(throws(errc::invalid, "not an allocation", [&] { sycl::free(memory, queue); }));
+  }
+  EXPECT_EQ(malloc_device(0, queue), nullptr);
+  EXPECT_EQ(malloc_device<int>(SIZE_MAX / 2, queue), nullptr);
+  EXPECT_EQ(malloc_device(size_t{1} << 50, queue), nullptr);
+}
+
+TEST_F(Host, CopiesAndFillsGoBetweenAllKindsOfMemoryInOrder) {
+  using Triple = std::array<short, 3>;
+  sycl::queue ordered(property::queue::in_order{});
+  constexpr size_t count = 100;
+  auto *onDevice = malloc_device<Triple>(count, queue);
+  auto *pinned = malloc_host<Triple>(count, queue);
+  auto *both = shared<Triple>(count);
+  std::vector<Triple> first(count);
+  std::vector<Triple> second(count);
+  ordered.fill(onDevice, Triple{1, 2, 3}, count);
+  ordered.memset(onDevice + 1, 0, sizeof(Triple));
+  ordered.prefetch(both, count);
+  ordered.copy(onDevice, pinned, count);
+  ordered.memset(onDevice, 0, count * sizeof(Triple));
+  ordered.copy(pinned, first.data(), count);
+  ordered.copy(first.data(), onDevice, count);
+  ordered.copy(onDevice, both, count);
+  ordered.copy(both, second.data(), count).wait();
+  std::vector<Triple> expected(count, {1, 2, 3});
+  expected[1] = {};
+  EXPECT_EQ(second, expected);
+  EXPECT_TRUE(throws(errc::invalid, "do not fit",
+                     [&] { ordered.memset(onDevice + 1, 0, count * sizeof(Triple)); }));
+  sycl::free(onDevice, queue);
+  sycl::free(pinned, queue);
+}
+
+TEST_F(Host, AHostTaskHoldsBackOnlyWhatDependsOnIt) {
+  std::promise<void> go;
+  int *values = shared<int>(3);
+  sycl::queue other;
+  const event task = hostTask(queue, [=, gate = go.get_future()] {
+    gate.wait();
+    values[0] = 5;
+  });
+  const event after = other.copy(values, values + 1, 1, task);
+  queue.fill(values + 2, 9, 1).wait();
+  EXPECT_FALSE(isComplete(task));
+  EXPECT_FALSE(isComplete(after));
+  go.set_value();
+  after.wait();
+  EXPECT_TRUE(isComplete(task) && isComplete(after) && isComplete(event()));
+  EXPECT_EQ(std::vector(values, values + 3), (std::vector{5, 5, 9}));
+}
+
+TEST_F(Host, ThreadsMixHostTasksAndCopiesOnOneQueueInOrder) {
+  sycl::queue ordered(property::queue::in_order{});
+  int *values = shared<int>(8);
+  std::vector<std::thread> threads;
+  for (int *mine = values; mine != values + 8; mine += 2)
+    threads.emplace_back([=]() mutable {
+      for (int round = 0; round < 100; ++round) {
+        hostTask(ordered, [=] { mine[0] = mine[1] + 1; });
+        ordered.copy(mine, mine + 1, 1);
+      }
+    });
+  for (std::thread &thread : threads)
+    thread.join();
+  ordered.wait();
+  EXPECT_EQ(std::vector(values, values + 8), std::vector(8, 100));
+}
+
+TEST_F(Host, AHostTaskOutlivesItsQueueAndIsGoneOnceWaitedFor) {
+  std::promise<void> go;
+  const auto captured = std::make_shared<int>();
+  event task;
+  {
+    sycl::queue dropped(context(queue.get_device()), queue.get_device());
+    task = hostTask(dropped, [captured, gate = go.get_future(), in = dropped.get_context()] {
+      gate.wait();
+      sycl::free(malloc_host(8, in), in);
+      *captured = 1;
+    });
+  }
+  go.set_value();
+  task.wait();
+  EXPECT_EQ(*captured, 1);
+  EXPECT_EQ(captured.use_count(), 1);
+}
+
+TEST_F(Host, AnAsynchronousErrorGoesToTheHandlerOnce) {
+  size_t ofContext = 0;
+  size_t ofQueue = 0;
+  const context in(queue.get_device(),
+                   [&](const exception_list &errors) { ofContext += errors.size(); });
+  const auto fail = [] { throw std::runtime_error("on purpose"); };
+  sycl::queue plain(in, queue.get_device());
+  hostTask(plain, fail).wait();
+  EXPECT_EQ(ofContext, 0U);
+  hostTask(plain, fail).wait_and_throw();
+  plain.wait_and_throw();
+  {
+    sycl::queue handled(in, queue.get_device(),
+                        [&](const exception_list &errors) { ofQueue += errors.size(); });
+    hostTask(handled, fail).wait();
+  }
+  EXPECT_EQ(std::pair(ofContext, ofQueue), std::pair(2UL, 1UL));
+}
+
+TEST_F(Host, ACommandGroupHasOneAction) {
+  int *value = shared<int>();
+  EXPECT_TRUE(throws(errc::invalid, "only one action", [&] {
+    queue.submit([&](handler &commands) {
+      commands.memset(value, 1, 4);
+      commands.memset(value, 2, 4);
+    });
+  }));
+  queue.wait();
+  EXPECT_EQ(*value, 0);
+}
+
+TEST_F(Host, ProfilingOrdersTheTimesOfCommands) {
+  using namespace info::event_profiling;
+  sycl::queue timed({property::queue::enable_profiling(), property::queue::in_order()});
+  int *value = shared<int>();
+  std::vector<std::uint64_t> times;
+  for (const event &each :
+       {timed.memset(value, 0, 4), hostTask(timed, [] {}), timed.memset(value, 1, 4)}) {
+    EXPECT_LE(each.get_profiling_info<command_submit>(), each.get_profiling_info<command_start>());
+    times.insert(times.end(), {each.get_profiling_info<command_start>(),
+                               each.get_profiling_info<command_end>()});
+  }
+  EXPECT_TRUE(times.front() != 0 && std::is_sorted(times.begin(), times.end()));
+  EXPECT_TRUE(throws(errc::invalid, "enable_profiling",
+                     [&] { queue.memset(value, 0, 4).get_profiling_info<command_end>(); }));
+}
+
+TEST(HostDeathTest, ExitWaitsForHostTasksAndAnUnhandledErrorEndsTheProgram) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto leaveOneBehind = [] {
+    sycl::queue queue;
+    hostTask(queue, [in = queue.get_context()] {
+      std::this_thread::sleep_for(std::chrono::milliseconds(50));
+      std::fputs(malloc_host(8, in) != nullptr ? "the task ran" : "", stderr);
+    });
+    std::exit(0);
+  };
+  EXPECT_EXIT(leaveOneBehind(), testing::ExitedWithCode(0), "the task ran");
+  const auto ignoreOne = [] {
+    sycl::queue queue;
+    hostTask(queue, [] { throw std::runtime_error("on purpose"); }).wait_and_throw();
+  };
+  EXPECT_DEATH(ignoreOne(), "no handler took an asynchronous error: on purpose");
+}
+
+} // namespace
+} // namespace tenure::test
