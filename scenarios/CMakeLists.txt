@@ -15,12 +15,14 @@ tenure_part(tenure_scenarios
   src/executor/executor.cpp src/executor/expectations.cpp src/executor/gate.cpp
   src/executor/library_pages.cpp src/executor/light_libraries.cpp src/executor/narrator.cpp
   src/executor/probe_code.cpp src/executor/real_libraries.cpp src/executor/sandbox.cpp
-  src/executor/trail.cpp src/executor/workshop.cpp
+  src/executor/own_process.cpp src/executor/trail.cpp src/executor/workshop.cpp
   src/format/read.cpp src/format/scenario.cpp src/format/syntax.cpp src/format/words.cpp
   src/format/write.cpp
+  src/foreign/foreign.cpp src/foreign/subject.cpp
   src/gpu/devices.cpp src/gpu/gpu.cpp src/gpu/prebuilt.cpp
   src/threads/heap.cpp src/threads/hooks.cpp src/threads/sanitizers.cpp src/threads/scheduler.cpp
   USES tenure_mock tenure_base)
+target_include_directories(tenure_scenarios PRIVATE subject/include)
 target_link_options(tenure_scenarios INTERFACE
   LINKER:--export-dynamic-symbol=__wrap_*,--export-dynamic-symbol=tenureAtomicPoint)
 add_dependencies(tenure_scenarios tenure-blank tenure-subject)

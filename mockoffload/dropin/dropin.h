@@ -70,10 +70,17 @@ struct Records {
   std::map<const void *, Event> events;
   std::map<const void *, Symbol> symbols;
   std::map<const void *, Memory> memory;
+  /// What stands in the process's mock's place, with a ledger in it, while a subject is searched.
+  Offload *served = nullptr;
+
+  void clear() {
+    contexts.clear(), queues.clear(), events.clear(), symbols.clear(), memory.clear();
+  }
 };
 
 /// Never destroyed.
 Records &records();
+Offload &mock();
 
 /// Throws the `ol_result_t` that the entry point then returns. The code is LLVM 22's.
 [[noreturn]] void refuse(ol_errc_t code, std::string_view details);
@@ -107,7 +114,8 @@ Record lookUp(const std::map<const void *, Record> &table, const void *key) {
 
 template <class Record> void forget(std::map<const void *, Record> &table, const void *key) {
   const std::scoped_lock lock(records().mutex);
-  table.erase(handle(key));
+  if (handle(key); records().served == nullptr) // Or a later use would not reach its ledger.
+    table.erase(key);
 }
 
 /// The allocation that `address` points into, if `context` is null or its own.

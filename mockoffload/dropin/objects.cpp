@@ -8,8 +8,6 @@
 namespace tenure::dropin {
 namespace {
 
-Offload &mock() { return mock::processMock(); }
-
 ol_platform_backend_t backendOf(const Target &target) {
   if (target.family() == Family::Nvidia)
     return OL_PLATFORM_BACKEND_CUDA;
@@ -42,10 +40,8 @@ void stop() {
   Records &all = records();
   {
     const std::scoped_lock lock(all.mutex);
-    if (--all.inits == 0) {
-      all.contexts.clear(), all.queues.clear(), all.events.clear();
-      all.symbols.clear(), all.memory.clear();
-    }
+    if (--all.inits == 0)
+      all.clear();
   }
   require(mock().shutDown());
 }
@@ -97,6 +93,15 @@ void copy(ol_queue_handle_t queue, void *to, ol_device_handle_t target, const vo
 Records &records() {
   static auto *const all = new Records;
   return *all;
+}
+
+Offload &mock() { return records().served != nullptr ? *records().served : mock::processMock(); }
+
+/// For the search, which gives each case its own devices. Forgets all that has gone before.
+extern "C" TENURE_API void tenureServe(Offload *offload) {
+  records().served = offload;
+  records().inits = 0;
+  records().clear();
 }
 
 void refuse(ol_errc_t code, std::string_view details) {

@@ -102,7 +102,7 @@ Answer queueInfo(ol_queue_handle_t queue, std::uint32_t what) {
     return bytesOf(record.context);
   if (what != OL_QUEUE_INFO_EMPTY + (isTrunk ? 1U : 0U))
     unknownQuery();
-  return bytesOf(require(mock::processMock().queryQueue({queue})));
+  return bytesOf(require(mock().queryQueue({queue})));
 }
 
 Answer eventInfo(ol_event_handle_t event, std::uint32_t what) {
@@ -124,7 +124,7 @@ Answer symbolInfo(ol_symbol_handle_t symbol, std::uint32_t what) {
     unknownQuery();
   if (record.kind != OL_SYMBOL_KIND_GLOBAL_VARIABLE)
     refuse(OL_ERRC_SYMBOL_KIND, "the symbol is not a global");
-  const std::span<std::byte> storage = require(mock::processMock().globalStorage({symbol}));
+  const std::span<std::byte> storage = require(mock().globalStorage({symbol}));
   return what == OL_SYMBOL_INFO_GLOBAL_VARIABLE_SIZE ? bytesOf(storage.size())
                                                      : bytesOf(storage.data());
 }

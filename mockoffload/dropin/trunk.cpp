@@ -38,7 +38,7 @@ std::chrono::nanoseconds timeOf(ol_event_handle_t event) {
   const Records::Event record = lookUp(records().events, event);
   if (!record.profiled)
     refuse(OL_ERRC_INVALID_ARGUMENT, "the event was made without profiling");
-  require(mock::processMock().syncEvent({event}));
+  require(mock().syncEvent({event}));
   return *record.reached;
 }
 
@@ -55,7 +55,7 @@ TENURE_ENTRY(olCreateContext, (std::size_t count, ol_device_handle_t *devices, o
 
 TENURE_ENTRY(olDestroyContext, (ol_context_handle_t context),
   forget(records().contexts, context);
-  require(mock::processMock().destroyContext({context})))
+  require(mock().destroyContext({context})))
 
 TENURE_QUERY(olGetContextInfo, contextInfo(context, what), ol_context_handle_t context)
 
@@ -64,7 +64,7 @@ TENURE_ENTRY(olCreateQueue, (ol_context_handle_t context, ol_device_handle_t dev
   *queue = createQueue(context, device))
 
 TENURE_ENTRY(olQueryQueue, (ol_queue_handle_t queue, bool *idle),
-  *pointer(idle) = require(mock::processMock().queryQueue({handle(queue)})))
+  *pointer(idle) = require(mock().queryQueue({handle(queue)})))
 
 TENURE_ENTRY(olCreateProgram, (ol_context_handle_t context, ol_device_handle_t device, const void *image,
                                std::size_t size, ol_program_handle_t *program),

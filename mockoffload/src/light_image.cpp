@@ -46,17 +46,25 @@ Elf64_Ehdr headerOf(const Target &target) {
 } // namespace
 
 std::optional<ProbeArguments> unpack(std::span<const Argument> given, model::ProbeTraits traits) {
+  // No kernel takes just one, so that is all of them as a struct, as liboffload passes them.
+  const bool packed = given.size() == 1;
+  std::size_t at = 0;
   const auto next = [&]<class T>(T &value) {
-    if (given.empty() || given.front().size != sizeof(T)) // NOLINT(bugprone-sizeof-expression)
+    constexpr std::size_t size = sizeof(T); // NOLINT(bugprone-sizeof-expression)
+    at = packed ? (at + size - 1) / size * size : 0;
+    if (given.empty() || (packed ? given.front().size < at + size : given.front().size != size))
       return false;
-    std::memcpy(static_cast<void *>(&value), given.front().data, given.front().size);
-    given = given.subspan(1);
+    std::memcpy(static_cast<void *>(&value), static_cast<const char *>(given.front().data) + at,
+                size);
+    at += size;
+    given = given.subspan(packed ? 0 : 1);
     return true;
   };
   ProbeArguments taken;
   const bool fits = next(taken.result) && (!traits.local || next(taken.local)) &&
                     (traits.eliminates || next(taken.spare)) && next(taken.input) &&
-                    (!traits.asserts || next(taken.asserts)) && given.empty();
+                    (!traits.asserts || next(taken.asserts)) &&
+                    (packed ? given.front().size < at + sizeof(void *) : given.empty());
   return fits ? std::optional(taken) : std::nullopt;
 }
 

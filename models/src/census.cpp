@@ -64,6 +64,8 @@ void World::checkPrograms(const Census &census) const {
 }
 
 void World::check(const Census &census) {
+  if (census.onlyPrograms)
+    return checkPrograms(census);
   checkRegistry(census);
   checkPrograms(census);
   checkContexts(census);

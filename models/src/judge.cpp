@@ -132,6 +132,8 @@ std::vector<std::size_t> Judge::readyThreads(std::span<const std::vector<Index>>
   return ready;
 }
 
+void Judge::forgetCache() { std::ranges::for_each(worlds_, &World::forgetCache); }
+
 std::size_t Judge::size() const { return worlds_.front().size(); }
 
 std::optional<Violation> Judge::census(const Census &census) {

@@ -97,6 +97,12 @@ void World::evictIdle() {
     entry = idle(entry->first, entry->second) ? removeEntry(entry) : std::next(entry);
 }
 
+void World::forgetCache() {
+  cacheLimit_ = 0;
+  while (!cache_.empty())
+    removeEntry(cache_.begin());
+}
+
 /// What holds for every build, cached or not.
 void World::judgeBuildAttempts(std::span<const Instance> inputs) {
   const std::string &owner = image(inputs.front()).owner;

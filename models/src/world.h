@@ -31,6 +31,7 @@ public:
   void apply(Index step, const Round &round);
   void settle(std::span<const Index> steps, const Round &round);
   void check(const Census &census);
+  void forgetCache();
 
   std::size_t size() const { return cache_.size() + programs_.size() + objects_.size(); }
   bool limited() const { return cacheLimit_ != 0 && cacheLimit_ != noLimit; }

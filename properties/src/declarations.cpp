@@ -26,8 +26,11 @@ Names someKernels(Dice &dice) {
   return names.empty() ? Names{dice.pick(kernels)} : names;
 }
 
-ImageSpec drawImage(const Features &features, bool descriptor, Dice &dice) {
+ImageSpec drawImage(const Features &features, bool descriptor, std::size_t ordinal, Dice &dice) {
   ImageSpec spec{.kernels = someKernels(dice)};
+  if (features.uniqueNames)
+    for (std::string &kernel : spec.kernels)
+      kernel += std::to_string(ordinal + 1);
   if (features.targets && dice.percent(60))
     spec.targets = some(model::targets, 45, dice);
   spec.unbuildable = features.unbuildable && dice.percent(30);
@@ -61,6 +64,8 @@ model::Step declare(Verb verb, const char *name, ImageSpec spec) {
 
 std::vector<model::Step> drawSettings(const Scope &scope, bool faults, Dice &dice) {
   std::vector<model::Step> steps;
+  if (scope.repertoire != scenario::Repertoire::Everything)
+    return steps;
   const bool draws = dice.percent(25);
   const std::uint32_t drawn = dice.oneOf({0U, 1U, 1U, 2U});
   if (scope.cacheLimit || draws)
@@ -79,11 +84,12 @@ std::vector<model::Step> drawLibraries(const Features &features, Dice &dice) {
                 {.exports = {dice.pick(functions)}, .imports = some(functions, 10, dice)}));
   for (const char *name : std::span(names).first(dice.oneOf({1U, 2U, 2U, 2U, 3U, 3U}))) {
     const bool descriptor = features.descriptors && dice.percent(50);
-    ImageSpec first = drawImage(features, descriptor, dice);
+    ImageSpec first = drawImage(features, descriptor, steps.size(), dice);
     first.descriptor = descriptor;
     steps.push_back(declare(Verb::Library, name, std::move(first)));
     while (features.severalImages && steps.size() < 8 && dice.percent(45))
-      steps.push_back(declare(Verb::Image, name, drawImage(features, descriptor, dice)));
+      steps.push_back(
+          declare(Verb::Image, name, drawImage(features, descriptor, steps.size(), dice)));
   }
   return steps;
 }

@@ -100,7 +100,7 @@ std::vector<std::uint8_t> Sketch::drawDevices(Dice &dice) const {
     return {features_.unbuildable && dice.percent(50) ? std::uint8_t{2} : std::uint8_t{0}};
   if (features_.refusals && dice.percent(5))
     return {0, 2};
-  if (dice.percent(40))
+  if (!features_.basic && dice.percent(40))
     return {0, 1};
   return {static_cast<std::uint8_t>(dice.below(model::devices.size()))};
 }

@@ -68,6 +68,8 @@ private:
         if (number == from || number % attempts == 0)
           candidate = edited(best_.scenario, edits[number / attempts]);
         trail.caseNumber = number;
+        if (!setup_.subject.empty() && objection(candidate, setup_))
+          continue;
         const Attempt next = attempt(candidate, number % attempts);
         executor.run(next.scenario, *next.strategy);
       }

@@ -42,6 +42,8 @@ Sketch::Sketch(const Features &features, std::span<const model::Step> declaratio
   offer(15, {{Verb::Exit, 2}});
   offer(3, {{Verb::Fork, 2}}); // It costs as much as a whole case.
   offer(50, {{Verb::Recover, 2}});
+  for (std::size_t verb = 0; features.basic && verb < weights_.size(); ++verb)
+    weights_[verb] *= model::isBasic(static_cast<Verb>(verb)) ? 1U : 0U;
 
   using enum model::ObjectKind;
   constexpr auto pool = std::to_array<std::pair<std::string_view, Kind>>({{"C", Context},

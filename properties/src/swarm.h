@@ -10,12 +10,16 @@ namespace tenure::properties {
 /// What one case has in it. Switching features off at random (Groce and others, "Swarm testing",
 /// ISSTA 2012) lets the rest meet far more often than if all were always on.
 struct Features {
-  explicit Features(Dice &dice)
-      : severalImages(dice.percent(40)), targets(dice.percent(30)), traits(dice.percent(40)),
-        asserts(dice.percent(30)), linking(dice.percent(40)), support(dice.percent(50)),
-        globals(dice.percent(30)), unbuildable(dice.percent(25)), refusals(dice.percent(40)),
-        descriptors(dice.percent(20)) {}
+  Features(scenario::Repertoire repertoire, Dice &dice)
+      : basic(repertoire != scenario::Repertoire::Everything),
+        uniqueNames(repertoire == scenario::Repertoire::BasicsWithUniqueNames),
+        severalImages(dice.percent(40)), targets(!basic && dice.percent(30)),
+        traits(!basic && dice.percent(40)), asserts(!basic && dice.percent(30)),
+        linking(!basic && dice.percent(40)), support(dice.percent(50)),
+        globals(!basic && dice.percent(30)), unbuildable(!basic && dice.percent(25)),
+        refusals(!basic && dice.percent(40)), descriptors(!basic && dice.percent(20)) {}
 
+  bool basic, uniqueNames;
   bool severalImages, targets, traits, asserts, linking, support, globals, unbuildable, refusals,
       descriptors;
 };

@@ -5,3 +5,9 @@ add_dependencies(threads_test quirky-subject)
 target_compile_definitions(threads_test PRIVATE
   TENURE_QUIRKY_SUBJECT="$<TARGET_FILE:quirky-subject>"
   TENURE_THREAD_SANITIZER=$<IF:$<STREQUAL:${TENURE_SANITIZER},thread>,true,false>)
+
+add_subdirectory(${PROJECT_SOURCE_DIR}/examples/subject example-subject)
+tenure_add_subject(sloppy-subject sloppy_subject.c)
+add_test(NAME subject_test
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/subject_test.sh $<TARGET_FILE:tenure-tool> ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+set_tests_properties(subject_test PROPERTIES LABELS threads)

@@ -33,6 +33,8 @@ struct Arguments {
 };
 
 scenario::Setup setupFor(const Arguments &arguments);
+/// Reads a scenario that the subject can run, or throws a `Mistake`.
+scenario::Scenario readFor(const scenario::Setup &setup, const std::string &file);
 
 Exit fuzz(const Arguments &arguments);
 Exit merge(const Arguments &arguments);

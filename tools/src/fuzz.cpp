@@ -21,13 +21,15 @@ class Fuzzer {
 public:
   explicit Fuzzer(const Arguments &arguments)
       : arguments_(arguments), setup_(setupFor(arguments)), results_(arguments) {
-    search_ = {.scope = {arguments.threads, arguments.faults, {}, {}},
-               .cases = arguments.cases.value_or(UINT64_MAX),
-               .jobs = arguments.jobs,
-               .shard = arguments.shard.value_or(properties::Shard())};
+    search_ = {
+        .scope = {arguments.threads, arguments.faults, {}, {}, scenario::loadSubject(setup_)},
+        .cases = arguments.cases.value_or(UINT64_MAX),
+        .jobs = arguments.jobs,
+        .shard = arguments.shard.value_or(properties::Shard())};
     if (const char *policy = std::getenv("TENURE_CACHE"); policy != nullptr && *policy != '\0')
       search_.scope.cacheLimit = std::min<std::size_t>(setup_.settings.cache.limit, model::noLimit);
-    if (!arguments.time && !arguments.cases && !arguments.realLibraries && !setup_.gpu)
+    if (!arguments.time && !arguments.cases && !arguments.realLibraries && !setup_.gpu &&
+        search_.scope.repertoire == scenario::Repertoire::Everything)
       plan_ = {{false, Seconds(20)}, {true, Seconds(10)}};
     else
       plan_ = {{setup_.realLibraries, arguments.time || !arguments.cases
@@ -36,7 +38,6 @@ public:
   }
 
   Exit run() {
-    scenario::loadSubject(setup_); // Before anything is written for a search that cannot start.
     openRecord();
     replaySaved();
     results_.totals = record_.totals;
@@ -109,7 +110,7 @@ private:
         return fs::path(each.at("file").get<std::string>()).filename() == fs::path(file).filename();
       };
       const auto known = std::ranges::find_if(record_.findings, same);
-      const Outcome outcome = properties::replay(scenario::readFile(file), setup_);
+      const Outcome outcome = properties::replay(readFor(setup_, file), setup_);
       if (outcome.report)
         isNew(outcome.report->finding);
       // This campaign's own findings are told as they were found, even those that do not repeat.

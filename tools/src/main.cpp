@@ -83,7 +83,8 @@ void addRunOptions(CLI::App &command, Arguments &arguments) {
   command.add_flag("--real-libraries", arguments.realLibraries,
                    "Compile each library, and load it with dlopen");
   command
-      .add_option("--subject", arguments.subject, "Another build of the runtime, such as a mutant")
+      .add_option("--subject", arguments.subject,
+                  "Your own runtime (docs/subjects.md), or a mutant of tenure's")
       ->type_name("LIB");
   addOut(command, arguments);
 }

@@ -18,6 +18,13 @@ scenario::Setup setupFor(const Arguments &arguments) {
   return setup;
 }
 
+scenario::Scenario readFor(const scenario::Setup &setup, const std::string &file) {
+  scenario::Scenario steps = scenario::readFile(file);
+  if (const std::optional<std::string> why = objection(steps, setup))
+    throw model::Mistake(file + ":" + *why);
+  return steps;
+}
+
 Exit replay(const Arguments &arguments) {
   scenario::Setup setup = setupFor(arguments);
   const properties::ScratchCache scratch(setup);
@@ -26,7 +33,7 @@ Exit replay(const Arguments &arguments) {
   std::vector<scenario::Scenario> scenarios;
   scenarios.reserve(files.size());
   for (const std::string &file : files)
-    scenarios.push_back(scenario::readFile(file));
+    scenarios.push_back(readFor(setup, file));
   Results results(arguments);
   Json misfits = Json::array();
   for (std::size_t i = 0; i < files.size(); ++i) {
@@ -47,7 +54,7 @@ Exit explore(const Arguments &arguments) {
   properties::Exploration exploration = arguments.exploration;
   exploration.time = Seconds(arguments.time.value_or(exploration.time.count()));
   const properties::Outcome outcome =
-      properties::explore(scenario::readFile(arguments.files.front()), exploration, setup);
+      properties::explore(readFor(setup, arguments.files.front()), exploration, setup);
   Results results(arguments);
   results.add(outcome);
   const char *unfinished = outcome.report ? "stopped" : "ran out of time";

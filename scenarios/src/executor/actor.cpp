@@ -28,8 +28,13 @@ Actor::Actor(Parts parts, CachePolicy cache)
     check(gate.init(), "start the offload layer");
     return unowned<Offload>(gate);
   };
-  subject_.reset(parts.stage.makeSubject({start, unowned<Toolchain>(parts.gate), cache,
-                                          [this](const std::exception &error) { report(error); }}));
+  const Runtime::Options options{start, unowned<Toolchain>(parts.gate), cache,
+                                 [this](const std::exception &error) { report(error); }};
+  Executor::Stage &stage = parts.stage;
+  if (stage.foreign)
+    subject_ = stage.foreign->start(options, [&stage](const auto &broken) { stage.found(broken); });
+  else
+    subject_.reset(stage.makeSubject(options));
   const auto make =
       parts.stage.setup.realLibraries || parts.stage.setup.gpu ? Libraries::real : Libraries::light;
   libraries_ =

@@ -22,9 +22,10 @@ public:
   /// Throws a `Violation` if the snapshot contradicts itself or the ledger. Otherwise fills in what
   /// the model is to check.
   void take(const Snapshot &snapshot, model::Census &census) const;
+  /// The part of that which needs only the snapshot's images, contexts and programs.
+  void checkPrograms(const Snapshot &snapshot) const;
 
 private:
-  void checkPrograms(const Snapshot &snapshot) const;
   void checkWarmKernels(const Snapshot &snapshot) const;
   std::string contextName(ContextId id) const;
   model::Index symbolOf(const Snapshot::Symbol &symbol) const;

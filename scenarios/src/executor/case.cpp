@@ -6,6 +6,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace tenure::scenario {
 namespace {
 
@@ -15,16 +17,16 @@ model::Script withTeardown(const Scenario &scenario) {
   return script;
 }
 
-CachePolicy policyOf(const model::Script &script, const Setup &setup) {
+CachePolicy policyOf(const model::Script &script, const Executor::Stage &stage) {
   if (!script.cacheLimit)
-    return setup.settings.cache;
+    return stage.foreign ? CachePolicy() : stage.setup.settings.cache;
   return {*script.cacheLimit == model::noLimit ? CachePolicy::unlimited : *script.cacheLimit};
 }
 
 } // namespace
 
 Case::Case(Executor::Stage &stage, const Scenario &scenario, Strategy &strategy)
-    : stage_(stage), script_(withTeardown(scenario)), cache_(policyOf(script_, stage.setup)),
+    : stage_(stage), script_(withTeardown(scenario)), cache_(policyOf(script_, stage)),
       seen_(script_.actions.size()),
       director_(scenario, strategy, stage.scheduler, stage.trail, reached_),
       devices_(stage.setup.gpu ? devicesOnGpu(stage, director_, script_.capacity)
@@ -40,13 +42,17 @@ Case::Case(Executor::Stage &stage, const Scenario &scenario, Strategy &strategy)
       expectations_(script_, seen_, *devices_, ledger_,
                     script_.cacheLimit || cache_.limit == CachePolicy::unlimited) {
   installHooks();
+  if (!stage.claims(TENURE_BUILDS_ONCE))
+    judge_.forgetCache();
+  // Making the subject belongs to no line, so chance has no part in it, as in the teardown.
+  director_.enter(static_cast<Index>(script_.actions.size() - 1));
   actor_.emplace(Actor::Parts{stage, script_, seen_, director_, faults_, gate_, audit_}, cache_);
 }
 
 void Case::installHooks() {
   const auto fatal = [this](const model::Violation &violation) { stage_.fatal(violation); };
   const auto failsAllocation = [this] {
-    const bool fails = faults_.failsAllocation();
+    const bool fails = !stage_.foreign && faults_.failsAllocation();
     seen_[director_.step()].faults += fails ? 1 : 0;
     return fails;
   };
@@ -77,7 +83,8 @@ void Case::run() {
   }
   actor_.reset();
   devices_->finishWork(); // After a failed shutdown, so that its host callbacks are released.
-  ledger_.close();
+  if (!stage_.foreign || stage_.foreign->calls().reset != nullptr)
+    ledger_.close();
   stage_.pages.clear();
   director_.countMisfits(stage_.setup);
   for (std::size_t i = 0; i < reached_.bits.size(); ++i)
@@ -113,6 +120,8 @@ void Case::runBlock(Index begin, Index end) {
 
 void Case::witness(Index begin, Index end) {
   const model::Verb verb = script_.actions[begin].step.verb;
+  if (stage_.foreign)
+    overlook(std::span(seen_).subspan(begin, end - begin));
   try {
     if (end - begin > 1 || !(model::isDeclaration(verb) || model::isExpectation(verb))) {
       if (const auto violation = judge_.steps(begin, end))
@@ -128,6 +137,14 @@ void Case::witness(Index begin, Index end) {
   }
 }
 
+void Case::overlook(std::span<model::Observation> round) {
+  afterFault_ = afterFault_ || std::ranges::any_of(round, &model::Observation::faults);
+  if (afterFault_)
+    judge_.forgetCache();
+  for (model::Observation &seen : round)
+    stage_.foreign->overlook(seen, afterFault_);
+}
+
 /// A census reads everything that is alive. It follows every step while that is little, and else
 /// comes as often as keeps the time linear in the steps.
 void Case::takeCensus(bool last) {
@@ -139,7 +156,14 @@ void Case::takeCensus(bool last) {
   const Snapshot snapshot = actor_->snapshot();
   censusCost_ = script_.symbols.size() + script_.libraries.size() + snapshot.definitions.size() +
                 snapshot.contexts.size() + snapshot.warmKernels.size() + judge_.size();
-  audit_.take(snapshot, census_);
+  if (stage_.foreign) {
+    audit_.checkPrograms(snapshot);
+    if (afterFault_ || !stage_.claims(TENURE_RELEASES_AT_ONCE))
+      return;
+    census_ = {.programs = ledger_.livePrograms(), .onlyPrograms = true};
+  } else {
+    audit_.take(snapshot, census_);
+  }
   census_.reports = actor_->reports();
   census_.nativeContexts = gate_.liveContexts();
   if (const auto violation = judge_.census(census_))

@@ -16,6 +16,7 @@ public:
 private:
   void runBlock(Index begin, Index end);
   void witness(Index begin, Index end);
+  void overlook(std::span<model::Observation> round);
   void takeCensus(bool last);
   void installHooks();
   std::string describe(unsigned thread) const;
@@ -40,6 +41,7 @@ private:
   /// How many things the latest census went through.
   std::size_t censusCost_ = 0;
   std::size_t stepsSinceCensus_ = 0;
+  bool afterFault_ = false;
   std::optional<Actor> actor_;
 };
 

@@ -1,6 +1,7 @@
 #include "tenure/scenarios/executor.h"
 
 #include "executor/case.h"
+#include "executor/own_process.h"
 #include "tenure/scenarios/prebuilt.h"
 #include "threads/side.h"
 
@@ -12,29 +13,51 @@
 namespace tenure::scenario {
 namespace {
 
-decltype(&tenureMakeSubject) subjectFactory(const Setup &setup) {
-  namespace fs = std::filesystem;
-  const fs::path path = setup.subject.empty() ? libraryFolder() / "libtenure-subject.so"
-                                              : fs::absolute(setup.subject);
+void *open(const Setup &setup) {
+  const std::filesystem::path path = setup.subject.empty()
+                                         ? libraryFolder() / "libtenure-subject.so"
+                                         : std::filesystem::absolute(setup.subject);
   // Global, because compiled libraries find the C entry points there.
   void *library = dlopen(path.c_str(), RTLD_NOW | RTLD_GLOBAL);
   if (library == nullptr)
     throw Error(Errc::Unavailable, fmt::format("cannot load the subject: {}", dlerror()));
-  void *factory = dlsym(library, "tenureMakeSubject");
-  if (factory == nullptr)
-    throw Error(
-        Errc::Unavailable,
-        fmt::format("{} is no subject: it does not define tenureMakeSubject", setup.subject));
-  return reinterpret_cast<decltype(&tenureMakeSubject)>(factory);
+  return library;
+}
+
+auto factoryIn(void *library) {
+  return reinterpret_cast<decltype(&tenureMakeSubject)>(dlsym(library, "tenureMakeSubject"));
+}
+
+std::optional<Foreign> foreignOf(const Setup &setup) {
+  void *library = open(setup);
+  std::optional<Foreign> foreign = Foreign::in(library);
+  if (!foreign && factoryIn(library) == nullptr)
+    throw Error(Errc::Unavailable,
+                fmt::format("{} is no subject: it does not define tenureSubject", setup.subject));
+  if (foreign && (setup.gpu || setup.realLibraries))
+    throw Error(Errc::Unsupported, "this subject runs only on the mock, with light libraries");
+  return foreign;
 }
 
 } // namespace
 
-void loadSubject(const Setup &setup) { subjectFactory(setup); }
+Repertoire loadSubject(const Setup &setup) {
+  const std::optional<Foreign> foreign = foreignOf(setup);
+  if (!foreign)
+    return Repertoire::Everything;
+  return foreign->claims(TENURE_SHARED_NAMES) ? Repertoire::Basics
+                                              : Repertoire::BasicsWithUniqueNames;
+}
+
+std::optional<std::string> objection(const Scenario &scenario, const Setup &setup) {
+  const std::optional<Foreign> foreign = foreignOf(setup);
+  return foreign ? foreign->objection(scenario) : std::nullopt;
+}
 
 Executor::Stage::Stage(const Setup &setup, Trail &trail, OnFinding onFinding)
-    : setup(setup), trail(trail), onFinding(onFinding), makeSubject(subjectFactory(setup)),
-      workshop(setup.realLibraries, setup.settings, trail), scheduler(setup.freeThreads),
+    : setup(setup), trail(trail), onFinding(onFinding), foreign(foreignOf(setup)),
+      makeSubject(factoryIn(open(setup))), workshop(setup.realLibraries, setup.settings, trail),
+      scheduler(setup.freeThreads),
       pages([this](const model::Violation &violation) { fatal(violation); }) {}
 
 void Executor::Stage::found(const model::Violation &violation) {
@@ -65,7 +88,14 @@ bool Executor::run(const Scenario &scenario, Strategy &strategy) {
   trail.beginCase();
   ++trail.totals.cases;
   trail.totals.steps += scenario.lines.size();
-  Case(*stage_, scenario, strategy).run();
+  const std::optional<Foreign> &foreign = stage_->foreign;
+  if (const auto why = foreign ? foreign->objection(scenario) : std::nullopt)
+    throw Error(Errc::Unsupported, "line " + *why);
+  const auto runCase = [&](Strategy &chooser) { Case(*stage_, scenario, chooser).run(); };
+  if (foreign && foreign->calls().reset == nullptr)
+    runInOwnProcess(*stage_, strategy, runCase);
+  else
+    runCase(strategy);
   return !trail.hasFinding();
 }
 

@@ -57,7 +57,7 @@ Gate::Gate(mock::Ledger &ledger, Executor::Stage &stage, const model::Script &sc
 }
 
 void Gate::checkNoLockHeld(std::string_view what) const {
-  if (stage_.scheduler.holdsSubjectLock())
+  if (stage_.scheduler.holdsSubjectLock() && stage_.claims(TENURE_NO_LOCK_ACROSS_CALLS))
     stage_.found({model::Rule::LockHeld,
                   fmt::format("a lock of the runtime's is held across {}", what),
                   {}});
@@ -65,6 +65,8 @@ void Gate::checkNoLockHeld(std::string_view what) const {
 
 bool Gate::takesLoaderLock(Op op) {
   const Setup &setup = stage_.setup;
+  if (!stage_.claims(TENURE_NO_LOCK_ACROSS_CALLS))
+    return false;
   // A real driver may want it in any call, and must not wait for a thread that has been stopped.
   if (setup.gpu && !setup.freeThreads && stage_.scheduler.heldByAnother(Scheduler::loaderLock()))
     return director_.saw(Topic::Loader, op, true);

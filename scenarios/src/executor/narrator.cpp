@@ -27,9 +27,13 @@ void Narrator::tell(Index step, const mock::Call &call, Status status) {
     names_[call.made] = fmt::format("context#{}", ++contexts_);
   } else if (call.op == Op::CreateProgram) {
     names_[call.made] = fmt::format("program#{}", ++programs_);
-    trail_.note(step, fmt::format("built {}{} for {} on {}", names_[call.made], ownerOf(call.text),
-                                  script_.actions[action.context].step.made,
-                                  model::devices[action.device].name));
+    // Another runtime may build in a step that has no context, such as a load.
+    const std::string place =
+        action.context == model::none
+            ? ""
+            : fmt::format(" for {} on {}", script_.actions[action.context].step.made,
+                          model::devices[action.device].name);
+    trail_.note(step, fmt::format("built {}{}{}", names_[call.made], ownerOf(call.text), place));
   } else if (call.op == Op::DestroyProgram || call.op == Op::DestroyContext) {
     trail_.note(step, "destroyed " + names_[destroyedBy(call)]);
   }

@@ -25,15 +25,11 @@ constexpr int orderly = 77;
   const rlimit noCore{0, 0};
   setrlimit(RLIMIT_CORE, &noCore);
   dup2(output, STDERR_FILENO);
-  try {
+  trail.keepingFailure([&] {
     Executor executor(setup, trail, [] { _exit(orderly); });
     work(executor, trail);
     _exit(orderly);
-  } catch (const Inconclusive &cause) {
-    trail.giveUp(cause.what(), true);
-  } catch (const std::exception &cause) {
-    trail.giveUp(cause.what(), false);
-  }
+  });
   _exit(orderly);
 }
 

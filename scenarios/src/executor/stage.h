@@ -2,6 +2,7 @@
 
 #include "executor/library_pages.h"
 #include "executor/workshop.h"
+#include "foreign/foreign.h"
 #include "gpu/gpu.h"
 #include "tenure/scenarios/executor.h"
 #include "tenure/scenarios/subject.h"
@@ -19,12 +20,15 @@ struct Executor::Stage {
   [[noreturn]] void fatal(const model::Violation &violation);
   /// The case cannot go on, through no fault of the subject's.
   [[noreturn]] void giveUp(std::string_view why);
+  bool claims(std::uint32_t claim) const { return !foreign || foreign->claims(claim); }
   /// Starts it on first use.
   Gpu &gpu() { return startedGpu ? *startedGpu : startedGpu.emplace(setup); }
 
   const Setup setup;
   Trail &trail;
   OnFinding onFinding;
+  /// One of the two is set.
+  std::optional<Foreign> foreign;
   decltype(&tenureMakeSubject) makeSubject;
   Workshop workshop;
   Scheduler scheduler;

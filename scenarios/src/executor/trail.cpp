@@ -83,6 +83,16 @@ void Trail::giveUp(std::string_view why, bool inconclusive) {
   ending_ = inconclusive ? Ending::Inconclusive : Ending::GaveUp;
 }
 
+void Trail::keepingFailure(const std::function<void()> &work) {
+  try {
+    work();
+  } catch (const Inconclusive &cause) {
+    giveUp(cause.what(), true);
+  } catch (const std::exception &cause) {
+    giveUp(cause.what(), false);
+  }
+}
+
 void Trail::rethrow() const {
   if (ending_ == Ending::Inconclusive)
     throw Inconclusive(message_.data());

@@ -31,6 +31,8 @@ public:
   /// Judges one step, or all the steps of one parallel block.
   std::optional<Violation> steps(Index begin, Index end);
   std::optional<Violation> census(const Census &census);
+  /// From here on the subject may build and release as with its cache off.
+  void forgetCache();
   /// How many things a census goes through.
   std::size_t size() const;
 

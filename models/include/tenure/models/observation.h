@@ -75,6 +75,8 @@ struct Census {
   /// libraries and contexts that it lists, sorted.
   std::vector<std::size_t> definitions;
   std::vector<Index> libraries, contexts;
+  /// The subject lists none of that, and its contexts may not be the offload layer's.
+  bool onlyPrograms = false;
 };
 
 } // namespace tenure::model

@@ -55,6 +55,11 @@ enum class Verb : std::uint8_t {
 };
 
 constexpr bool isDeclaration(Verb verb) { return verb <= Verb::Support; }
+/// Whether every runtime has the step.
+constexpr bool isBasic(Verb verb) {
+  return (verb >= Verb::Library && verb <= Verb::Drop && verb != Verb::Support) ||
+         verb >= Verb::Recover;
+}
 constexpr bool isExpectation(Verb verb) { return verb >= Verb::ExpectRan; }
 
 /// Whether the step gives up the scenario's handle to the object that it names.

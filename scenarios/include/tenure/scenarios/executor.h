@@ -28,7 +28,10 @@ struct Setup {
 };
 
 /// Loads the subject's library if this process has not. Throws `Error` if it is none.
-void loadSubject(const Setup &setup);
+Repertoire loadSubject(const Setup &setup);
+
+/// Why the subject cannot be asked to run `scenario`, as `line: reason`; nothing if it can.
+std::optional<std::string> objection(const Scenario &scenario, const Setup &setup);
 
 /// Runs scenarios on fresh runtimes, with the ledger, the model and the audit watching.
 /// One process can have one at a time.

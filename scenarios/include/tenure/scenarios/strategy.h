@@ -4,6 +4,9 @@
 
 namespace tenure::scenario {
 
+/// What a subject can be asked to do. The basics are what `tenure/subject.h` can say.
+enum class Repertoire : std::uint8_t { Everything, Basics, BasicsWithUniqueNames };
+
 /// Answers the questions that a scenario's `with` lines leave open. This base gives the usual
 /// answers, which is an exact replay.
 class Strategy : public mock::Chooser {

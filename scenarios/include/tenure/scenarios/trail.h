@@ -6,6 +6,7 @@
 #include "tenure/scenarios/scenario.h"
 
 #include <atomic>
+#include <functional>
 
 namespace tenure::scenario {
 
@@ -66,6 +67,8 @@ public:
   void found(const model::Violation &violation);
   /// The harness itself cannot go on, for a reason that is no fault of the subject's.
   void giveUp(std::string_view why, bool inconclusive);
+  /// Runs `work`, and gives up with what it throws.
+  void keepingFailure(const std::function<void()> &work);
 
   std::uint64_t progress() const { return progress_.load(std::memory_order_relaxed); }
   bool hasFinding() const { return ending_ == Ending::Found; }

@@ -1,0 +1,66 @@
+#!/usr/bin/env bash
+# Other people's runtimes as subjects: the example, and a sloppy one that claims what it is told to.
+set -u
+tenure=$(realpath "$1") lib=$(realpath "$2") failures=0
+cd "$(mktemp -d)" || exit
+trap 'rm -r "$PWD"' EXIT
+
+# check SUBJECT STATUS PATTERN COMMAND ARGUMENT...
+check() {
+  rm -rf findings
+  "$tenure" "${@:4}" --subject "$lib/lib$1.so" >out 2>&1
+  local status=$?
+  ((status == $2)) && grep -qE -- "$3" out && return
+  echo "FAILED: $1 ${*:4} (CLAIMS=${CLAIMS-} FLAW=${FLAW-}) gave $status; expected $2 and '$3'"
+  cat out
+  failures=$((failures + 1))
+}
+
+search=(fuzz --seed 1 --threads 3 --cases)
+printf '%s\n' 'library A kernels K' 'load A' 'context C on gpu0' 'queue Q in C' \
+  parallel thread 'launch K on Q' thread 'unload A' end >race
+
+check tiny-subject 1 'shrunk from .* to [1-7]$' "${search[@]}" 2000
+cp -r findings saved
+check tiny-subject 1 '^dangling-cache-entry' replay saved
+check tiny-subject 0 '0 findings' replay race
+check tiny-subject 1 '^dangling-cache-entry' explore race --no-faults
+check tiny-subject-mended 0 '0 findings' replay saved
+check tiny-subject-mended 0 '500 cases.* 0 findings' "${search[@]}" 500 --faults
+check tiny-subject-mended 0 '^finished' explore race --bound 1
+
+# A process for each case changes nothing in a search or an exploration.
+for command in 'fuzz --seed 1 --threads 3 --faults --cases 100' 'explore race --bound 1 --no-faults'; do
+  read -ra words <<<"$command"
+  RESETS=1 check sloppy-subject 0 '0 findings' "${words[@]}"
+  check sloppy-subject 0 "^$(tail -n 1 out)\$" "${words[@]}"
+done
+
+export RESETS=1
+FLAW=rebuilds check sloppy-subject 0 '0 findings' "${search[@]}" 100
+CLAIMS=2 check sloppy-subject 0 '0 findings' "${search[@]}" 200 --faults
+search=(fuzz --seed 1 --cases 200)
+CLAIMS=1 check sloppy-subject 1 '^(wrong-kernel|stale-symbol)' "${search[@]}"
+CLAIMS=2 FLAW=rebuilds check sloppy-subject 1 '^redundant-build: .* built again' "${search[@]}"
+CLAIMS=6 check sloppy-subject 1 '^redundant-build: a repeat launch' "${search[@]}"
+CLAIMS=10 check sloppy-subject 1 '^leak: . programs are alive' "${search[@]}"
+CLAIMS=16 check sloppy-subject 1 '^needless-wait' "${search[@]}"
+CLAIMS=32 check sloppy-subject 1 '^lock-held' "${search[@]}"
+FLAW=leaks check sloppy-subject 1 '^leak: program#1 is still alive' "${search[@]}"
+FLAW=shuts-down check sloppy-subject 1 '^after-shutdown' "${search[@]}"
+unset RESETS
+FLAW=destroys-twice check sloppy-subject 1 '^double-destroy' replay race
+FLAW=crashes check sloppy-subject 1 '^crash' replay race
+FLAW=never-waits check sloppy-subject 1 '^wrong-kernel: .* has not run' "${search[@]}"
+
+FLAW=version check sloppy-subject 2 'its version is 2' replay race
+FLAW=no-wait check sloppy-subject 2 'it has no wait function' replay race
+CLAIMS=4 check sloppy-subject 2 'need TENURE_BUILDS_ONCE' replay race
+CLAIMS=64 check sloppy-subject 2 'unknown claims' replay race
+check tiny-subject 2 'only on the mock' replay race --real-libraries
+sed '1a library B kernels K' race >shared
+check sloppy-subject 2 'shared:2: .* does not claim TENURE_SHARED_NAMES' replay shared
+sed '4a adopt H in C' race >adopts
+check tiny-subject 2 "adopts:5: this subject cannot run 'adopt H in C'" explore adopts
+
+((failures == 0))
