@@ -79,9 +79,10 @@ std::vector<model::Step> drawLibraries(const Features &features, Dice &dice) {
   constexpr std::array names{"A", "B", "Z"};
   std::vector<model::Step> steps;
   if (features.linking && features.support)
-    steps.push_back(
-        declare(Verb::Support, "S",
-                {.exports = {dice.pick(functions)}, .imports = some(functions, 10, dice)}));
+    steps.push_back(declare(Verb::Support, "S",
+                            {.exports = {dice.pick(functions)},
+                             .imports = some(functions, 10, dice),
+                             .targets = some(model::targets, features.targets ? 45 : 0, dice)}));
   for (const char *name : std::span(names).first(dice.oneOf({1U, 2U, 2U, 2U, 3U, 3U}))) {
     const bool descriptor = features.descriptors && dice.percent(50);
     ImageSpec first = drawImage(features, descriptor, steps.size(), dice);

@@ -73,6 +73,28 @@ TEST_P(Property, Holds) {
 INSTANTIATE_TEST_SUITE_P(Guarantee, Property, testing::Range<std::size_t>(0, guarantees.size()),
                          [](const auto &each) { return guarantees.at(each.param).name; });
 
+std::string contents(const std::string &path) {
+  return (std::ostringstream() << std::ifstream(path).rdbuf()).str();
+}
+
+TEST(Manual, GivesEachReportedBugACaseThatNamesItsReportAndAMutant) {
+  const std::regex row(R"(\|.*\| `([\w-]+)` \| (\S+#\d+) \| `([\w-]+)` \|)");
+  std::ifstream manual("docs/reproduce.md");
+  std::size_t rows = 0;
+  std::smatch cells;
+  for (std::string line; std::getline(manual, line);) {
+    if (!std::regex_match(line, cells, row))
+      continue;
+    ++rows;
+    EXPECT_THAT(contents("scenarios/library/reports/" + cells.str(1) + ".scenario") +
+                    contents("scenarios/programs/" + cells.str(1) + ".cpp"),
+                testing::HasSubstr("Report: " + cells.str(2) + "\n"));
+    EXPECT_TRUE(std::filesystem::exists("properties/mutants/" + cells.str(3) + ".patch"))
+        << cells[3];
+  }
+  EXPECT_EQ(rows, 24);
+}
+
 TEST(Manual, GivesEachGuaranteeItsPropertyAScenarioAndAMutant) {
   const std::regex row(R"(\| (\d+) \|.*\| `(\w+)` \| `([\w-]+)` \| `([\w-]+)` \|)");
   std::ifstream manual("docs/guarantees.md");
@@ -85,10 +107,7 @@ TEST(Manual, GivesEachGuaranteeItsPropertyAScenarioAndAMutant) {
     EXPECT_EQ(cells[1], std::to_string(++rows));
     EXPECT_TRUE(std::filesystem::exists("scenarios/library/" + cells.str(3) + ".scenario"))
         << cells[3];
-    const std::string patch =
-        (std::ostringstream()
-         << std::ifstream("properties/mutants/" + cells.str(4) + ".patch").rdbuf())
-            .str();
+    const std::string patch = contents("properties/mutants/" + cells.str(4) + ".patch");
     EXPECT_THAT(patch, testing::HasSubstr("\nGuarantee: " + cells.str(1) + "\n")) << cells[4];
   }
   EXPECT_EQ(rows, guarantees.size());

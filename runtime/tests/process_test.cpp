@@ -166,6 +166,23 @@ TEST_F(Process, AChildForkedBeforeAnyDeviceStartedUsesItsOwn) {
   });
 }
 
+TEST_F(Process, AChildIsNotLockedOutByAThreadThatItDoesNotHave) {
+  expectCleanExit(
+      [] {
+        openLibrary();
+        const std::jthread looker([](const std::stop_token &stop) {
+          while (!stop.stop_requested())
+            Runtime::current().kernelId(kernelSymbol("K"));
+        });
+        for (int i = 0; i < 50; ++i)
+          inChild([] {
+            alarm(20);
+            _exit(Runtime::current().library(nullptr) ? 1 : 0);
+          });
+      },
+      "");
+}
+
 TEST_F(Process, TheMockIsLoadedByName) {
   expectCleanExit(
       [] {
