@@ -25,6 +25,8 @@ public:
   Lock lock();
   /// Whether this is a forked child of the process that started the devices.
   bool inherited() const noexcept;
+  /// To be held across a fork, so that the child does not find it held by a thread that it lacks.
+  std::mutex &forkGuard() { return mutex_; }
 
   /// Starts the offload layer if nobody has. Throws after `shutDown`.
   std::shared_ptr<Driver> driver();

@@ -5,6 +5,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <pthread.h>
 
 namespace tenure {
 namespace {
@@ -21,7 +22,11 @@ Runtime &processRuntime() {
       std::atexit([] { processRuntime().shutDown(); });
       return offload;
     };
-    return new Runtime({start, systemToolchain(settings), settings.cache, {}});
+    auto *const made = new Runtime({start, systemToolchain(settings), settings.cache, {}});
+    static std::mutex &guard = Access::state(*made)->forkGuard();
+    const auto release = [] { guard.unlock(); };
+    pthread_atfork([] { guard.lock(); }, release, release);
+    return made;
   }();
   return *runtime;
 }
