@@ -31,7 +31,7 @@ add_test(NAME vendor_images_test
 add_test(NAME workflows_test COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tests/workflows_test.sh)
 set_tests_properties(workflows_test PROPERTIES SKIP_RETURN_CODE 77)
 
-tenure_hw_add(tenure-tool tenure tenure-mock tenure-subject tenure-blank ../LICENSE)
+tenure_hw_add(tenure-tool tenure tenure-exit tenure-mock tenure-subject tenure-blank ../LICENSE)
 tenure_hw_suite(contract WITH contract_test COMMAND [[tests/contract_test --gtest_filter='-Differential.*']])
 tenure_hw_suite(differential
   COMMAND [[RC_PARAMS=${RC_PARAMS:-max_success=1000} tests/contract_test --gtest_filter='Differential.*']])

@@ -45,6 +45,10 @@ target_link_libraries(tenure PRIVATE llvm_object ${CMAKE_DL_LIBS} Threads::Threa
 # Nor may it bind to a plugin's copy of an inline function, which would keep that plugin loaded.
 target_link_options(tenure PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic)
 
+add_library(tenure-exit MODULE src/process/exit_handler.cpp)
+target_include_directories(tenure-exit PRIVATE include)
+add_dependencies(tenure tenure-exit)
+
 # The sanitizers have nothing to see in a program that only starts others.
 if(NOT TENURE_SANITIZER)
   add_subdirectory(src/compiler)

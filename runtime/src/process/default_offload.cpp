@@ -18,17 +18,15 @@ std::shared_ptr<Offload> startPlugin(const std::string &path) {
   return offload;
 }
 
-/// The mock's plugin is installed beside this library.
-std::string mockPath() {
+/// The path of a file that is installed beside this library.
+std::string beside(std::string_view file) {
   Dl_info self{};
-  dladdr(reinterpret_cast<void *>(&mockPath), &self);
+  dladdr(reinterpret_cast<void *>(&beside), &self);
   const std::string_view path = self.dli_fname;
-  return concat(path.substr(0, path.rfind('/') + 1), "libtenure-mock.so");
+  return concat(path.substr(0, path.rfind('/') + 1), file);
 }
 
-} // namespace
-
-std::shared_ptr<Offload> startOffload(const Settings &settings) {
+std::shared_ptr<Offload> startDriver(const Settings &settings) {
   if (settings.offload == "liboffload")
     return startLiboffload(settings.liboffload);
   if (settings.offload.empty()) {
@@ -41,7 +39,20 @@ std::shared_ptr<Offload> startOffload(const Settings &settings) {
     }
   }
   return startPlugin(settings.offload.find('/') != std::string::npos ? settings.offload
-                                                                     : mockPath());
+                                                                     : beside("libtenure-mock.so"));
+}
+
+} // namespace
+
+std::shared_ptr<Offload> startOffload(const Settings &settings, void (*atExit)()) {
+  void *library = dlopen(beside("libtenure-exit.so").c_str(), RTLD_NOW | RTLD_LOCAL);
+  void *add = library != nullptr ? dlsym(library, "tenureAtExit") : nullptr;
+  if (add == nullptr)
+    fail(Errc::Unavailable, "a part of the runtime is missing: ", dlerror());
+  std::shared_ptr<Offload> offload = startDriver(settings);
+  // Exit handlers run last to first, so this runs before those that the driver has just added.
+  reinterpret_cast<int (*)(void (*)())>(add)(atExit);
+  return offload;
 }
 
 } // namespace tenure::process

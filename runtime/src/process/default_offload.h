@@ -7,6 +7,7 @@ namespace tenure::process {
 
 /// Opens and initialises the offload layer that `settings` names. If it names none: liboffload if
 /// that has a GPU, and else the mock.
-std::shared_ptr<Offload> startOffload(const Settings &settings);
+/// `atExit` is then called as the process exits, while the driver is still whole.
+std::shared_ptr<Offload> startOffload(const Settings &settings, void (*atExit)());
 
 } // namespace tenure::process

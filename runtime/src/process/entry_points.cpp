@@ -4,7 +4,7 @@
 #include "process/default_offload.h"
 
 #include <cstdio>
-#include <cstdlib>
+
 #include <pthread.h>
 
 namespace tenure {
@@ -17,10 +17,7 @@ Runtime &processRuntime() {
   static Runtime *const runtime = [] {
     const Settings settings = Settings::fromEnvironment();
     const auto start = [settings] {
-      std::shared_ptr<Offload> offload = process::startOffload(settings);
-      // Exit handlers run last to first, so this runs before those that the driver has just added.
-      std::atexit([] { processRuntime().shutDown(); });
-      return offload;
+      return process::startOffload(settings, [] { processRuntime().shutDown(); });
     };
     auto *const made = new Runtime({start, systemToolchain(settings), settings.cache, {}});
     static std::mutex &guard = Access::state(*made)->forkGuard();
