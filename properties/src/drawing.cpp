@@ -135,8 +135,8 @@ bool Sketch::drawWork(Step &step, Place place, Dice &dice) const {
   case Verb::Fetch:
     return use(Kind::Memory) && use(Kind::Queue);
   case Verb::Copy:
-    return use(Kind::Memory) && use(Kind::Memory) && step.uses[0] != step.uses[1] &&
-           use(Kind::Queue);
+    use(Kind::Memory);
+    return use(Kind::Memory) && step.uses[0] != step.uses[1] && use(Kind::Queue);
   default:
     return true;
   }

@@ -1,21 +1,19 @@
-// Memory is freed under a copy that reads it. That is the caller's fault, which `tenure run` must
+// Memory is freed under a kernel that reads it. That is the caller's fault, which `tenure run` must
 // find. With any argument the program waits first, and is right.
 // Report: kokkos/kokkos#4086
-#include <tenure/runtime.h>
+#include <sycl/sycl.hpp>
 
 int main(int argc, char ** /*argv*/) {
-  const tenure::Context context = tenure::Runtime::current().defaultContext(0);
-  const tenure::Queue queue = context.createQueue(0);
-  const int written = 7;
-  void *from = context.allocate(tenure::MemoryKind::Device, sizeof written, 0);
-  void *to = context.allocate(tenure::MemoryKind::Shared, sizeof written, 0);
-  queue.fill(from, std::as_bytes(std::span(&written, 1)), sizeof written);
-  queue.copy(to, from, sizeof written);
+  sycl::queue queue;
+  int *from = sycl::malloc_device<int>(1, queue);
+  int *to = sycl::malloc_shared<int>(1, queue);
+  queue.fill(from, 7, 1).wait();
+  queue.single_task([=] { *to = *from; });
   if (argc > 1)
     queue.wait();
-  context.free(from);
+  sycl::free(from, queue);
   queue.wait();
-  const int copied = *static_cast<const int *>(to);
-  context.free(to);
-  return copied == written ? 0 : 1;
+  const int copied = *to;
+  sycl::free(to, queue);
+  return copied == 7 ? 0 : 1;
 }

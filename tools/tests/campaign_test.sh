@@ -2,25 +2,12 @@
 # Campaigns as a user meets them: shards, merge, stopping and going on, and the output for CI.
 # The subject has two bugs, a deadlock and a crash.
 set -u
-tenure=$(realpath "$1") subject=$(realpath "$2") failures=0
-cd "$(mktemp -d)" || exit
-trap 'rm -r "$PWD"' EXIT
+tenure=$(realpath "$1") subject=$(realpath "$2")
+# shellcheck source=checker/tests/expect.sh
+. "$(dirname "$0")/../../checker/tests/expect.sh"
 export QUIRK=two-bugs LC_ALL=C
 search=(fuzz --seed 1 --threads 2)
 buggy=("${search[@]}" --subject "$subject" --keep-going)
-
-wrong() {
-  echo "FAILED: $1"
-  cat out
-  failures=$((failures + 1))
-}
-
-# check STATUS TEXT ARGUMENT...
-check() {
-  "$tenure" "${@:3}" >out 2>&1
-  local status=$?
-  if ((status != $1)) || ! grep -qF -- "$2" out; then wrong "${*:3} gave $status; expected $1 and '$2'"; fi
-}
 
 # result FILTER ARGUMENT...
 result() { "$tenure" "${@:2}" --json 2>out | jq -c "$1"; }
