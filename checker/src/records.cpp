@@ -17,6 +17,11 @@ rapidjson::SizeType sizeOf(std::string_view text) {
   return static_cast<rapidjson::SizeType>(text.size());
 }
 
+/// RapidJSON copies its own such stream for each string, which costs more than the string does.
+struct InPlace : rapidjson::InsituStringStream {
+  using rapidjson::InsituStringStream::InsituStringStream;
+};
+
 // NOLINTBEGIN(readability-identifier-naming,bugprone-derived-method-shadowing-base-method):
 // RapidJSON's names.
 struct Flattener : rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Flattener> {
@@ -28,22 +33,24 @@ struct Flattener : rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Flattener> {
   bool StartArray() { return depth++ == 1; }
   bool EndArray(rapidjson::SizeType /*size*/) { return depth-- != 0; }
   bool Key(const char *text, rapidjson::SizeType size, bool /*copy*/) {
-    key = {text, size};
+    key = text;
+    keySize = size;
     return true;
   }
   bool String(const char *text, rapidjson::SizeType size, bool /*copy*/) {
-    return add({key, {text, size}});
+    return add({text, size}, 0);
   }
-  bool Uint(unsigned number) { return add({key, {}, number}); }
-  bool Uint64(std::uint64_t number) { return add({key, {}, number}); }
+  bool Uint(unsigned number) { return add({}, number); }
+  bool Uint64(std::uint64_t number) { return add({}, number); }
 
-  bool add(const Record::Field &field) {
-    fields.push_back(field);
+  bool add(std::string_view text, std::uint64_t number) {
+    fields.emplace_back(std::string_view(key, keySize), text, number);
     return depth != 0;
   }
 
   std::vector<Record::Field> &fields;
-  std::string_view key;
+  const char *key = nullptr;
+  rapidjson::SizeType keySize = 0;
   int depth = 0;
 };
 // NOLINTEND(readability-identifier-naming,bugprone-derived-method-shadowing-base-method)
@@ -121,17 +128,12 @@ std::string_view Line::finish() {
   return {writer_->text.GetString(), writer_->text.GetSize()};
 }
 
-bool Record::parse(char *line) {
+[[gnu::flatten]] bool Record::parse(char *line) {
   fields_.clear();
   Flattener flattener(fields_);
-  rapidjson::InsituStringStream stream(line);
+  InPlace stream(line);
   return !rapidjson::Reader().Parse<rapidjson::kParseInsituFlag>(stream, flattener).IsError() &&
          !fields_.empty();
-}
-
-Record::Field Record::operator[](std::string_view key) const {
-  const auto found = std::ranges::find(fields_, key, &Field::key);
-  return found == fields_.end() ? Field{} : *found;
 }
 
 std::vector<Record::Field> Record::all(std::string_view key) const {
@@ -175,7 +177,9 @@ void putCall(Line &line, const Deed &deed) {
 }
 
 bool readCall(const Record &record, Deed &deed) {
-  for (const auto &[key, text, number] : record.fields()) {
+  for (const auto &[key, text, number] : record.fields().subspan(1)) {
+    if (key == "pid" || key == "tid" || key == "ns" || key == "from")
+      continue;
     const auto *handle = std::ranges::find(handleKeys, key);
     if (key == "size")
       deed.size = number;

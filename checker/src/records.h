@@ -50,7 +50,12 @@ public:
   std::span<const Field> fields() const { return fields_; }
   std::string_view type() const { return fields_.front().key; }
   /// The first with that key; empty and zero if there is none.
-  Field operator[](std::string_view key) const;
+  [[gnu::always_inline]] Field operator[](std::string_view key) const {
+    for (const Field &field : fields_)
+      if (field.key == key)
+        return field;
+    return {};
+  }
   std::vector<Field> all(std::string_view key) const;
 
 private:

@@ -74,7 +74,7 @@ Variables variablesFor(const Run &run, const Outputs &outputs, const Folder &fol
   return {
       {"LD_AUDIT", prepended("LD_AUDIT", redirect)},
       // With an auditor, the loader sizes static thread-local storage before it sees the libraries.
-      {"GLIBC_TUNABLES", prepended("GLIBC_TUNABLES", "glibc.rtld.optional_static_tls=16384")},
+      {"GLIBC_TUNABLES", prepended("GLIBC_TUNABLES", "glibc.rtld.optional_static_tls=4096")},
       {"TENURE_OFFLOAD", "liboffload"},
       {"TENURE_LIBOFFLOAD", ""},
       {environment::home, home},
