@@ -19,12 +19,13 @@ public:
     if (text.empty() || text.starts_with("```"))
       return;
     if (broken_ != 0)
-      refuse(broken_, "expected a JSON object of a trace");
+      refuseBroken();
     number_ = number;
     if (!record_.parse(line.data())) {
       broken_ = number; // It may be the last, and cut off.
       return;
     }
+    anyRecord_ = true;
     const std::string_view type = record_.type();
     if (type == "call")
       call();
@@ -52,6 +53,8 @@ public:
   }
 
   void finish() override {
+    if (broken_ != 0 && !anyRecord_)
+      refuseBroken();
     if (broken_ != 0)
       hearing_.note("cut", fmt::format("line {} is cut off, and is passed over", broken_));
     for (auto &[id, process] : processes_)
@@ -69,6 +72,10 @@ private:
 
   [[noreturn]] void refuse(std::uint64_t line, std::string_view why) const {
     throw Error(Errc::InvalidArgument, fmt::format("{}:{}: {}", file_, line, why));
+  }
+
+  [[noreturn]] void refuseBroken() const {
+    refuse(broken_, "expected one JSON object, of strings, whole numbers and lists of those");
   }
 
   Process &process() {
@@ -174,18 +181,21 @@ private:
   std::string file_;
   Record record_;
   std::uint64_t number_ = 0, broken_ = 0;
+  bool anyRecord_ = false;
   std::map<std::uint64_t, Process> processes_;
 };
 
 } // namespace
 
 bool isRecord(std::string_view line) {
+  if (line.find("\"tenure_trace\"") != std::string_view::npos)
+    return true;
   if (!trimmed(line).starts_with('{'))
     return false;
   std::string copy(line);
   Record record;
   return record.parse(copy.data()) && !record["pid"].key.empty() &&
-         (record.type() == "tenure_trace" || record.type() == "stack" ||
+         (record.type() == "stack" ||
           (record.type() == "call" && record["call"].text.starts_with("ol")));
 }
 

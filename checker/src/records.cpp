@@ -132,8 +132,18 @@ std::string_view Line::finish() {
   fields_.clear();
   Flattener flattener(fields_);
   InPlace stream(line);
-  return !rapidjson::Reader().Parse<rapidjson::kParseInsituFlag>(stream, flattener).IsError() &&
-         !fields_.empty();
+  if (rapidjson::Reader().Parse<rapidjson::kParseInsituFlag>(stream, flattener).IsError() ||
+      fields_.empty())
+    return false;
+  // A tool such as jq may have sorted the keys.
+  const auto type = std::ranges::find_if(fields_, [](const Field &field) {
+    const std::string_view key = field.key;
+    return key == "call" || key == "return" || key == "stack" || key == "source" || key == "exit" ||
+           key == "tenure_trace";
+  });
+  if (type != fields_.begin() && type != fields_.end())
+    std::rotate(fields_.begin(), type, type + 1);
+  return true;
 }
 
 std::vector<Record::Field> Record::all(std::string_view key) const {

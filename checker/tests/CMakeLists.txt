@@ -1,33 +1,47 @@
-# The LLVM 22 client is linked with the real library, as a user's would be.
-add_executable(client-22 client.cpp)
-target_link_libraries(client-22 PRIVATE liboffload_api ${LLVM_LIBRARY_DIR}/libLLVMOffload.so)
-add_executable(client-trunk client.cpp)
-target_link_libraries(client-trunk PRIVATE liboffload_api tenure-dropin-trunk)
-target_compile_definitions(client-trunk PRIVATE TENURE_ON_TRUNK)
+function(tenure_client name source library)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE liboffload_api ${library})
+  target_compile_options(${name} PRIVATE -O0)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  if(library STREQUAL "tenure-dropin-trunk")
+    target_compile_definitions(${name} PRIVATE TENURE_ON_TRUNK)
+  endif()
+endfunction()
 
+# The LLVM 22 client is linked with the real library, as a user's would be.
+tenure_client(client-22 client.cpp ${LLVM_LIBRARY_DIR}/libLLVMOffload.so)
+tenure_client(client-trunk client.cpp tenure-dropin-trunk)
+tenure_client(libsycl-client libsycl_client.cpp tenure-dropin-trunk)
+
+set(here ${CMAKE_CURRENT_SOURCE_DIR})
 set(tool $<TARGET_FILE:tenure-tool>)
-foreach(api 22 trunk)
-  target_compile_options(client-${api} PRIVATE -O0)
-  set_target_properties(client-${api} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-  add_test(NAME clients_${api}_test COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/clients_test.sh
-    ${tool} $<TARGET_FILE:client-${api}> ${api} mock)
-endforeach()
+add_test(NAME clients_trunk_test
+  COMMAND ${here}/clients_test.sh ${tool} $<TARGET_FILE:client-trunk> trunk mock)
+add_test(NAME libsycl_test COMMAND libsycl-client)
+add_test(NAME libsycl_checked_test COMMAND ${tool} run -- $<TARGET_FILE:libsycl-client>)
+add_test(NAME check_test COMMAND ${here}/check_test.sh ${tool} $<TARGET_FILE:client-22>)
 
 # A program without a sanitizer's runtime cannot load a checker that was built with one.
-set(info "")
-if(NOT TENURE_SANITIZER)
-  set(info ${LLVM_TOOLS_BINARY_DIR}/llvm-offload-device-info)
+if(TENURE_SANITIZER)
+  return()
 endif()
-add_test(NAME run_test COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run_test.sh
-  ${tool} $<TARGET_FILE:client-22> $<TARGET_FILE:client-trunk> ${info})
-add_test(NAME check_test COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_test.sh
-  ${tool} $<TARGET_FILE:client-22>)
 
-if(NOT TENURE_SANITIZER)
-  add_test(NAME page_test COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/page_test.sh
-    ${tool} $<TARGET_FILE:client-22>)
-endif()
+add_test(NAME clients_22_test
+  COMMAND ${here}/clients_test.sh ${tool} $<TARGET_FILE:client-22> 22 mock)
+add_test(NAME run_test COMMAND ${here}/run_test.sh ${tool} $<TARGET_FILE:client-22>
+  $<TARGET_FILE:client-trunk> ${LLVM_TOOLS_BINARY_DIR}/llvm-offload-device-info)
+add_test(NAME page_test COMMAND ${here}/page_test.sh ${tool} $<TARGET_FILE:client-22>)
+
+# Tenure's own runtime, through its adapter, on each version.
+foreach(api 22 trunk)
+  add_test(NAME sycl_checked_${api}_test
+    COMMAND ${tool} run --api ${api} -- tests/sycl_test --gtest_brief=1
+    WORKING_DIRECTORY ${PROJECT_BINARY_DIR})
+  set_tests_properties(sycl_checked_${api}_test PROPERTIES FAIL_REGULAR_EXPRESSION "tenure: ")
+endforeach()
 
 tenure_hw_suite(checked-clients
   COMMAND [[checker/tests/clients_test.sh bin/tenure tests/client-22 22 liboffload]]
   WITH tenure-tool ${TENURE_RUN_LIBRARIES} client-22 client.cpp clients_test.sh expect.sh)
+tenure_hw_suite(checked-sycl
+  COMMAND [[tenure run --offload liboffload -- tests/sycl_test --gtest_brief=1]])

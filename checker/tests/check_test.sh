@@ -69,13 +69,17 @@ check 0 "1 suppressed" check trace --suppress double-destroy:freeTwice
 for saved in 's/$/\r/' '1s/^/\xEF\xBB\xBF/' 's/$/\n/' 's/,"/, "/g' /^..source/d; do
   edited 1 "freeTwice() at" trace "$saved"
 done
+jq -cS . trace >sorted
+check 1 "freeTwice() at" check sorted
+jq . trace >indented
+check 2 "indented:2: expected one JSON object" check indented
 last=$(grep -n olDestroyQueue trace | cut -d: -f1)
 edited 1 "is cut off" trace "$last{s/.\{9\}\$//;q}"
 has "cannot show leaks"
 edited 1 "olDestroyQueue on line $last never returns" trace "${last}q"
 edited 1 "the start of process" trace '1,/olMemAlloc/d'
 has "1 finding"
-edited 2 "edited:5: expected a JSON object" trace '5s/.$//'
+edited 2 "edited:5: expected one JSON object" trace '5s/.$//'
 edited 2 "edited:1: the trace has version 2" trace '1s/:1,/:2,/'
 edited 2 "no function 'olNothing'" trace s/olSyncQueue/olNothing/
 edited 2 "expected an address" trace 's/"queue":"0x/"queue":"/'

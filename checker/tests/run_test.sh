@@ -4,26 +4,24 @@
 # shellcheck disable=SC2016
 set -u
 here=$(dirname "$(realpath "$0")")
-tenure=$(realpath "$1") client=$(realpath "$2") trunk=$(realpath "$3") info=${4-}
+tenure=$(realpath "$1") client=$(realpath "$2") trunk=$(realpath "$3") info=$4
 home=$(dirname "$tenure")/../lib/tenure
 # shellcheck source=checker/tests/expect.sh
 . "$here/expect.sh"
 
 # Debian's own tool, unchanged: under the checker, and on the drop-in alone.
-if [[ $info ]]; then
-  check 0 "Num Devices: 5" run -- "$info"
-  for device in "NVIDIA sm_90" "NVIDIA sm_86" "AMD gfx90a" "Intel spirv64"; do has "[mock $device]"; done
-  lacks tenure:
-  LD_LIBRARY_PATH=$home/22 "$info" | cmp -s - out || wrong "the drop-in alone lists other devices"
-  # The real library, found as the program would find it, lists its own.
-  check 0 "Virtual Host Device" run --offload liboffload --trace trace -- "$info"
-  "$info" | cmp -s - out || wrong "the checker changes what the real library says"
-  check 0 "0 findings" check trace
-  OFFLOAD_TRACE=1 "$info" >text 2>&1
-  check 0 "0 findings" check text
-  lacks "cannot show leaks"
-  check 2 "is LLVM 22's liboffload, but trunk's is wanted" run --offload liboffload --api trunk -- "$info"
-fi
+check 0 "Num Devices: 5" run -- "$info"
+for device in "NVIDIA sm_90" "NVIDIA sm_86" "AMD gfx90a" "Intel spirv64"; do has "[mock $device]"; done
+lacks tenure:
+LD_LIBRARY_PATH=$home/22 "$info" | cmp -s - out || wrong "the drop-in alone lists other devices"
+# The real library, found as the program would find it, lists its own.
+check 0 "Virtual Host Device" run --offload liboffload --trace trace -- "$info"
+"$info" | cmp -s - out || wrong "the checker changes what the real library says"
+check 0 "0 findings" check trace
+OFFLOAD_TRACE=1 "$info" >text 2>&1
+check 0 "0 findings" check text
+lacks "cannot show leaks"
+check 2 "is LLVM 22's liboffload, but trunk's is wanted" run --offload liboffload --api trunk -- "$info"
 TENURE_LIBOFFLOAD=$home/trunk/libLLVMOffload.so check 1 destroy-order run --offload liboffload -- "$trunk" early-context
 TENURE_LIBOFFLOAD=/nonexistent check 2 "liboffload is missing" run --offload liboffload -- true
 
