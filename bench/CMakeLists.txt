@@ -8,5 +8,6 @@ target_include_directories(tenure-bench-checker PRIVATE ../checker/src ../checke
 target_link_libraries(tenure-bench-checker PRIVATE
   liboffload_api ${LLVM_LIBRARY_DIR}/libLLVMOffload.so ${CMAKE_DL_LIBS})
 tenure_hw_suite(checked-launch
-  COMMAND [[tenure run --offload liboffload -- tenure-bench-checker launch]]
+  COMMAND [[CLIENT_IMAGE=$(echo "lib/kernels/$TENURE_HW_TARGET"/contract-*) \
+    tenure run --offload liboffload -- tenure-bench-checker launch]]
   WITH tenure-tool ${TENURE_RUN_LIBRARIES} tenure-bench-checker)

@@ -9,7 +9,6 @@
 #include <chrono>
 #include <dlfcn.h>
 #include <link.h>
-#include <string_view>
 #include <vector>
 
 namespace tenure::client {
@@ -29,21 +28,16 @@ public:
       return false;
     };
     ok(TENURE_CALL(olIterateDevices)(first, static_cast<void *>(&device_)));
-    bool runsCode = false;
-    ol_device_type_t type{};
-    ok(TENURE_CALL(olGetDeviceInfo)(device_, OL_DEVICE_INFO_TYPE, sizeof type, &type));
-    if (type != OL_DEVICE_TYPE_HOST)
-      runsCode = TENURE_CALL(olCreateProgram)(device_, ptx, sizeof ptx, &program_) == OL_SUCCESS;
-    if (!runsCode)
-      std::_Exit(skipped);
+    const std::string_view code = image();
+    ok(TENURE_CALL(olCreateProgram)(device_, code.data(), code.size(), &program_));
     ok(TENURE_CALL(olCreateQueue)(device_, &queue_));
-    ok(TENURE_CALL(olGetSymbol)(program_, "store", OL_SYMBOL_KIND_KERNEL, &kernel_));
-    ok(TENURE_CALL(olMemAlloc)(device_, OL_ALLOC_TYPE_DEVICE, 4, &memory_));
+    ok(TENURE_CALL(olGetSymbol)(program_, kernelName, OL_SYMBOL_KIND_KERNEL, &kernel_));
+    ok(TENURE_CALL(olMemAlloc)(device_, OL_ALLOC_TYPE_DEVICE, 4, &arguments_.sum));
   }
   Launcher(const Launcher &) = delete;
   Launcher &operator=(const Launcher &) = delete;
   ~Launcher() {
-    ok(TENURE_CALL(olMemFree)(memory_));
+    ok(TENURE_CALL(olMemFree)(arguments_.sum));
     ok(TENURE_CALL(olDestroyProgram)(program_));
     ok(TENURE_CALL(olDestroyQueue)(queue_));
     ok(TENURE_CALL(olShutDown)());
@@ -73,9 +67,7 @@ public:
   }
 
 private:
-  void launch() {
-    ok(launch_(queue_, device_, kernel_, static_cast<void *>(&memory_), sizeof memory_, &oneItem));
-  }
+  void launch() { ok(launch_(queue_, device_, kernel_, &arguments_, sizeof arguments_, &oneItem)); }
 
   void *library_;
   decltype(&olLaunchKernel) launch_ = TENURE_CALL(olLaunchKernel);
@@ -83,7 +75,7 @@ private:
   ol_queue_handle_t queue_{};
   ol_program_handle_t program_{};
   ol_symbol_handle_t kernel_{};
-  void *memory_ = nullptr;
+  Arguments arguments_{};
 };
 
 void *libraryBehindTheChecker() {

@@ -27,7 +27,9 @@ if(TENURE_SANITIZER)
 endif()
 
 add_test(NAME clients_22_test
-  COMMAND ${here}/clients_test.sh ${tool} $<TARGET_FILE:client-22> 22 mock)
+  COMMAND ${here}/clients_test.sh ${tool} $<TARGET_FILE:client-22> 22 mock
+          ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/kernels/x86_64)
+add_dependencies(client-22 kernels-x86_64)
 add_test(NAME run_test COMMAND ${here}/run_test.sh ${tool} $<TARGET_FILE:client-22>
   $<TARGET_FILE:client-trunk> ${LLVM_TOOLS_BINARY_DIR}/llvm-offload-device-info)
 add_test(NAME page_test COMMAND ${here}/page_test.sh ${tool} $<TARGET_FILE:client-22>)
@@ -41,7 +43,7 @@ foreach(api 22 trunk)
 endforeach()
 
 tenure_hw_suite(checked-clients
-  COMMAND [[checker/tests/clients_test.sh bin/tenure tests/client-22 22 liboffload]]
+  COMMAND [[checker/tests/clients_test.sh bin/tenure tests/client-22 22 liboffload "$PWD/lib/kernels/$TENURE_HW_TARGET"]]
   WITH tenure-tool ${TENURE_RUN_LIBRARIES} client-22 client.cpp clients_test.sh expect.sh)
 tenure_hw_suite(checked-sycl
   COMMAND [[tenure run --offload liboffload -- tests/sycl_test --gtest_brief=1]])

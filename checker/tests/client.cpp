@@ -3,7 +3,6 @@
 #include "client.h"
 
 #include <csignal>
-#include <string_view>
 #include <sys/wait.h>
 #include <thread>
 #include <unistd.h>
@@ -17,9 +16,9 @@ ol_device_handle_t gpu, host;
 ol_queue_handle_t queue;
 ol_program_handle_t program;
 ol_symbol_handle_t kernel;
-void *memory;
-/// The kernel's arguments.
-void *const arguments = static_cast<void *>(&memory);
+Arguments arguments;
+void *&memory = arguments.sum;
+std::string_view code;
 
 /// The faulty call must come back with an error, and its twin without.
 void judged(ol_result_t result) {
@@ -34,7 +33,7 @@ bool take(ol_device_handle_t device, void * /*data*/) {
   ok(olGetPlatformInfo(platform, OL_PLATFORM_INFO_BACKEND, sizeof backend, &backend));
   if (backend == OL_PLATFORM_BACKEND_HOST)
     host = device;
-  if (backend == OL_PLATFORM_BACKEND_CUDA && gpu == nullptr)
+  else if (gpu == nullptr)
     gpu = device;
   return true;
 }
@@ -44,18 +43,17 @@ void start() {
   gpu = nullptr;
   ok(olInit()); // [init]
   ok(olIterateDevices(take, nullptr)); // [devices]
-  if (gpu == nullptr)
-    std::_Exit(skipped);
+  require(gpu != nullptr, "there is no GPU");
 #ifdef TENURE_ON_TRUNK
   ok(olCreateContextOnTrunk(1, &gpu, &context)); // [context]
 #endif
   ok(olCreateQueue(gpu, &queue)); // [queue]
-  ok(olCreateProgram(gpu, ptx, sizeof ptx, &program)); // [program]
-  ok(olGetSymbol(program, "store", OL_SYMBOL_KIND_KERNEL, &kernel));
+  ok(olCreateProgram(gpu, code.data(), code.size(), &program)); // [program]
+  ok(olGetSymbol(program, kernelName, OL_SYMBOL_KIND_KERNEL, &kernel));
   ok(olMemAlloc(gpu, OL_ALLOC_TYPE_DEVICE, 64, &memory)); // [memory]
 }
 
-void launch() { ok(olLaunchKernel(queue, gpu, kernel, arguments, sizeof memory, &oneItem)); } // [launch]
+void launch() { ok(olLaunchKernel(queue, gpu, kernel, &arguments, sizeof arguments, &oneItem)); } // [launch]
 void dropQueue() { ok(olDestroyQueue(std::exchange(queue, nullptr))); } // [drop-queue]
 void dropProgram() { ok(olDestroyProgram(std::exchange(program, nullptr))); } // [drop-program]
 void dropMemory() { ok(olMemFree(std::exchange(memory, nullptr))); } // [drop-memory]
@@ -90,10 +88,10 @@ void oldQueue() {
 
 void oldKernel() {
   dropProgram();
-  ok(olCreateProgram(gpu, ptx, sizeof ptx, &program));
+  ok(olCreateProgram(gpu, code.data(), code.size(), &program));
   ol_symbol_handle_t fresh = nullptr;
-  ok(olGetSymbol(program, "store", OL_SYMBOL_KIND_KERNEL, &fresh));
-  judged(olLaunchKernel(queue, gpu, fixed ? fresh : kernel, arguments, sizeof memory, &oneItem)); // [old-kernel]
+  ok(olGetSymbol(program, kernelName, OL_SYMBOL_KIND_KERNEL, &fresh));
+  judged(olLaunchKernel(queue, gpu, fixed ? fresh : kernel, &arguments, sizeof arguments, &oneItem)); // [old-kernel]
 }
 
 void oldMemory() {
@@ -176,7 +174,7 @@ void lateCall() {
 }
 
 void otherDevice() {
-  judged(olLaunchKernel(nullptr, fixed ? gpu : host, kernel, arguments, sizeof memory, &oneItem)); // [other-device]
+  judged(olLaunchKernel(nullptr, fixed ? gpu : host, kernel, &arguments, sizeof arguments, &oneItem)); // [other-device]
 }
 
 #ifdef TENURE_ON_TRUNK
@@ -240,7 +238,7 @@ void queries() {
   ok(olGetEventInfo(event, OL_EVENT_INFO_QUEUE, sizeof answer, static_cast<void *>(&answer)));
   require(answer == queue, "an event has another queue");
   ol_symbol_handle_t again = nullptr;
-  ok(olGetSymbol(program, "store", OL_SYMBOL_KIND_KERNEL, &again));
+  ok(olGetSymbol(program, kernelName, OL_SYMBOL_KIND_KERNEL, &again));
   require(again == kernel, "a symbol has two handles");
 #ifndef TENURE_ON_TRUNK
   void *old = memory;
@@ -315,6 +313,7 @@ int main(int argc, char **argv) {
   require(argc > 1, "usage: client CASE [fixed]");
   const std::string_view name = argv[1];
   fixed = argc > 2;
+  code = image();
   if (name == "error-path") {
     errorPath();
     return 0;

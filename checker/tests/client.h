@@ -5,6 +5,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <string_view>
 #include <utility>
 
 #ifdef TENURE_ON_TRUNK
@@ -34,22 +35,14 @@ TENURE_TRUNK(olLaunchKernel);
 
 namespace tenure::client {
 
-/// NVIDIA's driver builds it. The mock takes it, and skips its launches.
-inline constexpr char ptx[] = R"(
-.version 7.0
-.target sm_70
-.address_size 64
-.visible .global .u32 counter;
-.visible .entry store(.param .u64 out) {
-  .reg .u64 %address;
-  ld.param.u64 %address, [out];
-  st.u32 [%address], 42;
-  ret;
-}
-)";
+/// The kernel of hw-ci/src/kernels.h that adds `term` to `*sum`.
+inline constexpr const char *kernelName = "_ZTS3add";
+struct Arguments {
+  void *sum;
+  unsigned term = 35;
+};
 
 inline constexpr ol_kernel_launch_size_args_t oneItem{1, {1, 1, 1}, {1, 1, 1}, 0};
-inline constexpr int skipped = 77;
 
 inline void require(bool holds, const char *what) {
   if (!holds) {
@@ -60,6 +53,19 @@ inline void require(bool holds, const char *what) {
 
 inline void ok(ol_result_t result) {
   require(result == OL_SUCCESS, result != nullptr ? result->Details : "");
+}
+
+/// The file in CLIENT_IMAGE. Without one, PTX that the mock takes, and whose launches it skips.
+inline std::string_view image() {
+  alignas(8) static std::array<char, 1 << 16> bytes;
+  const char *path = std::getenv("CLIENT_IMAGE");
+  if (path == nullptr)
+    return ".version 7.0\n.target sm_70\n";
+  std::FILE *file = std::fopen(path, "rb");
+  require(file != nullptr, "cannot read CLIENT_IMAGE");
+  const std::size_t size = std::fread(bytes.data(), 1, bytes.size(), file);
+  std::fclose(file);
+  return {bytes.data(), size};
 }
 
 } // namespace tenure::client

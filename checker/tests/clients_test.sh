@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# clients_test.sh TENURE CLIENT 22|trunk mock|liboffload
+# clients_test.sh TENURE CLIENT 22|trunk mock|liboffload [KERNEL_FOLDER]
 # Each faulty client is caught with its rule and its lines, and its twin is clean: live, and from
 # its trace.
 set -u
@@ -30,14 +30,16 @@ caught() {
   check 0 "0 findings" check trace
 }
 
-"$tenure" run --offload "$offload" -- "$client" queries >out 2>&1
-case $? in
-0) ;;
-77) echo "the clients' kernel is for NVIDIA GPUs, and there is none" && exit 77 ;;
-*) wrong "the sound client failed" ;;
-esac
-# The kernel stores 42 over the first of two sevens, except on the mock, which says that it skips it.
-if grep -q "the mock skips store" out; then has "7 7"; else has "42 7"; fi
+# The kernel adds 35 to the first of two sevens, if it has code.
+if [[ ${5-} ]]; then
+  CLIENT_IMAGE=$(echo "$5"/contract-*)
+  export CLIENT_IMAGE
+  check 0 "42 7" run --offload "$offload" -- "$client" queries
+else
+  check 0 "7 7" run --offload "$offload" -- "$client" queries
+  has "the mock skips _ZTS3add"
+fi
+((failures == 0)) || exit
 
 flags=()
 caught old-queue use-after-destroy queue drop-queue old-queue
