@@ -1,6 +1,7 @@
 #include "confirm.h"
 
 #include "nearby.h"
+#include "tenure/properties/report.h"
 #include "tenure/properties/shrinker.h"
 #include "tenure/scenarios/sandbox.h"
 
@@ -125,6 +126,18 @@ Report confirm(Finding finding, const scenario::Setup &setup) {
   Report report = reportOf(std::move(finding), setup);
   report.repeats = false;
   return report;
+}
+
+std::string kindOf(const Report &report, scenario::Setup setup) {
+  const model::Rule rule = report.finding.rule;
+  if (!report.repeats || report.realLibraries || report.needsGpu || report.needsFreeThreads ||
+      rule == model::Rule::Hang || rule == model::Rule::Expectation)
+    return symptomOf(report.finding);
+  setup.realLibraries = setup.freeThreads = false;
+  setup.gpu = nullptr;
+  const std::optional<Finding> bare =
+      repeat(withoutExpectations(report.finding.scenario), rule, setup);
+  return symptomOf(bare ? shrink(*bare, setup, Keep::AnyRule) : report.finding);
 }
 
 } // namespace tenure::properties

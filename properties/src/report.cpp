@@ -63,10 +63,10 @@ std::string describe(const Report &report) {
   return text;
 }
 
-std::string kindOf(const scenario::Finding &finding) {
-  std::string kind(id(finding.rule));
+std::string symptomOf(const scenario::Finding &finding) {
+  std::string symptom(id(finding.rule));
   if (finding.rule == model::Rule::Deadlock) // Its message lists what every thread was doing.
-    return kind;
+    return symptom;
   const model::Script script = finding.scenario.resolve();
   std::set<std::string_view> names(model::targets.begin(), model::targets.end());
   for (const model::Symbol &symbol : script.symbols)
@@ -79,9 +79,9 @@ std::string kindOf(const scenario::Finding &finding) {
     // Symbols and paths have underscores, digits or slashes in them.
     if (!names.contains(word) && word.find_first_of("_/0123456789") == std::string_view::npos &&
         !word.empty())
-      kind.append(" ").append(word);
+      symptom.append(" ").append(word);
   }
-  return kind;
+  return symptom;
 }
 
 void writeWhole(const fs::path &path, std::string_view text) {

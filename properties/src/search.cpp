@@ -96,10 +96,10 @@ private:
     if (!best.repeats || setup_.realLibraries || setup_.gpu ||
         best.finding.rule == model::Rule::Hang)
       return best;
-    // Each kind gets a report of its own if the search goes on, so only this one will do then.
+    // Each symptom gets a report of its own if the search goes on, so only this one will do then.
     const auto alike = [&](const scenario::Finding &other) {
       return other.rule == best.finding.rule &&
-             (!search_.found || kindOf(other) == kindOf(best.finding));
+             (!search_.found || symptomOf(other) == symptomOf(best.finding));
     };
     Sandbox sandbox;
     Batch rest{outcome_.done, outcome_.done + 5000};

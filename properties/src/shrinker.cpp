@@ -23,8 +23,8 @@ auto sizeOf(const Scenario &scenario) {
 
 class Shrinker {
 public:
-  Shrinker(Finding finding, const scenario::Setup &setup)
-      : best_(std::move(finding)), setup_(setup) {
+  Shrinker(Finding finding, const scenario::Setup &setup, Keep keep)
+      : best_(std::move(finding)), setup_(setup), keep_(keep) {
     if (best_.rule == model::Rule::Hang || setup.realLibraries || setup.gpu)
       failuresLeft_ = 150; // Each costs a wait, a compilation, or a driver's start.
   }
@@ -32,15 +32,28 @@ public:
   Finding run() {
     do
       sweep(editsOf, 1);
-    while (dependsOnChance() && (sweep(editsOf, 40) || sweep(noEdit, 1500)));
+    while (dependsOnChance() && (sweep(editsOf, 40) || lastResort()));
     return std::move(best_);
   }
 
 private:
   using ListEdits = std::vector<Edit> (*)(const Scenario &);
 
+  static std::vector<Edit> singleDeletions(const Scenario &scenario) {
+    std::vector<Edit> edits;
+    for (auto index = std::ssize(scenario.lines); index-- > 0;)
+      edits.emplace_back([=](Scenario &s) { s.lines.erase(s.lines.begin() + index); });
+    return edits;
+  }
+
   static std::vector<Edit> noEdit(const Scenario & /*scenario*/) {
     return {[](Scenario &) {}};
+  }
+
+  /// Looks for the same steps with fewer switches; or, if any rule will do, for a step to do
+  /// without, which may take quite another schedule.
+  bool lastResort() {
+    return keep_ == Keep::TheRule ? sweep(noEdit, 1500) : sweep(singleDeletions, 500);
   }
 
   bool dependsOnChance() const {
@@ -96,7 +109,8 @@ private:
         continue;
       const std::uint64_t edit = *failed / attempts;
       Finding found = sandbox_.finding(edited(best_.scenario, edits[edit]));
-      if (found.rule != best_.rule || sizeOf(found.scenario) >= sizeOf(best_.scenario)) {
+      if ((keep_ == Keep::TheRule && found.rule != best_.rule) ||
+          sizeOf(found.scenario) >= sizeOf(best_.scenario)) {
         // A failure costs a process. An edit that fails as it stands is not worth another.
         from = *failed % attempts == 0 && list != noEdit ? *failed + attempts : *failed + 1;
         continue;
@@ -113,14 +127,15 @@ private:
 
   Finding best_;
   const scenario::Setup &setup_;
+  const Keep keep_;
   scenario::Sandbox sandbox_;
   std::size_t failuresLeft_ = 3000;
 };
 
 } // namespace
 
-Finding shrink(Finding finding, const scenario::Setup &setup) {
-  return Shrinker(std::move(finding), setup).run();
+Finding shrink(Finding finding, const scenario::Setup &setup, Keep keep) {
+  return Shrinker(std::move(finding), setup, keep).run();
 }
 
 } // namespace tenure::properties

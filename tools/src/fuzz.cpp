@@ -117,26 +117,33 @@ private:
       if (known != record_.findings.end() && (outcome.report || known->at("repeats") == false))
         results_.add(Json(*known));
       else
-        results_.add(outcome, file);
+        results_.add(withKind(outcome), file);
     }
     replayed_ = files.size();
     stopped_ = !arguments_.keepGoing && !results_.findings().empty();
   }
 
-  /// Whether `finding` is the first of its kind.
+  /// Only findings that will be compared with others are worth the time.
+  Outcome withKind(Outcome outcome) const {
+    if (outcome.report && (arguments_.keepGoing || arguments_.shard))
+      outcome.report->kind = kindOf(*outcome.report, setup_);
+    return outcome;
+  }
+
+  /// Whether `finding` is the first with its symptom.
   bool isNew(const scenario::Finding &finding) {
-    std::string kind = properties::kindOf(finding);
-    if (std::ranges::count(record_.kinds, kind) != 0)
+    std::string symptom = properties::symptomOf(finding);
+    if (std::ranges::count(record_.symptoms, symptom) != 0)
       return false;
-    record_.kinds.push_back(std::move(kind));
+    record_.symptoms.push_back(std::move(symptom));
     return true;
   }
 
   void found(const scenario::Finding &finding, const std::function<properties::Report()> &shrink) {
     if (!isNew(finding))
       return;
-    const Outcome shrunk{.report = shrink()};
-    const std::string kind = properties::kindOf(shrunk.report->finding);
+    const Outcome shrunk = withKind({.report = shrink()});
+    const std::string &kind = shrunk.report->kind;
     isNew(shrunk.report->finding);
     if (std::ranges::none_of(results_.findings(),
                              [&](const Json &each) { return each["kind"] == kind; })) {
@@ -174,7 +181,7 @@ private:
     const Outcome outcome = properties::search(search_, setup_);
     clearProgress();
     reach(outcome);
-    lostFinding_ = !results_.add(outcome) || lostFinding_;
+    lostFinding_ = !results_.add(withKind(outcome)) || lostFinding_;
     stopped_ = outcome.report.has_value();
   }
 

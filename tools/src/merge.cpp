@@ -73,7 +73,8 @@ std::map<std::string, Json> smallestFindings(const std::map<std::uint64_t, Part>
       // The folder may have come from another machine, so the file is looked for beside the record.
       finding["file"] =
           part.path.parent_path() / fs::path(finding.at("file").get<std::string>()).filename();
-      Json &best = smallest[finding.at("kind")];
+      // A search that was no shard, and stopped at its finding, has not worked the kind out.
+      Json &best = smallest[finding.at(finding.at("kind").is_null() ? "rule" : "kind")];
       if (best.is_null() || rank(finding) < rank(best))
         best = std::move(finding);
     }

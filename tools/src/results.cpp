@@ -70,7 +70,7 @@ bool Results::add(const properties::Outcome &outcome, const std::string &file) {
   const bool written = finding.step < finding.scenario.lines.size();
   Json told{{"rule", id(finding.rule)},
             {"message", finding.message},
-            {"kind", properties::kindOf(finding)},
+            {"kind", report.kind.empty() ? Json() : Json(report.kind)},
             {"story", describe(report)},
             {"line", written ? Json(finding.scenario.lines[finding.step].number) : Json()},
             {"steps", finding.scenario.lines.size()},

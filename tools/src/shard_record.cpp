@@ -42,7 +42,7 @@ ShardRecord ShardRecord::read(const std::filesystem::path &path) try {
                      .finished = json.at("finished"),
                      .phases = {},
                      .totals = {json.at("cases"), json.at("steps"), json.at("switches")},
-                     .kinds = json.at("kinds"),
+                     .symptoms = json.at("symptoms"),
                      .findings = json.at("findings").get<Json::array_t>()};
   for (const Json &phase : json.at("phases"))
     record.phases.push_back({phase.at("done"), phase.at("cases"), phase.at("seconds")});
@@ -59,16 +59,11 @@ ShardRecord ShardRecord::read(const std::filesystem::path &path) try {
 }
 
 void ShardRecord::write(const std::filesystem::path &folder) const {
-  Json json{{"version", version},
-            {"campaign", campaign},
-            {"shard", shard.index},
-            {"finished", finished},
-            {"cases", totals.cases},
-            {"steps", totals.steps},
-            {"switches", totals.switches},
-            {"situations", situationsOf(totals)},
-            {"kinds", kinds},
-            {"findings", findings}};
+  Json json{{"version", version},          {"campaign", campaign},
+            {"shard", shard.index},        {"finished", finished},
+            {"cases", totals.cases},       {"steps", totals.steps},
+            {"switches", totals.switches}, {"situations", situationsOf(totals)},
+            {"symptoms", symptoms},        {"findings", findings}};
   for (const Phase &phase : phases)
     json["phases"].push_back(
         {{"done", phase.done}, {"cases", phase.cases}, {"seconds", phase.seconds}});

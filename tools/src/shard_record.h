@@ -23,8 +23,8 @@ struct ShardRecord {
   /// The last is the one under way.
   std::vector<Phase> phases{1};
   scenario::Totals totals;
-  /// The kinds of finding that need no further example.
-  std::vector<std::string> kinds;
+  /// Those that need no further example.
+  std::vector<std::string> symptoms;
   Json findings = Json::array();
 
   static std::string fileName(properties::Shard shard);

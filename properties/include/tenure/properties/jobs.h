@@ -17,6 +17,8 @@ struct Report {
   std::size_t shrunkFrom = 0;
   /// False if replaying it did not break the same rule.
   bool repeats = true;
+  /// What `kindOf` said, if anyone has asked.
+  std::string kind;
   /// Whether replaying it needs real libraries.
   bool realLibraries = false;
   /// Whether it needs a GPU, or free threads.
@@ -66,6 +68,10 @@ struct Search {
 /// Unless it goes on, stops at the finding with the lowest case number, however many jobs there
 /// are.
 Outcome search(const Search &search, const scenario::Setup &setup);
+
+/// Tells findings of one bug from those of another, as far as that can be done: it is the symptom
+/// of the smallest part of the scenario that breaks any rule. This shrinks, and so takes a while.
+std::string kindOf(const Report &report, scenario::Setup setup);
 
 /// Runs `scenario` as written. If its `with` lines do not fit, also searches near them.
 Outcome replay(const Scenario &scenario, const scenario::Setup &setup);

@@ -10,7 +10,7 @@ namespace tenure::properties {
 std::string describe(const Report &report);
 
 /// The rule and the message, less the names and numbers that differ between examples of one bug.
-std::string kindOf(const scenario::Finding &finding);
+std::string symptomOf(const scenario::Finding &finding);
 
 /// Makes the folders too. If this throws, or the process is killed, the file is as it was.
 void writeWhole(const std::filesystem::path &path, std::string_view text);

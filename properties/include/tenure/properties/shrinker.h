@@ -4,8 +4,12 @@
 
 namespace tenure::properties {
 
+/// What a smaller scenario must still break.
+enum class Keep : std::uint8_t { TheRule, AnyRule };
+
 /// Cuts steps, threads, switches, faults and reuse from a finding for as long as the same rule
 /// stays broken, within a fixed number of tries.
-scenario::Finding shrink(scenario::Finding finding, const scenario::Setup &setup);
+scenario::Finding shrink(scenario::Finding finding, const scenario::Setup &setup,
+                         Keep keep = Keep::TheRule);
 
 } // namespace tenure::properties
