@@ -57,7 +57,9 @@ void World::finishBefore(Object &queue, Index step, bool mustHaveRun) {
   std::erase_if(queue.work, [&](const Work &work) {
     if (work.step != step && !precedes(work.step, step))
       return false;
-    queue.untold = queue.untold || work.failsUnreported;
+    if (work.failsUnreported &&
+        (queue.untold == none || seen_[work.step].ended < seen_[queue.untold].ended))
+      queue.untold = work.step;
     finish(work, mustHaveRun);
     return true;
   });
@@ -79,14 +81,14 @@ void World::settleWait() {
     reached_->mark(Situation::AssertReported, finished);
     if (const auto broken = queue.queue.on(finished ? Event::WaitReported : Event::WaitInterrupted))
       violate(*broken, "waiting for {} reported an assert that did not fail", name);
-    queue.untold = false;
+    queue.untold = none;
     for (Work &work : queue.work)
       work.failsUnreported = false;
   }
   if (!finished)
     return;
   finishBefore(queue, whole ? now_.step : waited, true);
-  if (whole && std::exchange(queue.untold, false))
+  if (whole && queue.untold != none && precedes(queue.untold, now_.step))
     if (const auto broken = queue.queue.on(Event::WaitSaidNothing))
       violate(*broken, "waiting for {} said nothing of a failed assert", name);
   if (whole && now_.alone)

@@ -105,8 +105,8 @@ private:
     /// Of a context: how often work on its memory has been queued in no sure order with other work.
     std::uint32_t races = 0;
     Life<QueueLife> queue;
-    /// Of a queue: work with a failed assert was seen to finish, by a step that reports none.
-    bool untold = false;
+    /// Of a queue: the first launch with a failed assert that a step which reports none saw finish.
+    Index untold = none;
     /// Of a queue: for each other queue, the latest of its events that this one awaits.
     std::map<Index, Index> follows;
     /// Of an allocation, with the unfinished steps on it that no later one is sure to follow.

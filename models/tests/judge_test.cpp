@@ -118,6 +118,19 @@ TEST_F(Story, AFailedAssertIsReportedOnce) {
   EXPECT_EQ(verdict(), "spurious-error");
 }
 
+TEST_F(Story, AnAssertBehindAnEventIsOwedOnlyToLaterWaits) {
+  launch(0, true, true, 1);
+  add({.verb = Verb::Event, .made = "E", .uses = {"Q"}}, 1);
+  add({.verb = Verb::Wait, .uses = {"E"}}, 1).waitOutcome = Outcome::Done;
+  Observation &other = add({.verb = Verb::Wait, .uses = {"Q"}}, 2);
+  other.waitOutcome = Outcome::Done;
+  EXPECT_EQ(verdict(), "missed-error");
+  other.began = 0;
+  EXPECT_EQ(verdict(), "clean");
+  waitingStep({.verb = Verb::Wait, .uses = {"Q"}});
+  EXPECT_EQ(verdict(), "missed-error");
+}
+
 TEST_F(Story, AGlobalCountsTheKernelsThatRan) {
   launch(0, true);
   Observation &read = waitingStep({.verb = Verb::Read, .uses = {"Q"}, .symbol = "X"});
