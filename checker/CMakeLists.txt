@@ -2,6 +2,8 @@
 add_library(tenure_judge STATIC src/functions.cpp src/judge.cpp src/records.cpp)
 target_include_directories(tenure_judge PUBLIC src)
 target_include_directories(tenure_judge SYSTEM PRIVATE ${TENURE_RAPIDJSON})
+# RapidJSON 1.1 adds to the null pointer of an empty buffer.
+set_source_files_properties(src/records.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=pointer-overflow)
 target_link_libraries(tenure_judge PUBLIC tenure_mock tenure_base liboffload_api)
 
 file(READ src/page.css style)

@@ -24,14 +24,14 @@ template <class T> std::span<T> arrayIn(Address word, std::size_t count) {
 }
 
 /// The query's own name in the table, if it bears on lifetimes.
-const Function &specific(const Function &function, std::uint32_t property) {
-  const std::string_view name = function.name;
+const Function *specific(const Function *function, std::uint32_t property) {
+  const std::string_view name = function->name;
   if (name == "olGetQueueInfo" && property == OL_QUEUE_INFO_EMPTY + (onTrunk ? 1U : 0U))
-    return *findFunction(queuePoll);
+    return findFunction(queuePoll);
   if (name == "olGetEventInfo" && property == OL_EVENT_INFO_IS_COMPLETE)
-    return *findFunction(eventPoll);
+    return findFunction(eventPoll);
   if (name == "olGetSymbolInfo" && property == OL_SYMBOL_INFO_GLOBAL_VARIABLE_ADDRESS)
-    return *findFunction(globalAddress);
+    return findFunction(globalAddress);
   return function;
 }
 
@@ -40,7 +40,7 @@ public:
   Interception(const Function &function, const Words &words, std::uint32_t stack)
       : function_(&function), given_(words), passed_(words) {
     if (const auto at = find(Role::Property))
-      function_ = &specific(function, property_ = static_cast<std::uint32_t>(words[*at]));
+      function_ = specific(&function, property_ = static_cast<std::uint32_t>(words[*at]));
     function_->describe(deed_);
     deed_.site.thread = threadId();
     deed_.site.stack = stack;

@@ -105,14 +105,13 @@ private:
                         pin(process, object->owner().destroyed, " " + object->owner().label()),
                         {},
                         {}};
-    // The books keep only an address's last two holders.
-    const auto [last, isFirst] = holders_.try_emplace({process, object->address});
-    if (!isFirst)
+    const std::pair place(process, object->address);
+    if (const auto last = holders_.find(place); last != holders_.end())
       life.follows = last->second;
-    else if (object->predecessor)
+    else if (object->predecessor) // It is in no window.
       life.follows = lifeOf(process, object->predecessor);
     timeline_.lives.push_back(std::move(life));
-    return lives_[object] = last->second = timeline_.lives.size() - 1;
+    return lives_[object] = holders_[place] = timeline_.lives.size() - 1;
   }
 
   void addCall(const Heard &call, bool afterGap) {

@@ -10,6 +10,7 @@
 #include <fmt/core.h>
 
 #include <charconv>
+#include <ranges>
 
 namespace tenure::checker {
 namespace {
@@ -183,7 +184,7 @@ private:
   void returned(std::string_view list, std::string_view result) {
     split(list, parameters_);
     const auto fits = [&](const Open &open) { return fit(open.function) != nullptr; };
-    auto found = std::find_if(open_.rbegin(), open_.rend(), fits);
+    const auto found = std::ranges::find_if(open_ | std::views::reverse, fits);
     if (found == open_.rend()) {
       const Function *last = open_.back().function;
       if (last == nullptr)

@@ -118,7 +118,7 @@ private:
     return {rowOf(life.begins.value_or(0)), rowOf(life.ends.value_or(UINT64_MAX))};
   }
 
-  /// A column for each life: the first that is free for its whole chain.
+  /// A column for each chain of lives. Where there are many, it is the first that is free.
   std::vector<std::size_t> pack() const {
     const std::vector<Timeline::Life> &lives = timeline_.lives;
     std::vector<std::size_t> heads(lives.size());
@@ -136,8 +136,11 @@ private:
     for (const auto &[head, rows] : chains)
       byStart.emplace(rows, head);
     for (const auto &[rows, head] : byStart) {
-      const auto free =
-          std::ranges::find_if(busyUntil, [&](std::size_t row) { return row < rows.first; });
+      constexpr std::size_t roomFor = 12;
+      const auto isFree = [&](std::size_t row) {
+        return row < rows.first && busyUntil.size() >= roomFor;
+      };
+      const auto free = std::ranges::find_if(busyUntil, isFree);
       columns[head] = static_cast<std::size_t>(free - busyUntil.begin());
       busyUntil.resize(std::max(busyUntil.size(), columns[head] + 1));
       busyUntil[columns[head]] = rows.second;

@@ -3,6 +3,8 @@
 
 #include <fmt/core.h>
 
+#include <ranges>
+
 namespace tenure::checker {
 namespace {
 
@@ -145,10 +147,10 @@ private:
 
   void returned() {
     Process &caller = process();
-    const auto found = std::find_if(caller.open.rbegin(), caller.open.rend(),
-                                    [thread = record_["tid"].number](const Heard &call) {
-                                      return call.deed.site.thread == thread;
-                                    });
+    const auto found = std::ranges::find_if(caller.open | std::views::reverse,
+                                            [thread = record_["tid"].number](const Heard &call) {
+                                              return call.deed.site.thread == thread;
+                                            });
     if (found == caller.open.rend()) {
       if (caller.midway)
         return;

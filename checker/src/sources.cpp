@@ -12,8 +12,8 @@ namespace {
 bool isOlder(const std::string &file, std::uint64_t unixNanoseconds) {
   struct stat status{};
   return stat(file.c_str(), &status) == 0 && S_ISREG(status.st_mode) &&
-         static_cast<std::uint64_t>((status.st_mtim.tv_sec * 1'000'000'000) +
-                                    status.st_mtim.tv_nsec) <= unixNanoseconds;
+         std::cmp_less_equal((status.st_mtim.tv_sec * 1'000'000'000) + status.st_mtim.tv_nsec,
+                             unixNanoseconds);
 }
 
 std::string known(const std::string &text) {

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # check_test.sh TENURE CLIENT
 # `tenure check` on traces as they reach people: whole, cut, pasted and broken.
+# shellcheck disable=SC2016
 set -u
 here=$(dirname "$(realpath "$0")")
 tenure=$(realpath "$1") client=$(realpath "$2") text=$here/data/offload-trace.txt

@@ -51,6 +51,7 @@ Shape shapeOf(Op op) {
 
 Deed deedOf(const Call &call, const Books &books) {
   const Shape shape = shapeOf(call.op);
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the names are literals.
   Deed deed{.site = {name(call.op).data()},
             .act = shape.act,
             .kind = shape.kind,

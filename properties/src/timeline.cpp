@@ -42,8 +42,12 @@ public:
     if (moments.size() == scenario::Trail::mostMoments)
       timeline.notes.push_back(
           fmt::format("only the first {} steps and calls were kept", moments.size()));
-    if (timeline.rows.size() > mostRows)
+    if (timeline.rows.size() > mostRows) {
+      timeline.notes.push_back(fmt::format("only the last {} steps and calls are shown", mostRows));
       keepFrom(std::prev(timeline.rows.end(), mostRows)->first);
+    } else if (const auto first = startOf(0)) {
+      keepFrom(*first); // What comes before it sets up a foreign subject's liboffload.
+    }
   }
 
   std::string numberOf(model::Index step) const {
@@ -118,14 +122,13 @@ private:
   }
 
   void keepFrom(Position first) {
-    timeline.notes.push_back(fmt::format("the first {} steps and calls are left out", first));
     timeline.rows.erase(timeline.rows.begin(), timeline.rows.find(first));
     std::vector<Timeline::Life> kept;
     std::map<std::size_t, std::size_t> moved;
     for (std::size_t i = 0; i < timeline.lives.size(); ++i) {
       Timeline::Life &life = timeline.lives[i];
       std::erase_if(life.uses, [&](Position use) { return use < first; });
-      if (life.ends && *life.ends < first && life.uses.empty())
+      if (life.begins < first && life.uses.empty() && life.ends < first)
         continue;
       const auto before = moved.find(life.follows.value_or(SIZE_MAX));
       life.follows = before == moved.end() ? std::nullopt : std::optional(before->second);
@@ -162,6 +165,9 @@ Timeline timelineOf(const Report &report) {
   const scenario::Finding &finding = report.finding;
   Drawing drawing(finding.scenario, finding.moments);
   std::map<model::Index, std::vector<std::string>> told{{finding.step, {}}};
+  for (model::Index step = 0; step < finding.scenario.lines.size(); ++step)
+    for (const scenario::Choice &choice : finding.scenario.lines[step].choices)
+      told[step].push_back(scenario::write(choice));
   for (const auto &[step, note] : finding.notes)
     told[step].push_back(note);
   while (told.size() > mostScenes)
