@@ -8,6 +8,7 @@
 #include <csignal>
 #include <cstring>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -23,7 +24,7 @@ void Actor::fork(Index step) {
   if (child == 0) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     liveAsChild(step);
-    _exit(0);
+    syscall(SYS_exit_group, 0); // TSan's `_exit` refuses a thread that is hidden from it.
   }
   int status = 0;
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
