@@ -5,7 +5,7 @@
 
 namespace {
 
-auto runtime = std::make_unique<tiny::Runtime>();
+tiny::Runtime runtime;
 
 tiny::Context &as(void *context) { return *static_cast<tiny::Context *>(context); }
 
@@ -22,42 +22,47 @@ template <class Body> const char *failureOf(const Body &body) {
 const char *load(const TenureLibrary *library) {
   for (std::size_t i = 0; i < library->imageCount; ++i) {
     const TenureImage &image = library->images[i];
-    runtime->add({library->id,
-                  {static_cast<const char *>(image.code), image.size},
-                  {image.kernels, image.kernels + image.kernelCount}});
+    runtime.add({library->id,
+                 {static_cast<const char *>(image.code), image.size},
+                 {image.kernels, image.kernels + image.kernelCount}});
   }
   return nullptr;
 }
 
 const char *launch(void *context, const TenureLaunch *what) {
   return failureOf([&] {
-    runtime->launch(as(context), what->kernel, what->library, what->arguments, what->argumentsSize);
+    runtime.launch(as(context), what->kernel, what->library, what->arguments, what->argumentsSize);
   });
 }
 
 void snapshot(void (*list)(void *, const TenureCacheEntry *), void *to) {
-  for (const auto &context : runtime->contexts())
+  for (const auto &context : runtime.contexts())
     for (const auto &[image, program] : context->programs) {
       const TenureCacheEntry entry{context.get(), image->library, program.handle};
       list(to, &entry);
     }
 }
 
+void reset() {
+  std::destroy_at(&runtime);
+  std::construct_at(&runtime);
+}
+
 } // namespace
 
-const TenureSubject tenureSubject{
+constexpr TenureSubject tenureSubject{
     .version = TENURE_SUBJECT_VERSION,
     .claims =
         TENURE_SHARED_NAMES | TENURE_BUILDS_ONCE | TENURE_WARM_LAUNCHES | TENURE_RELEASES_AT_ONCE,
     .load = load,
-    .unload = [](const TenureLibrary *library) { runtime->remove(library->id); },
+    .unload = [](const TenureLibrary *library) { runtime.remove(library->id); },
     .makeContext =
         [](std::size_t device, void **context) {
-          return failureOf([&] { *context = &runtime->open(device); });
+          return failureOf([&] { *context = &runtime.open(device); });
         },
-    .dropContext = [](void *context) { runtime->close(as(context)); },
+    .dropContext = [](void *context) { runtime.close(as(context)); },
     .launch = launch,
     .wait = [](void *context) { return failureOf([&] { tiny::Runtime::wait(as(context)); }); },
     .snapshot = snapshot,
-    .reset = [] { runtime = std::make_unique<tiny::Runtime>(); },
+    .reset = reset,
 };

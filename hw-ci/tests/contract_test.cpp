@@ -147,6 +147,20 @@ TEST_F(Contract, AQueueRunsKernelsAndHostFunctionsInOrder) {
   EXPECT_EQ(*shared, 1110);
 }
 
+TEST_F(Contract, ACopyReadsHostMemoryInItsTurnIfThatIsAnAllocation) {
+  const auto copied = [&](unsigned *from) {
+    Gate gate(offload, queue);
+    *from = 1;
+    ok(offload.copy(queue, word, from, sizeof *from, Direction::ToDevice));
+    *from = 2;
+    gate.open();
+    return read(word);
+  };
+  EXPECT_EQ(copied(words(MemoryKind::Host)), 2);
+  unsigned plain = 0;
+  RecordProperty("plain memory", copied(&plain) == 2 ? "read in its turn" : "read at the call");
+}
+
 TEST_F(Contract, AskingAQueueDoesNotWait) {
   EXPECT_TRUE(check(offload.queryQueue(queue), "ask"));
   Gate gate(offload, queue);

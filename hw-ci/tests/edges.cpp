@@ -51,6 +51,7 @@ constexpr auto all = std::to_array<Edge>({
   {"LaunchOfTooLargeAGroup", false, [](Session &s) { return launch(s, {.groupSize = {64, 64, 1}}); }},
   {"LaunchWithTooMuchLocalMemory", false, [](Session &s) { return launch(s, {.localMemory = 1 << 24}); }},
   {"LaunchWith48KiBOfLocalMemory", true, [](Session &s) { return launch(s, {.localMemory = 48 << 10}); }},
+  {"LaunchWith64KiBOfLocalMemory", true, [](Session &s) { return launch(s, {.localMemory = 64 << 10}); }},
   {"LaunchOfAGlobal", false, [](Session &s) {
      return s.launch(s.queue, s.offload.getSymbol(s.program, "counter", SymbolKind::Global).value, {}, 0UL); }},
 });

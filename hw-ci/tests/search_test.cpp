@@ -5,7 +5,7 @@
 #include "tenure/scenarios/prebuilt.h"
 #include "tenure/scenarios/sandbox.h"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include <dlfcn.h>
@@ -62,19 +62,24 @@ TEST(GpuSearch, GivesBackTheDeviceMemoryThatItTook) {
   scenario::Sandbox sandbox;
   const Scope scope{.threads = 3, .faults = true};
   sandbox.run({.gpu = start}, [&](scenario::Executor &executor, scenario::Trail &trail) {
-    const auto freeAfter = [&](std::uint64_t steps) {
-      for (; trail.totals.steps < steps; ++trail.caseNumber) {
-        const Case next = caseAt(scope, 1, trail.caseNumber);
-        executor.run(next.scenario, *next.strategy());
-      }
+    const std::uint64_t &steps = trail.totals.steps;
+    const auto freeAfterACase = [&] {
+      const Case next = caseAt(scope, 1, ++trail.caseNumber);
+      executor.run(next.scenario, *next.strategy());
       return freeMemory();
     };
-    std::vector<std::size_t> free;
-    for (std::uint64_t steps = 5'000; steps <= 105'000; steps += 20'000)
-      free.push_back(freeAfter(steps)); // The driver's own pools fill in the first 5,000.
-    fmt::print("bytes free, every 20,000 steps: {}\n", fmt::join(free, " "));
+    // The driver takes 128 MiB at a time and gives it back bit by bit, so the count has peaks.
+    std::size_t atFirst = 0;
+    while (steps < 50'000)
+      if (const std::size_t free = freeAfterACase(); steps > 1'000)
+        atFirst = std::max(atFirst, free);
+    std::size_t atLast = 0;
+    while (steps < 400'000 && atLast < atFirst)
+      if (const std::size_t free = freeAfterACase(); steps > 150'000)
+        atLast = std::max(atLast, free);
+    fmt::print("{} bytes free at first, and {} after {} steps\n", atFirst, atLast, steps);
     std::fflush(stdout);
-    if (free.back() < free.front())
+    if (atLast < atFirst)
       throw std::runtime_error("the search has lost device memory");
     checkTheGauge();
   });
