@@ -20,12 +20,14 @@ template <class Body> const char *failureOf(const Body &body) {
 }
 
 const char *load(const TenureLibrary *library) {
+  std::vector<tiny::Image> images;
   for (std::size_t i = 0; i < library->imageCount; ++i) {
     const TenureImage &image = library->images[i];
-    runtime.add({library->id,
-                 {static_cast<const char *>(image.code), image.size},
-                 {image.kernels, image.kernels + image.kernelCount}});
+    images.push_back({library->id,
+                      {static_cast<const char *>(image.code), image.size},
+                      {image.kernels, image.kernels + image.kernelCount}});
   }
+  runtime.add(std::move(images));
   return nullptr;
 }
 

@@ -25,9 +25,10 @@ void purge(Context &context, std::uint64_t library) {
 
 } // namespace
 
-void Runtime::add(Image image) {
+void Runtime::add(std::vector<Image> library) {
   const std::scoped_lock lock(mutex_);
-  images_.push_back(std::make_shared<const Image>(std::move(image)));
+  for (Image &image : library)
+    images_.push_back(std::make_shared<const Image>(std::move(image)));
 }
 
 void Runtime::remove(std::uint64_t library) {

@@ -33,7 +33,7 @@ struct Context {
 /// Failures are thrown as `std::runtime_error`.
 class Runtime {
 public:
-  void add(Image image);
+  void add(std::vector<Image> library);
   /// Waits for the library's work, and destroys its programs.
   void remove(std::uint64_t library);
 

@@ -75,6 +75,11 @@ private:
   Shared &shared_ = shared();
 };
 
+[[noreturn]] void leave(int status) {
+  const On shown(Side::Neither); // TSan fails a process that ends while hidden from it.
+  _exit(status);
+}
+
 } // namespace
 
 void runInOwnProcess(Executor::Stage &stage, Strategy &strategy,
@@ -89,7 +94,7 @@ void runInOwnProcess(Executor::Stage &stage, Strategy &strategy,
   if (child == 0) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     stage.trail.keepingFailure([&] { runCase(minutes); });
-    _exit(0);
+    leave(0);
   }
   int status = 0;
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
@@ -102,7 +107,7 @@ void runInOwnProcess(Executor::Stage &stage, Strategy &strategy,
     std::raise(WTERMSIG(status));
   }
   if (status != 0)
-    _exit(WEXITSTATUS(status));
+    leave(WEXITSTATUS(status));
   minutes.readOut();
 }
 

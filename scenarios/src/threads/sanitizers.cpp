@@ -14,7 +14,10 @@ extern "C" {
 [[gnu::weak]] TENURE_API void AnnotateIgnoreSyncEnd(const char *, int);
 
 // The scheduler finds deadlocks itself, and TSan's lock order is confused by reused addresses.
-TENURE_API const char *__tsan_default_options() { return "halt_on_error=1:detect_deadlocks=0"; }
+// Its sleep at exit would cost a second for each child that has had threads.
+TENURE_API const char *__tsan_default_options() {
+  return "halt_on_error=1:detect_deadlocks=0:atexit_sleep_ms=0";
+}
 TENURE_API const char *__ubsan_default_options() { return "print_stacktrace=1"; }
 }
 // NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
