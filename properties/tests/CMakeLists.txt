@@ -9,5 +9,6 @@ target_compile_definitions(threads_test PRIVATE
 add_subdirectory(${PROJECT_SOURCE_DIR}/examples/subject example-subject)
 tenure_add_subject(sloppy-subject sloppy_subject.c)
 add_test(NAME subject_test
-  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/subject_test.sh $<TARGET_FILE:tenure-tool> ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/subject_test.sh $<TARGET_FILE:tenure-tool> ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}
+          ${TENURE_SANITIZER})
 set_tests_properties(subject_test PROPERTIES LABELS threads)

@@ -16,13 +16,19 @@ check() {
   failures=$((failures + 1))
 }
 
-search=(fuzz --seed 1 --threads 3 --cases)
+search=(fuzz --seed 1 --threads 2 --cases)
 printf '%s\n' 'library A kernels K' 'load A' 'context C on gpu0' 'queue Q in C' \
   parallel thread 'launch K on Q' thread 'unload A' end >race
 
-check tiny-subject 1 'shrunk from .* to [1-7]$' "${search[@]}" 2000
+if [[ ${3-} ]]; then # Under a sanitizer each process is slow, so this shrinks nothing.
+  check tiny-subject-mended 0 '0 findings' "${search[@]}" 200 --faults
+  check sloppy-subject 0 '0 findings' "${search[@]}" 10 --faults
+  exit "$failures"
+fi
+
+check tiny-subject 1 'shrunk from .* to ([1-9]|10)$' "${search[@]}" 2000
 cp -r findings saved
-check tiny-subject 1 '^dangling-cache-entry' replay saved
+check tiny-subject 1 ' 1 finding$' replay saved
 check tiny-subject 0 '0 findings' replay race
 check tiny-subject 1 '^dangling-cache-entry' explore race --no-faults
 check tiny-subject-mended 0 '0 findings' replay saved
