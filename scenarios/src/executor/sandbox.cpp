@@ -10,6 +10,7 @@
 #include <poll.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -26,7 +27,8 @@ constexpr int orderly = 77;
   setrlimit(RLIMIT_CORE, &noCore);
   dup2(output, STDERR_FILENO);
   trail.keepingFailure([&] {
-    Executor executor(setup, trail, [] { _exit(orderly); });
+    // TSan's `_exit` would complain of a thread that is hidden from it.
+    Executor executor(setup, trail, [] { syscall(SYS_exit_group, orderly); });
     work(executor, trail);
     _exit(orderly);
   });
