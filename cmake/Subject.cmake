@@ -28,12 +28,21 @@ function(tenure_scheduled_library name)
   target_link_options(${name} PRIVATE LINKER:-Bsymbolic)
 endfunction()
 
-# tenure_runtime_subject(NAME RUNTIME_FOLDER [EXCLUDE_FROM_ALL])
-# The runtime whose sources are in RUNTIME_FOLDER, as a subject.
+# tenure_runtime_subject(NAME RUNTIME_FOLDER [SYCL] [EXCLUDE_FROM_ALL])
+# The runtime whose sources are in RUNTIME_FOLDER, as a subject: through its core or its SYCL API.
 function(tenure_runtime_subject name folder)
-  list(TRANSFORM TENURE_CORE_SOURCES PREPEND ${folder}/ OUTPUT_VARIABLE core)
-  tenure_scheduled_library(${name} ${ARGN} ${core}
-    ${PROJECT_SOURCE_DIR}/scenarios/subject/runtime_subject.cpp)
+  cmake_parse_arguments(PARSE_ARGV 2 arg SYCL "" "")
+  set(sources ${TENURE_CORE_SOURCES})
+  set(api runtime)
+  if(arg_SYCL)
+    list(APPEND sources ${TENURE_SYCL_SOURCES})
+    set(api sycl)
+  endif()
+  list(TRANSFORM sources PREPEND ${folder}/)
+  tenure_scheduled_library(${name} ${arg_UNPARSED_ARGUMENTS} ${sources}
+    ${PROJECT_SOURCE_DIR}/scenarios/subject/${api}_subject.cpp)
+  # The same flags for each, so that the compiler cache serves one from another.
+  set_target_properties(${name} PROPERTIES DEFINE_SYMBOL "")
   target_include_directories(${name} PRIVATE ${folder}/src ${PROJECT_SOURCE_DIR}/scenarios/include)
   target_link_libraries(${name} PRIVATE tenure_base llvm_headers)
 endfunction()

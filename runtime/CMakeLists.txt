@@ -24,7 +24,7 @@ target_link_libraries(tenure_base PRIVATE llvm_object ${CMAKE_DL_LIBS})
 
 # The rest, which the harness also compiles with scheduling points in it.
 set(core
-  src/core/allocations.cpp
+  src/core/allocations.cpp src/core/loans.cpp
   src/core/arguments.cpp src/core/backlog.cpp src/core/building.cpp src/core/bundle.cpp
   src/core/context.cpp src/core/context_state.cpp src/core/driver.cpp src/core/fork.cpp
   src/core/kernel_record.cpp src/core/program.cpp src/core/program_cache.cpp src/core/queue.cpp

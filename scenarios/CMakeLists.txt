@@ -7,6 +7,9 @@ add_library(tenure-blank MODULE subject/blank_library.c)
 target_compile_options(tenure-blank PRIVATE -fno-sanitize=all)
 
 tenure_runtime_subject(tenure-subject ${PROJECT_SOURCE_DIR}/runtime)
+tenure_runtime_subject(tenure-sycl-subject ${PROJECT_SOURCE_DIR}/runtime SYCL)
+# After the other, so that the compiler cache has the core's objects.
+add_dependencies(tenure-sycl-subject tenure-subject)
 
 tenure_part(tenure_scenarios
   src/executor/actor.cpp src/executor/actor_fork.cpp src/executor/actor_work.cpp

@@ -34,6 +34,14 @@ bool Blocks::free(void *address) {
   return true;
 }
 
+bool Blocks::contains(const void *pointer) const {
+  const auto next = live_.upper_bound(pointer);
+  if (next == live_.begin())
+    return false;
+  const auto &[start, block] = *std::prev(next);
+  return std::less<const void *>()(pointer, static_cast<const std::byte *>(start) + block.size);
+}
+
 void Blocks::clear() { *this = {}; }
 
 } // namespace tenure::mock

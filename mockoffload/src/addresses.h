@@ -5,6 +5,7 @@
 
 #include <bit>
 #include <list>
+#include <map>
 #include <memory>
 #include <unordered_map>
 #include <vector>
@@ -71,6 +72,7 @@ public:
   /// Null if there is no room.
   void *allocate(std::size_t size, Chooser &chooser);
   bool free(void *address);
+  bool contains(const void *pointer) const;
   void clear();
 
 private:
@@ -79,7 +81,7 @@ private:
     std::size_t size;
   };
 
-  std::unordered_map<void *, Block> live_;
+  std::map<const void *, Block> live_;
   std::list<Block> freed_;
   std::size_t freedBytes_ = 0;
 };

@@ -289,8 +289,15 @@ public:
   }
 
   Status copy(QueueHandle queue, void *to, const void *from, std::size_t size,
-              Direction /*direction*/) override {
+              Direction direction) override {
     return enqueue(queue, Op::Copy, [&](const Queue &) {
+      if (direction == Direction::ToDevice && !blocks_.contains(from)) { // As CUDA reads it: now.
+        const auto *bytes = static_cast<const std::byte *>(from);
+        return Result<Work>([to, kept = std::vector(bytes, bytes + size)] {
+          std::ranges::copy(kept, static_cast<std::byte *>(to));
+        });
+      }
+
       return Result<Work>([to, from, size] { std::memmove(to, from, size); });
     });
   }

@@ -203,7 +203,7 @@ void World::settleDrop() {
     objects_.erase(index);
   if (kind == ObjectKind::Queue || kind == ObjectKind::Event)
     releaseQueue(queueOf(index));
-  else if (kind != ObjectKind::Id && kind != ObjectKind::Kernel)
+  else if (kind != ObjectKind::Id && (kind != ObjectKind::Kernel || seen().kernelHoldsContext))
     releaseContext(action().context);
 }
 

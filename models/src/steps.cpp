@@ -108,7 +108,8 @@ World::Object &World::makeObject(Index program) {
   const ObjectKind kind = action().made;
   if (kind == ObjectKind::Queue || kind == ObjectKind::Event)
     ++objects_.at(queueOf(now_.step)).holders;
-  if (kind != ObjectKind::Id && kind != ObjectKind::Kernel && kind != ObjectKind::Event)
+  if (kind != ObjectKind::Id && kind != ObjectKind::Event &&
+      (kind != ObjectKind::Kernel || seen().kernelHoldsContext))
     ++objects_.at(action().context).holders;
   object.program = program;
   if (program != none)

@@ -12,3 +12,7 @@ add_test(NAME subject_test
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/subject_test.sh $<TARGET_FILE:tenure-tool> ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}
           ${TENURE_SANITIZER})
 set_tests_properties(subject_test PROPERTIES LABELS threads)
+
+add_dependencies(search_test tenure-sycl-subject)
+target_compile_definitions(search_test PRIVATE
+  TENURE_SYCL_SUBJECT="$<TARGET_FILE:tenure-sycl-subject>")

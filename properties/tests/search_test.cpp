@@ -23,6 +23,13 @@ TEST(Search, IsCleanAndReachesEveryRareSituation) {
     EXPECT_GT(outcome.totals.reached[i], 0) << model::situationNames[i];
 }
 
+TEST(Search, IsCleanThroughTheSyclInterface) {
+  const Outcome outcome =
+      search({.scope = everything, .seed = 1, .cases = 2000}, {.subject = TENURE_SYCL_SUBJECT});
+  expectClean(outcome);
+  EXPECT_EQ(outcome.totals.cases, 2000);
+}
+
 TEST(Search, GivesOneResultForOneSeedWithAnyNumberOfJobs) {
   const auto totals = [](std::uint64_t seed, unsigned jobs) {
     const scenario::Totals all =

@@ -169,6 +169,8 @@ public:
         [&] { return box(as<Executable>(bundle).ext_tenure_get_kernel(std::string(name))); });
   }
 
+  bool kernelsHoldTheirContext() const override { return true; }
+
   Object adopt(const Object &context, const NativeKernel &kernel, std::size_t device) override {
     // The box comes first: if this throws, the executor must still own the program.
     auto adopted = std::make_shared<std::optional<sycl::kernel>>();

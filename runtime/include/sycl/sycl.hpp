@@ -18,5 +18,12 @@
 
 // Programs written against other implementations count on these.
 #include <cassert>
+#include <chrono>
 #include <cstring>
 #include <iostream>
+
+namespace sycl {
+inline std::ostream &operator<<(std::ostream &out, backend /*only*/) {
+  return out << "ext_tenure_offload";
+}
+} // namespace sycl

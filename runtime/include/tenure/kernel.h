@@ -30,7 +30,7 @@ struct CallSite {
   /// The library whose own definition runs. `Any` means the oldest that suits the device.
   LibraryId library = LibraryId::Any;
   /// For diagnostics, such as `solver.cpp:12`.
-  std::string_view location;
+  std::string_view location{};
 };
 
 /// A kernel ready to launch in one context on one device. Holding it keeps its program loaded,

@@ -39,12 +39,14 @@ public:
   /// What a launch of `site` would run now.
   Kernel kernel(const CallSite &site) const;
 
-  /// The host bytes must stay valid until the queue has been waited for.
+  /// The host bytes must stay valid until the queue has been waited for. `write` may read them at
+  /// once.
   void write(const Global &global, std::size_t offset, std::span<const std::byte> from) const;
   void read(const Global &global, std::size_t offset, std::span<std::byte> to) const;
 
   /// Each side is in an allocation of the context, or else in the host's own memory. Work that
-  /// involves no device is done by a host callback.
+  /// involves no device is done by a host callback. A copy from the host's own memory to a device
+  /// first waits for the queue, because drivers read such memory when they are called.
   void copy(void *to, const void *from, std::size_t size) const;
   /// `size` is a multiple of the pattern's.
   void fill(void *to, std::span<const std::byte> pattern, std::size_t size) const;
@@ -55,7 +57,7 @@ public:
   Event event() const { return event(mark()); }
   /// A number for the work queued so far, and the event for such a number.
   std::uint64_t mark() const;
-  Event event(std::uint64_t mark) const { return {state_, mark}; }
+  Event event(std::uint64_t mark) const;
   /// Holds later work back until `event` is finished. For an event of another context, this waits.
   void waitFor(const Event &event) const;
 

@@ -171,6 +171,30 @@ inline unsigned shuffle(unsigned word, unsigned from) {
   return word;
 }
 
+/// Whether `holds` in any lane. The whole sub-group must call this.
+inline bool anyLane(bool holds) {
+  unsigned any = holds ? 1 : 0;
+#if defined(__NVPTX__)
+  asm volatile(
+      "{ .reg .pred p; setp.ne.u32 p, %0, 0; vote.sync.any.pred p, p, %1; selp.u32 %0, 1, 0, p; }"
+      : "+r"(any)
+      : "r"(~0U >> (32 - subGroupSize())));
+#elif defined(__AMDGCN__)
+  any = __builtin_amdgcn_ballot_w64(holds) != 0;
+#elif defined(__SPIRV__)
+  const auto lanes = __builtin_spirv_subgroup_ballot(holds);
+  any = lanes[0] | lanes[1] | lanes[2] | lanes[3];
+#elif defined(TENURE_ON_THE_MOCK)
+  unsigned *exchange = tenureSharedItem->group->exchange;
+  exchange[lane()] = any;
+  subGroupBarrier();
+  for (unsigned other = subGroupSize(); other-- != 0;)
+    any |= exchange[other];
+  subGroupBarrier();
+#endif
+  return any != 0;
+}
+
 /// Ends the calling work-item; on AMD, its whole sub-group.
 [[noreturn]] inline void abandon() {
   TENURE_ON(asm volatile("exit;" :: : "memory"), __builtin_amdgcn_endpgm(), __builtin_trap(),

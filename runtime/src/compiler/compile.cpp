@@ -75,6 +75,8 @@ DevicePass startDevicePass(Workspace &workspace, const CommandLine &line, const 
             "-Xclang",  "-disable-llvm-passes",
             "-w",       "-U_FORTIFY_SOURCE",
             "-MF",      pass.dependencies};
+  // No device has the C library's complex functions, so std::complex uses its own formulas.
+  words += {"-fcomplex-arithmetic=improved", "-D_GLIBCXX_USE_C99_COMPLEX=0"};
   if (target.family() == Family::X86) {
     words += {"-fno-math-errno", line.has({"-g", "-g2", "-g3", "-ggdb"}) ? "-g" : "-g0"};
   } else { // With errno, each function of <cmath> stays a call that the link can redirect.

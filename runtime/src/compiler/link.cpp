@@ -56,7 +56,7 @@ std::vector<std::string> generate(const Workspace &workspace, const Module &modu
       return {workspace.tools.run({"ptxas", words += {"-c"}, code, ".ptx", Errc::AssembleFailure})};
     return {workspace.tools.run({"ptxas", words, code, ".ptx", Errc::AssembleFailure}), code[0]};
   } catch (const Error &error) {
-    if (error.code() != Errc::ToolNotFound || object)
+    if (error.code() != Errc::ToolNotFound)
       throw;
     return {code[0]};
   }

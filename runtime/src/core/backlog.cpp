@@ -52,9 +52,9 @@ void Backlog::submit(std::shared_ptr<const Program> program, const KernelRecord 
   }
   lock.lock();
   --pin->second.submitting;
-  pin->second.ticket = ++lastTicket_;
+  pin->second.ticket = nextTicket();
   if (!watched.empty())
-    watched.front().ticket = lastTicket_;
+    watched.front().ticket = pin->second.ticket;
   watches_.splice(watches_.end(), watched);
 }
 
@@ -66,15 +66,10 @@ void Backlog::submit(std::shared_ptr<const void> kept,
     one.push_back({std::move(kept)});
   enqueue(permit, queue_.get());
   const std::scoped_lock lock(mutex_);
-  ++lastTicket_;
+  const std::uint64_t ticket = nextTicket();
   if (!one.empty())
-    one.front().ticket = lastTicket_;
+    one.front().ticket = ticket;
   kept_.splice(kept_.end(), one);
-}
-
-std::uint64_t Backlog::lastTicket() {
-  const std::scoped_lock lock(mutex_);
-  return lastTicket_;
 }
 
 bool Backlog::retired(std::uint64_t ticket) {
@@ -85,17 +80,18 @@ bool Backlog::retired(std::uint64_t ticket) {
 
 std::uint64_t Backlog::outstanding() {
   const std::scoped_lock lock(mutex_);
-  return retired_ == lastTicket_ ? 0 : lastTicket_;
+  const std::uint64_t last = lastTicket();
+  return retired_ == last ? 0 : last;
 }
 
 void Backlog::retire(const Driver::Permit & /*permit*/, std::uint64_t ticket,
                      Status seen) noexcept {
   decltype(pins_) released;
   std::list<Kept> done;
-  const std::scoped_lock lock(mutex_);
+  std::unique_lock lock(mutex_);
   if (!seen.ok())
     health_ = seen;
-  retired_ = std::max(retired_, ticket);
+  retired_ = std::max(retired_.load(), ticket);
   while (!kept_.empty() && kept_.front().ticket <= ticket)
     done.splice(done.end(), kept_, kept_.begin());
   while (!watches_.empty() && watches_.front().ticket <= ticket) {
@@ -112,6 +108,8 @@ void Backlog::retire(const Driver::Permit & /*permit*/, std::uint64_t ticket,
     if (pin->second.submitting == 0)
       released.insert(pins_.extract(pin));
   }
+  lock.unlock();
+  loans_.sweep();
 }
 
 Status Backlog::finish(const Driver::Permit &permit) noexcept {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/program.h"
+#include "core/loans.h"
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 
@@ -28,7 +28,11 @@ public:
               llvm::function_ref<void(const Driver::Permit &, QueueHandle)> enqueue);
 
   QueueHandle queue() const { return queue_.get(); }
-  std::uint64_t lastTicket();
+  /// For work that the driver has just taken, and whose needs the caller holds. A thread that reads
+  /// the ticket in `lastTicket` acquires that call, so its wait covers the work.
+  std::uint64_t nextTicket() { return lastTicket_.fetch_add(1, std::memory_order_release) + 1; }
+  std::uint64_t lastTicket() const { return lastTicket_.load(std::memory_order_acquire); }
+  Loans &loans() { return loans_; }
   /// Whether the work up to `ticket` was seen to finish. Throws if the device was seen to be lost.
   bool retired(std::uint64_t ticket);
 
@@ -68,7 +72,10 @@ private:
   const std::size_t device_;
   InContext<QueueHandle> queue_;
   std::mutex mutex_;
-  std::uint64_t lastTicket_ = 0, retired_ = 0;
+  std::atomic<std::uint64_t> lastTicket_ = 0;
+  /// Written under the lock.
+  std::atomic<std::uint64_t> retired_ = 0;
+  Loans loans_{retired_};
   /// A success until the device is lost.
   Status health_;
   std::map<ProgramId, Pin> pins_;

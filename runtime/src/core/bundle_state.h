@@ -28,7 +28,7 @@ inline std::shared_ptr<Image> looseImage(std::string origin, Target target,
   image->origin = std::move(origin);
   image->target = std::move(target);
   for (const KernelInfo &kernel : kernels)
-    image->kernels.push_back({std::make_shared<KernelRecord>(kernel.name), kernel.traits});
+    image->kernels.push_back({std::make_shared<KernelRecord>(kernel.name, 0), kernel.traits});
   return image;
 }
 

@@ -4,24 +4,32 @@
 #include "tenure/kernel.h"
 
 namespace tenure::core {
+namespace {
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): an empty map allocates nothing.
+[[clang::no_destroy]] const KernelRecord::Entries none;
+} // namespace
 
 std::shared_ptr<const BuiltKernel> KernelRecord::cached(Place place, LibraryId library) const {
   const std::scoped_lock lock(mutex_);
-  const auto entry = entries_.find({place, library});
-  return entry == entries_.end() ? nullptr : entry->second;
+  const auto entry = entries().find({place, library});
+  return entry == entries().end() ? nullptr : entry->second;
 }
+
+const KernelRecord::Entries &KernelRecord::entries() const { return entries_ ? *entries_ : none; }
 
 void KernelRecord::cache(Place place, LibraryId library,
                          std::shared_ptr<const BuiltKernel> kernel) {
   const std::scoped_lock lock(mutex_);
-  entries_[{place, library}] = std::move(kernel);
+  if (!entries_)
+    entries_ = std::make_unique<Entries>();
+  (*entries_)[{place, library}] = std::move(kernel);
 }
 
 void KernelRecord::forget(Place place, ProgramId program) noexcept {
   const std::scoped_lock lock(mutex_);
-  auto entry = entries_.lower_bound({place, LibraryId::Any});
-  while (entry != entries_.end() && entry->first.first == place)
-    entry = entry->second->program.id == program ? entries_.erase(entry) : std::next(entry);
+  auto entry = entries_->lower_bound({place, LibraryId::Any});
+  while (entry != entries_->end() && entry->first.first == place)
+    entry = entry->second->program.id == program ? entries_->erase(entry) : std::next(entry);
 }
 
 } // namespace tenure::core

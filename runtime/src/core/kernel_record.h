@@ -22,12 +22,14 @@ struct Place {
 class KernelRecord {
 public:
   struct Definition {
-    Image *image;      ///< Registered: a definition leaves with its image.
-    std::size_t index; ///< Into the image's kernels, which hold the metadata.
-    std::string callSite;
+    Image *image;                          ///< Registered: a definition leaves with its image.
+    std::size_t index;                     ///< Into the image's kernels, which hold the metadata.
+    std::unique_ptr<std::string> callSite; ///< Few have one, so it is kept apart.
   };
 
-  explicit KernelRecord(std::string name) : name(std::move(name)) {}
+  using Entries = std::map<std::pair<Place, LibraryId>, std::shared_ptr<const BuiltKernel>>;
+
+  KernelRecord(std::string name, std::size_t number) : name(std::move(name)), number(number) {}
 
   /// The whole of a warm lookup. Null on a miss.
   std::shared_ptr<const BuiltKernel> cached(Place place, LibraryId library) const;
@@ -36,15 +38,18 @@ public:
   void cache(Place place, LibraryId library, std::shared_ptr<const BuiltKernel> kernel);
   /// Drops the entries for `program`, which the caller still holds, so none is destroyed here.
   void forget(Place place, ProgramId program) noexcept;
-  const auto &entries() const { return entries_; }
+  const Entries &entries() const;
 
   const std::string name;
+  /// Spreads kernels over the places of a queue's `Loans`. It need not be unique.
+  const std::size_t number;
   /// Oldest first; empty if no registered image has the name. Guarded by the runtime's lock.
   std::vector<Definition> definitions;
 
 private:
   mutable std::mutex mutex_;
-  std::map<std::pair<Place, LibraryId>, std::shared_ptr<const BuiltKernel>> entries_;
+  /// Null until the first launch, which most kernels of a large library never have.
+  std::unique_ptr<Entries> entries_;
 };
 
 } // namespace tenure::core

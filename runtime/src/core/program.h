@@ -32,6 +32,8 @@ public:
   InContext<ProgramHandle> handle;
   /// For the cache's limit. Any order of racing writes will do.
   mutable std::atomic<std::uint64_t> lastUse = 0;
+  /// Set as it leaves the cache, to which it never returns.
+  std::atomic<bool> uncached = false;
 
 private:
   std::mutex mutex_;

@@ -52,6 +52,8 @@ ProgramCache::Slots::iterator ProgramCache::remove(Slots::iterator entry,
   const auto &[key, slot] = *entry;
   for (KernelRecord *record : slot.warmed)
     record->forget(key.place, slot.id);
+  if (slot.program)
+    slot.program->uncached.store(true, std::memory_order_relaxed);
   for (const auto &input : slot.inputs)
     uses_.erase({input->id, key});
   const auto next = std::next(entry);

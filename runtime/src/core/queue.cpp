@@ -41,8 +41,8 @@ std::shared_ptr<const BuiltKernel> kernelFor(QueueState &queue, const CallSite &
     auto &definition =
         *std::ranges::find(record.definitions, &image, &KernelRecord::Definition::image);
     index = definition.index;
-    if (definition.callSite.empty() && site.library != LibraryId::Any)
-      definition.callSite = site.location;
+    if (!definition.callSite && !site.location.empty() && site.library != LibraryId::Any)
+      definition.callSite = std::make_unique<std::string>(site.location);
   });
   std::shared_ptr<const BuiltKernel> kernel = program->kernel(index);
   if (runtime.options.cache.enabled()) {
@@ -50,6 +50,15 @@ std::shared_ptr<const BuiltKernel> kernelFor(QueueState &queue, const CallSite &
     runtime.cache.warm(queue.place(), site.library, kernel);
   }
   return kernel;
+}
+
+void enqueue(const Driver::Permit &permit, QueueHandle handle, const BuiltKernel &kernel,
+             const Launch &launch, AssertRecord *asserts) {
+  const auto &[record, traits] = kernel.definition;
+  const KernelArguments arguments(traits, launch, asserts);
+  const Status status = permit->launchKernel(handle, kernel.symbol, arguments.launch());
+  if (!status.ok())
+    check(status, concat("launch kernel ", record->name));
 }
 
 void submit(QueueState &queue, std::shared_ptr<const BuiltKernel> held, const Launch &launch,
@@ -60,11 +69,24 @@ void submit(QueueState &queue, std::shared_ptr<const BuiltKernel> held, const La
   queue.backlog().submit(
       {std::move(held), &kernel.program}, traits.asserts ? record.get() : nullptr,
       [&](const Driver::Permit &permit, QueueHandle handle, AssertRecord *asserts) {
-        const KernelArguments arguments(traits, launch, asserts);
-        const Status status = permit->launchKernel(handle, kernel.symbol, arguments.launch());
-        if (!status.ok())
-          check(status, concat("launch kernel ", record->name));
+        enqueue(permit, handle, kernel, launch, asserts);
       });
+}
+
+/// Launches a warm kernel with no lock and no allocation, if the queue can lend it.
+bool submitBorrowed(QueueState &queue, const CallSite &site, const Launch &launch) {
+  Backlog &backlog = queue.backlog();
+  Loans::Turn turn(backlog.loans());
+  Loans::Loan *loan = turn.borrow(*Access::state(site.kernel), queue.place(), site.library);
+  if (loan == nullptr)
+    return false;
+  const BuiltKernel &kernel = *loan->kernel;
+  queue.context->runtime->touch(kernel.program);
+  KernelArguments::check(kernel, launch, site.location);
+  const Driver::Permit permit = queue.context->native->driver->enter();
+  enqueue(permit, backlog.queue(), kernel, launch, nullptr);
+  loan->ticket = backlog.nextTicket();
+  return true;
 }
 
 /// Calls `copy` with the device address of `size` bytes at `offset` in `global`.
@@ -113,7 +135,8 @@ void finish(QueueState &queue) {
 
 void Queue::launch(const CallSite &site, const Launch &launch) const {
   QueueState &queue = usable(*state_);
-  submit(queue, kernelFor(queue, site), launch, site.location);
+  if (!submitBorrowed(queue, site, launch))
+    submit(queue, kernelFor(queue, site), launch, site.location);
 }
 
 void Queue::launch(const Kernel &kernel, const Launch &launch) const {
@@ -155,6 +178,8 @@ void Queue::copy(void *to, const void *from, std::size_t size) const {
   const bool fromDevice = onDevice(from);
   if (!toDevice && !fromDevice) // liboffload queues no copy from the host to itself.
     return call([=] { std::memmove(to, from, size); });
+  if (!kindAt(queue, from, size)) // A driver may read it at once, ahead of the work that writes it.
+    finish(queue);
   Direction direction = Direction::OnDevice;
   if (toDevice != fromDevice)
     direction = toDevice ? Direction::ToDevice : Direction::ToHost;
@@ -195,6 +220,8 @@ void Queue::call(std::function<void()> callback) const {
 }
 
 std::uint64_t Queue::mark() const { return usable(*state_).backlog().lastTicket(); }
+
+Event Queue::event(std::uint64_t mark) const { return {state_, mark}; }
 
 void Queue::waitFor(const Event &event) const {
   QueueState &queue = usable(*state_);

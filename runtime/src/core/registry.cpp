@@ -77,7 +77,7 @@ void Registry::addImage(Library &library, DeviceImage &source) {
 void Registry::addKernel(Image &image, KernelInfo &kernel) {
   std::shared_ptr<KernelRecord> record = this->kernel(kernel.name);
   if (!record) {
-    record = std::make_shared<KernelRecord>(std::move(kernel.name));
+    record = std::make_shared<KernelRecord>(std::move(kernel.name), kernels_.size());
     kernels_.emplace(record->name, record);
   } else if (record->definitions.back().image == &image) {
     fail(Errc::InvalidBinary, "an image of ", image.origin, " lists kernel ", record->name,
@@ -167,7 +167,8 @@ void Registry::describe(Snapshot &snapshot) const {
     snapshot.symbols.push_back(
         {Kind::Kernel, std::string(name), snapshot.definitions.size(), record->definitions.size()});
     for (const auto &[image, index, callSite] : record->definitions)
-      snapshot.definitions.push_back({image->id, image->kernels[index].traits, callSite});
+      snapshot.definitions.push_back(
+          {image->id, image->kernels[index].traits, callSite ? *callSite : ""});
   }
   const auto list = [&](Kind kind, const Index &index) {
     for (const auto &[name, images] : index) {

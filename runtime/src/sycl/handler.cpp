@@ -105,6 +105,8 @@ void checkContext(const Command &command, const context &other) {
 
 /// A global is private to its source file, or its library's, or else another library's.
 void copyGlobal(const tenure::Queue &queue, const Command::GlobalCopy &copy) {
+  if (copy.host.from != nullptr) // Earlier work may yet write it.
+    queue.event().wait();
   const std::string name = copy.key.name();
   const std::string own = tenure::on_device::privateName(name, copy.key.unit);
   const std::array<tenure::Global, 3> candidates{

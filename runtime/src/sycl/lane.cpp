@@ -77,7 +77,7 @@ bool Lane::mustWait(const Command &command) const {
 EventState Lane::submit(Command &command) {
   const bool timed = properties.has_property<property::queue::enable_profiling>();
   const bool waits = mustWait(command);
-  EventState event{shared_from_this(), 0, timed || waits ? std::make_shared<Progress>() : nullptr};
+  EventState event{nullptr, 0, timed || waits ? std::make_shared<Progress>() : nullptr};
   if (timed)
     event.progress->submitted = now();
   if (waits) {

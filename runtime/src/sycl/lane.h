@@ -35,6 +35,7 @@ class Lane : public std::enable_shared_from_this<Lane> {
 public:
   Lane(const context &in, const device &target, const property_list &properties);
 
+  /// The event is not yet given its `lane`.
   EventState submit(Command &command);
   /// For all that was submitted so far.
   void wait();

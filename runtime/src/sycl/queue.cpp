@@ -45,7 +45,9 @@ event queue::run(void (*call)(void *, handler &), void *group) {
   command.queue = state_.get();
   auto commands = Access::make<handler>(command);
   call(group, commands);
-  return Access::make<event>(guarded([&] { return state_->lane->submit(command); }));
+  detail::EventState submitted = guarded([&] { return state_->lane->submit(command); });
+  submitted.lane = state_->lane;
+  return Access::make<event>(std::move(submitted));
 }
 
 void queue::wait() {

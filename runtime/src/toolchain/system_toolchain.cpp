@@ -49,12 +49,11 @@ public:
     const bool mayInclude = source.text.find('#') != std::string::npos || !source.options.empty();
     if (tools_.caches() && mayInclude)
       job.dependsOn = preprocessed(job);
-    std::array code{tools_.run(job)};
+    std::string code = tools_.run(job);
     if (target.family() == Family::Nvidia)
-      code[0] = tools_.run(
-          {"ptxas", {"-arch=" + target.arch, "-c"}, code, ".ptx", Errc::AssembleFailure});
-    std::vector<std::string> kernels = toolchain::entryPoints(code[0]);
-    return {std::move(code[0]), std::move(kernels)};
+      code = assemble(code, target);
+    std::vector<std::string> kernels = toolchain::entryPoints(code);
+    return {std::move(code), std::move(kernels)};
   }
 
   std::string link(std::span<const std::string> objects, const Target &target) override {
@@ -66,8 +65,13 @@ public:
       return run("ld.lld", {"-shared", "-Bsymbolic", "--allow-multiple-definition"}, ".o");
     case Family::Amd:
       return run("ld.lld", {"-shared", "--no-undefined", "--allow-multiple-definition"}, ".o");
-    case Family::Nvidia:
-      return run("nvlink", {"-arch=" + target.arch}, ".cubin");
+    case Family::Nvidia: {
+      Words cubins(objects.begin(), objects.end());
+      for (std::string &code : cubins)
+        if (formatOf(code) == ImageFormat::Ptx) // It was built where there was no ptxas.
+          code = assemble(code, target);
+      return tools_.run({"nvlink", {"-arch=" + target.arch}, cubins, ".cubin", Errc::LinkFailure});
+    }
     case Family::SpirV: // A program would lose the linkage names of its globals.
       return run("spirv-link", {"--create-library"}, ".spv");
     case Family::Unknown:
@@ -77,6 +81,11 @@ public:
   }
 
 private:
+  std::string assemble(const std::string &ptx, const Target &target) const {
+    return tools_.run(
+        {"ptxas", {"-arch=" + target.arch, "-c"}, {&ptx, 1}, ".ptx", Errc::AssembleFailure});
+  }
+
   /// The text with its headers in it, so that the disk cache notices when one changes.
   std::string preprocessed(Job job) const {
     job.arguments.insert(job.arguments.end(), {"-E", "-P"});

@@ -6,8 +6,16 @@ set_tests_properties(sycl_host_test PROPERTIES ENVIRONMENT TENURE_OFFLOAD=mock)
 if(TARGET tenure-c++)
   tenure_hw_suite(sycl_host_test COMMAND tests/sycl_host_test WITH sycl_host_test tenure)
 
+  set(library ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libsycl-external.so)
+  tenure_sycl_binary(sycl-external ${library} linking_library.cpp OPTIONS -fPIC LINK -shared)
   set(program ${PROJECT_BINARY_DIR}/tests/sycl_test)
-  tenure_sycl_binary(sycl_test ${program} bundles_test.cpp kernels_test.cpp math_test.cpp
-    LINK -lgtest_main -lgtest)
-  tenure_sycl_test(sycl_test tests/sycl_test --gtest_brief=1 WITH sycl_test ${program})
+  tenure_sycl_binary(sycl_test ${program}
+    bundles_test.cpp kernels_test.cpp linking_test.cpp linking_twin.cpp math_test.cpp
+    LINK -L${CMAKE_LIBRARY_OUTPUT_DIRECTORY} -lsycl-external -lgtest_main -lgtest)
+  add_dependencies(sycl_test sycl-external)
+  tenure_sycl_test(sycl_test tests/sycl_test --gtest_brief=1
+    WITH sycl_test ${program} ${library})
+
+  add_test(NAME driver_test
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/driver_test.sh ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 endif()

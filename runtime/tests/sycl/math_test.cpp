@@ -2,6 +2,7 @@
 #include "fixture.h"
 
 #include <cmath>
+#include <complex>
 
 namespace tenure::test {
 namespace {
@@ -40,7 +41,7 @@ template <class T> void evaluate(T x, T *out) {
       sycl::ldexp(x, 4),
       sycl::frexp(x * 9, &exponent) + static_cast<T>(exponent),
       std::sin(x) + std::exp(x),
-      std::pow(x, x),
+      std::pow(x, x) + std::abs(std::exp(std::complex(x, x)) / std::complex(x, T(1))),
       std::fabs(-x) + std::fmin(x, T(1)),
       static_cast<T>(::log(static_cast<double>(x)) + ::cosf(static_cast<float>(x)) * 0)};
   for (int i = 0; i < functions; ++i)

@@ -138,6 +138,7 @@ void Actor::perform(Index step) {
     if (auto lent = lent_.extract({step, i}))
       drop(lent.mapped());
   seen.frees = parts_.gate.frees(action.context);
+  seen.kernelHoldsContext = subject_->kernelsHoldTheirContext();
   if (seen.ended == 0)
     seen.ended = now();
   if (seen.outcome == Outcome::Done)

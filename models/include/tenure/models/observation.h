@@ -47,6 +47,9 @@ struct Observation {
   /// How many programs and allocations the step's context had freed by its end.
   std::uint64_t frees = 0;
 
+  /// Of a step that makes or drops a kernel: the subject says that its kernels hold their context.
+  bool kernelHoldsContext = false;
+
   /// Of a `poll`: the event has finished. Of a `free`: the subject was asked, and kept the memory.
   bool answer = false;
 

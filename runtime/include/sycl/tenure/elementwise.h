@@ -42,8 +42,8 @@ public:
     for (size_t i = 0; i < Count; ++i)
       at_[i] = all;
   }
-  template <class... Part, If<(sizeof...(Part) > 1) && (fits<Part> && ...) &&
-                              (Parts<Part>::count + ... + 0) == Count> = 0>
+  template <class... Part, If<(sizeof...(Part) > 1 || !(isVector<Part> || ...)) &&
+                              (fits<Part> && ...) && (Parts<Part>::count + ... + 0) == Count> = 0>
   constexpr Elementwise(const Part &...parts) {
     size_t next = 0;
     const auto append = [&](const auto &part) {

@@ -207,7 +207,10 @@ Out joint_inclusive_scan(Group group, In first, In last, Out result, Operation o
 }
 
 template <class Group, detail::IfGroup<Group> = 0> bool any_of_group(Group group, bool holds) {
-  return reduce_over_group(group, holds ? 1U : 0U, bit_or<>()) != 0;
+  if constexpr (detail::isSubGroup<Group>)
+    return detail::hardware::anyLane(holds);
+  else
+    return reduce_over_group(group, holds ? 1U : 0U, bit_or<>()) != 0;
 }
 template <class Group, detail::IfGroup<Group> = 0> bool all_of_group(Group group, bool holds) {
   return !any_of_group(group, !holds);

@@ -53,6 +53,9 @@ public:
   virtual Object kernel(const Object &bundle, std::string_view name) = 0;
   virtual Object adopt(const Object &context, const NativeKernel &kernel, std::size_t device) = 0;
 
+  /// As SYCL's do, which can be asked for it.
+  virtual bool kernelsHoldTheirContext() const { return false; }
+
   virtual Object copy(const Object &object) = 0;
   virtual void drop(Object &object) = 0;
   virtual void shutDown() = 0;
