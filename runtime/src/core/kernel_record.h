@@ -2,6 +2,8 @@
 
 #include "tenure/snapshot.h"
 
+#include <llvm/ADT/SmallVector.h>
+
 #include <map>
 #include <mutex>
 
@@ -44,7 +46,7 @@ public:
   /// Spreads kernels over the places of a queue's `Loans`. It need not be unique.
   const std::size_t number;
   /// Oldest first; empty if no registered image has the name. Guarded by the runtime's lock.
-  std::vector<Definition> definitions;
+  llvm::SmallVector<Definition, 1> definitions;
 
 private:
   mutable std::mutex mutex_;

@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "core/program.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <algorithm>
 
 namespace tenure::core {
@@ -61,6 +63,8 @@ void Registry::addImage(Library &library, DeviceImage &source) {
   image->code = image->deviceLibrary.empty() ? source.code : (image->ownCode = source.code);
   image->registered = true;
   image->kernels.reserve(source.kernels.size());
+  if (source.kernels.size() > kernels_.bucket_count()) // One step, in place of several doublings.
+    kernels_.reserve(kernels_.size() + source.kernels.size());
   images_.try_emplace(image->id, image, 1);
   library.images.push_back(image);
 
@@ -117,8 +121,8 @@ Images Registry::remove(const void *address) noexcept {
 
 void Registry::removeSymbols(const Image &image) noexcept {
   for (const Image::Kernel &kernel : image.kernels) {
-    std::erase_if(kernel.record->definitions,
-                  [&](const auto &definition) { return definition.image == &image; });
+    llvm::erase_if(kernel.record->definitions,
+                   [&](const auto &definition) { return definition.image == &image; });
     if (kernel.record->definitions.empty())
       kernels_.erase(kernel.record->name);
   }

@@ -2,6 +2,8 @@
 #include "base/text.h"
 #include "sycl/lane.h"
 
+#include <cstring>
+
 namespace sycl {
 
 using detail::Access;
@@ -12,10 +14,10 @@ using tenure::concat;
 
 namespace {
 
-template <class Action> void act(Command &command, Action &&action) {
+template <class Action, class... Parts> void act(Command &command, Parts &&...parts) {
   if (!std::holds_alternative<std::monostate>(command.action))
     raise(errc::invalid, "a command group may have only one action");
-  command.action = std::forward<Action>(action);
+  command.action.emplace<Action>(std::forward<Parts>(parts)...);
 }
 
 size_t product(size_t a, size_t b, errc code) {
@@ -31,19 +33,21 @@ Command::Fill fillOf(void *to, const void *pattern, size_t size, size_t count) {
 }
 
 /// The groups that an `nd_range` asks for, if the device has them.
-tenure::Launch groupsOf(const Shape &shape, const tenure::DeviceInfo &device) {
-  tenure::Launch launch;
+void setGroups(tenure::Launch &launch, const Shape &shape, const detail::Lane &lane) {
+  const tenure::DeviceInfo &device = lane.device;
   for (size_t axis = 0; axis < 3; ++axis) {
     const size_t all = shape.global[axis];
     const size_t each = shape.local[axis];
+    if (all == 1 && each == 1) // It saves the divisions of the dimensions that are not used.
+      continue;
     if (each == 0 || all % each != 0)
       raise(errc::nd_range,
             concat("a work-group size of ", each, " does not divide a range of ", all));
     if (each > device.facts.groupSizes[axis])
       raise(errc::nd_range, concat("a work-group size of ", each, " is past the limit of ",
                                    device.facts.groupSizes[axis], " in its dimension"));
-    size_t most = device.target.family() == tenure::Family::Amd ? UINT32_MAX / each : INT32_MAX;
-    if (axis != 0 && device.target.family() == tenure::Family::Nvidia)
+    size_t most = lane.family == tenure::Family::Amd ? UINT32_MAX / each : INT32_MAX;
+    if (axis != 0 && lane.family == tenure::Family::Nvidia)
       most = UINT16_MAX;
     if (all / each > most)
       raise(errc::nd_range,
@@ -55,47 +59,43 @@ tenure::Launch groupsOf(const Shape &shape, const tenure::DeviceInfo &device) {
       size > device.facts.groupSize)
     raise(errc::nd_range,
           concat("a work-group of ", size, " is past the limit of ", device.facts.groupSize));
-  return launch;
 }
 
-/// Nothing if there are no work-items.
-std::optional<tenure::Launch> launchOf(Shape shape, const tenure::DeviceInfo &device) {
+/// Groups for `count` indices, where the command group has left the choice to the runtime.
+void chooseGroups(tenure::Launch &launch, Shape shape, size_t count, const detail::Lane &lane) {
   constexpr size_t usualGroup = 256;
-  const size_t count = product(product(shape.global[0], shape.global[1], errc::nd_range),
-                               shape.global[2], errc::nd_range);
-  if (count == 0)
-    return std::nullopt;
   if (shape.kind == Shape::Kind::Exact) {
     shape.local[1] = shape.local[2] = 1;
     for (shape.local[0] = usualGroup; shape.global[0] % shape.local[0] != 0;)
       --shape.local[0];
+    return setGroups(launch, shape, lane);
   }
-  if (shape.kind == Shape::Kind::Exact || shape.kind == Shape::Kind::Groups)
-    return groupsOf(shape, device);
   // The mock runs work-items one after another, so one with a loop is its fastest.
-  if (device.compileTarget.family() == tenure::Family::X86)
-    return tenure::Launch{};
-  const size_t size = std::min(usualGroup, count);
-  const size_t most = shape.kind == Shape::Kind::Few ? 8 * std::max(device.facts.computeUnits, 1U)
-                                                     : UINT32_MAX / usualGroup;
-  return tenure::Launch{
-      .groups = {static_cast<std::uint32_t>(std::min(((count - 1) / size) + 1, most)), 1, 1},
-      .groupSize = {static_cast<std::uint32_t>(size), 1, 1}};
+  if (lane.runs == tenure::Family::X86)
+    return;
+  const size_t most = shape.kind == Shape::Kind::Few
+                          ? 8 * std::max(lane.device.facts.computeUnits, 1U)
+                          : UINT32_MAX / usualGroup;
+  launch.groups[0] = static_cast<std::uint32_t>(std::min(((count - 1) / usualGroup) + 1, most));
+  launch.groupSize[0] = static_cast<std::uint32_t>(std::min(usualGroup, count));
 }
 
-void launch(Command &command, decltype(Command::Launch::kernel) kernel, const Shape &shape) {
-  const tenure::DeviceInfo &device = command.queue->lane->device;
+template <class Kernel> void launch(Command &command, const Kernel &kernel, const Shape &shape) {
+  const detail::Lane &lane = *command.queue->lane;
   if (command.localMemory != 0 && shape.kind != Shape::Kind::Groups)
     raise(errc::kernel_argument, "only a kernel over an nd_range may have a local_accessor");
   if (std::ranges::count(command.arguments, 0U, &Command::Slot::alignment) != 0)
     raise(errc::kernel_argument, "one of the kernel's arguments was not set");
-  std::optional<tenure::Launch> groups = launchOf(shape, device);
-  if (!groups) {
-    act(command, Command::Copy{});
-    return;
-  }
-  groups->localMemory = command.localMemory;
-  act(command, Command::Launch{std::move(kernel), *groups});
+  const size_t count = product(product(shape.global[0], shape.global[1], errc::nd_range),
+                               shape.global[2], errc::nd_range);
+  if (count == 0)
+    return act<Command::Copy>(command);
+  tenure::Launch groups{.localMemory = command.localMemory};
+  if (shape.kind == Shape::Kind::Groups)
+    setGroups(groups, shape, lane);
+  else
+    chooseGroups(groups, shape, count, lane);
+  act<Command::Launch>(command, kernel, groups);
 }
 
 void checkContext(const Command &command, const context &other) {
@@ -134,8 +134,10 @@ void Command::issue(const tenure::Queue &core) const {
     core.fill(fill.to, fill.pattern, fill.size);
   if (const auto *launch = std::get_if<Launch>(&action)) {
     llvm::SmallVector<tenure::Argument, 4> passed;
-    for (const Slot &slot : arguments)
-      passed.push_back({bytes.data() + slot.offset, slot.size, slot.alignment});
+    passed.resize_for_overwrite(arguments.size());
+    std::ranges::transform(arguments, passed.begin(), [&](const Slot &slot) {
+      return tenure::Argument{bytes.data() + slot.offset, slot.size, slot.alignment};
+    });
     tenure::Launch shape = launch->shape;
     shape.arguments = passed;
     if (const auto *borrowed = std::get_if<const tenure::CallSite *>(&launch->kernel))
@@ -203,9 +205,11 @@ void handler::ext_tenure_set_arg(int index, const void *bytes, size_t size, size
 void handler::launchClosure(detail::Site &site, const Shape &shape, const void *body, size_t size,
                             size_t alignment) {
   const kernel_id &id = detail::resolve(site);
-  state_.arguments.clear();
-  ext_tenure_set_arg(0, body, size, alignment);
-  set_arg(1, nullptr); // `Closure::asserts`, of a kernel that has none.
+  // The second argument holds the place of `Closure::asserts`, which stays unread unless replaced.
+  state_.arguments = {{0, size, alignment}, {size, sizeof(void *), alignof(void *)}};
+  state_.bytes.resize_for_overwrite(size + sizeof(void *));
+  std::memcpy(state_.bytes.data(), body, size);
+  std::memset(state_.bytes.data() + size, 0, sizeof(void *));
   if (!state_.bundle)
     sycl::launch(state_, &Access::state(id)->site, shape);
   else if (state_.bundle->has_kernel(id))
@@ -224,14 +228,14 @@ void handler::launchId(const kernel_id &id, const Shape &shape) {
   sycl::launch(state_, Access::state(id)->site, shape);
 }
 
-void handler::hostTask(Command::HostTask task) { act(state_, std::move(task)); }
+void handler::hostTask(Command::HostTask task) { act<Command::HostTask>(state_, std::move(task)); }
 
 void handler::memcpy(void *to, const void *from, size_t size) {
-  act(state_, Command::Copy{to, from, size});
+  act<Command::Copy>(state_, to, from, size);
 }
 
 void handler::fillWith(void *to, const void *pattern, size_t size, size_t count) {
-  act(state_, fillOf(to, pattern, size, count));
+  act<Command::Fill>(state_, fillOf(to, pattern, size, count));
 }
 
 void handler::fillFirst(void *to, const void *pattern, size_t size, size_t count) {
@@ -244,10 +248,10 @@ void handler::copyGlobal(const detail::GlobalRange &global, void *to, const void
                                 " do not fit in a device_global of ", global.limit));
   const auto library = detail::guarded(
       [&] { return tenure::Runtime::current().library(global.library->fatBinary); });
-  act(state_, Command::GlobalCopy{global.key,
-                                  library.value_or(tenure::LibraryId::Any),
-                                  global.start + global.offset,
-                                  {to, from, global.size}});
+  act<Command::GlobalCopy>(state_, Command::GlobalCopy{global.key,
+                                                       library.value_or(tenure::LibraryId::Any),
+                                                       global.start + global.offset,
+                                                       {to, from, global.size}});
 }
 
 } // namespace sycl

@@ -44,6 +44,8 @@ public:
   const tenure::Context owner;
   const tenure::Queue core;
   const tenure::DeviceInfo &device;
+  /// Of the device, and of the code that it runs. They differ on the mock.
+  const tenure::Family family = device.target.family(), runs = device.compileTarget.family();
   const property_list properties;
   /// For `event::wait_and_throw`.
   std::weak_ptr<QueueState> queue;
