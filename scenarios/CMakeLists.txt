@@ -25,6 +25,7 @@ tenure_part(tenure_scenarios
   src/gpu/devices.cpp src/gpu/gpu.cpp src/gpu/prebuilt.cpp
   src/threads/heap.cpp src/threads/hooks.cpp src/threads/sanitizers.cpp src/threads/scheduler.cpp
   USES tenure_mock tenure_base)
+target_link_libraries(tenure_scenarios PRIVATE llvm_object)
 target_include_directories(tenure_scenarios PRIVATE subject/include)
 target_link_options(tenure_scenarios INTERFACE
   LINKER:--export-dynamic-symbol=__wrap_*,--export-dynamic-symbol=tenureAtomicPoint)

@@ -56,6 +56,10 @@ check 1 use-after-destroy check trace
 has "cannot show leaks"
 check 137 "" run -- "$client" dies fixed
 
+# Two calls from one line, at one depth, differ in their callers.
+check 0 "" run --trace trace -- "$client" busy-program fixed
+[[ $(jq -s 'map(select(.call == "olCreateEvent").from) | unique | length' trace) == 2 ]] || wrong "two stacks are taken for one"
+
 # At a reused address, the old handle is the new queue's.
 check 1 use-after-destroy run -- "$client" old-queue
 check 9 "misjudged" run --reuse-addresses -- "$client" old-queue

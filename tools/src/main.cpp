@@ -1,5 +1,6 @@
 #include "ci.h"
 #include "commands.h"
+#include "tenure/scenarios/suggestion.h"
 
 #include <CLI/CLI.hpp>
 
@@ -194,6 +195,22 @@ void addProgramOptions(CLI::App &command, Arguments &arguments) {
                  "is the program's.");
 }
 
+/// For the first word that was not understood, if it looks like a slip for a command or a flag.
+std::string suggestionFor(const CLI::App &app) {
+  const std::vector<std::string> extras = app.remaining(true);
+  if (extras.empty())
+    return "";
+  const CLI::App &command = app.get_subcommands().empty() ? app : *app.get_subcommands().front();
+  std::vector<std::string> names;
+  for (const CLI::App *each : command.get_subcommands({}))
+    names.push_back(each->get_name());
+  for (const CLI::Option *option : command.get_options())
+    for (const std::string &name : option->get_lnames())
+      names.push_back("--" + name);
+  return scenario::suggestion(extras.front().substr(0, extras.front().find('=')),
+                              std::vector<std::string_view>(names.begin(), names.end()));
+}
+
 int run(int argc, char **argv) {
   CLI::App app("Hunts lifetime bugs in a GPU offload runtime.", "tenure");
   app.footer("Exit status: 0 clean, 1 a finding, 2 bad usage or input, 3 inconclusive.");
@@ -255,7 +272,11 @@ int run(int argc, char **argv) {
     if (running.parsed() && command.empty())
       throw CLI::RequiredError("PROGRAM");
   } catch (const CLI::ParseError &error) {
-    return app.exit(error) == 0 ? Clean : BadInput;
+    if (app.exit(error) == 0)
+      return Clean;
+    if (const std::string hint = suggestionFor(app); !hint.empty())
+      std::cerr << "tenure: " << hint << '\n';
+    return BadInput;
   }
   if (chosen == nullptr) {
     std::cerr << app.help();

@@ -30,6 +30,12 @@ for command in fuzz replay explore inspect devices rules; do check 0 --json "$co
 check 2 Usage
 check 2 fuz fuz
 check 2 --sead fuzz --sead 1
+check 2 "did you mean 'replay'?" repaly file
+check 2 "did you mean '--seed'?" fuzz --sead=1
+check 2 "did you mean '--subject'?" replay -subject lib.so file
+check 2 "did you mean '--trace'?" run --trcae file -- true
+check 2 frobnicate frobnicate
+! grep -q "did you mean" out || wrong "a word that is near nothing got a suggestion"
 check 2 "not '-1'" fuzz --seed -1
 check 2 "not 'soon'" fuzz --time soon
 check 2 "limit of 64" fuzz --threads 65
@@ -48,6 +54,11 @@ check 1 "replay: tenure replay 'it'\\''s false.scenario'" replay "it's false.sce
 json '.findings[0] | .rule == "expectation" and .line == 10' replay .
 sed 's/^unload A/unlaod A/' "$example" >typo
 check 2 "typo:11: expected one of" replay typo
+check 2 "not 'unlaod'; did you mean 'unload'?" replay typo
+for slip in wait/wiat kernels/kernel gpu0/gup0 ran/rna from/form; do
+  sed "s/$slip/" "$example" >slip
+  check 2 "did you mean '${slip%/*}'?" replay slip
+done
 check 2 "absent: cannot read it" replay absent
 check 2 "NUL bytes" replay "$binary"
 : >nothing

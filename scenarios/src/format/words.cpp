@@ -2,8 +2,10 @@
 
 #include "tenure/fat_binary.h"
 #include "tenure/models/script.h"
+#include "tenure/scenarios/suggestion.h"
 
 #include <fmt/core.h>
+#include <llvm/ADT/StringRef.h>
 
 #include <algorithm>
 #include <charconv>
@@ -22,9 +24,25 @@ char lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + '
 
 } // namespace
 
+std::string suggestion(std::string_view typed, std::span<const std::string_view> known) {
+  const auto limit = static_cast<unsigned>(std::clamp<std::size_t>(typed.size() / 3, 1, 3));
+  unsigned least = limit + 1;
+  std::string_view nearest;
+  for (const std::string_view word : known) {
+    unsigned distance = llvm::StringRef(typed).edit_distance_insensitive(word, true, limit + 1);
+    if (distance == 2 &&
+        std::ranges::is_permutation(typed, word)) // Two letters have changed places.
+      distance = 1;
+    if (distance < least)
+      std::tie(least, nearest) = std::pair(distance, word);
+  }
+  return nearest.empty() || least == 0 ? "" : fmt::format("did you mean '{}'?", nearest);
+}
+
 Words::Words(std::string_view line) : rest_(line.substr(0, line.find('#'))) { advance(); }
 
 void Words::advance() {
+  tried_.clear();
   while (const std::size_t size = blank(rest_))
     rest_.remove_prefix(size);
   std::size_t size = 0;
@@ -41,11 +59,14 @@ void Words::expected(std::string_view what) const {
   if (std::ranges::any_of(word_, [](unsigned char c) { return std::iscntrl(c) != 0; }))
     throw model::Mistake(
         fmt::format("expected {}, but found control characters, such as colour codes", what));
-  throw model::Mistake(fmt::format("expected {}, not '{}{}'", what, word_.substr(0, shown),
-                                   word_.size() > shown ? "..." : ""));
+  const std::string hint = suggestion(word_.substr(0, shown), tried_);
+  throw model::Mistake(fmt::format("expected {}, not '{}{}'{}{}", what, word_.substr(0, shown),
+                                   word_.size() > shown ? "..." : "", hint.empty() ? "" : "; ",
+                                   hint));
 }
 
 bool Words::at(std::string_view keyword) const {
+  tried_.push_back(keyword);
   return std::ranges::equal(word_, keyword, {}, lower, lower);
 }
 

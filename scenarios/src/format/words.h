@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace tenure::scenario {
 
@@ -12,7 +13,7 @@ public:
   explicit Words(std::string_view line);
 
   bool done() const { return word_.empty(); }
-  /// Keywords take any letter case.
+  /// Keywords take any letter case. `keyword` must outlive the words.
   bool at(std::string_view keyword) const;
   bool accept(std::string_view keyword);
   void require(std::string_view keyword);
@@ -27,6 +28,8 @@ private:
   void advance();
 
   std::string_view word_, rest_;
+  /// The keywords that the word has been held against, one of which it may be a slip for.
+  mutable std::vector<std::string_view> tried_;
 };
 
 } // namespace tenure::scenario
