@@ -124,7 +124,7 @@ void kernels(const std::string &cubin) {
   const Bare bare(queue.get_device());
   ol_program_handle_t program = nullptr;
   check(olCreateProgram(bare.device, cubin.data(), cubin.size(), &program));
-  float *const all = sycl::malloc_device<float>(3 * count, queue);
+  auto *const all = sycl::malloc_device<float>(3 * count, queue);
   float *const a = all + count;
   float *const b = a + count;
   queue.fill(all, 1.0F, 3 * count).wait();

@@ -202,6 +202,20 @@ void registration(State &state) {
   grows(state, time / static_cast<double>(count), "a kernel", 1000);
 }
 
+void baselineRegistration(State &state) {
+  std::vector<std::string> names;
+  while (std::cmp_less(names.size(), state.range(0)))
+    names.push_back(kernelName(std::ssize(names)));
+  const double time = partly(state, [&] {
+    Baseline baseline;
+    return timeOf([&] {
+      for (const std::string &name : names)
+        baseline.add(name);
+    });
+  });
+  grows(state, time / static_cast<double>(names.size()), "the baseline's kernel", 1000);
+}
+
 constexpr std::int64_t own = 10;
 
 /// A context with ten warm kernels, among `kernels` and among `contexts` that have the same ten.
@@ -311,11 +325,11 @@ int main(int count, char **arguments) {
   benchmark::RegisterBenchmark("lookup", lookup<false>)->Threads(1)->Threads(2);
   benchmark::RegisterBenchmark("lookup with its turn", lookup<true>)->Threads(1)->Threads(2);
   benchmark::RegisterBenchmark("submit", submit)->ArgName("waits")->Arg(0)->Arg(1);
-  benchmark::RegisterBenchmark("registration", registration)
+  benchmark::RegisterBenchmark("registration", registration)->Arg(1000)->Arg(10'000)->Arg(100'000);
+  benchmark::RegisterBenchmark("baseline registration", baselineRegistration)
       ->Arg(1000)
       ->Arg(10'000)
-      ->Arg(100'000)
-      ->MinTime(0.2);
+      ->Arg(100'000);
   listGrowth("context end", contextEnd, 2000);
   listGrowth("unload", unload, 2000);
   listGrowth("baseline context end", baselineContextEnd, 50);

@@ -119,6 +119,16 @@ TEST(Replay, SearchesNearAScheduleThatNoLongerFits) {
   EXPECT_EQ(ruleOf(replay(stale, quirky("lost-update"))), "crash");
 }
 
+TEST(Explorer, FinishesTheRacesOfABorrowedLaunchClean) {
+  const char *path = "scenarios/library/borrowed-launch.scenario";
+  std::string text;
+  std::getline(std::ifstream(path), text, '\0');
+  const Outcome outcome = explore(scenario::read(text, path), {.bound = 1, .faults = false}, {});
+  EXPECT_EQ(ruleOf(outcome), "clean");
+  EXPECT_TRUE(outcome.finished);
+  EXPECT_GT(outcome.totals.cases, 100);
+}
+
 TEST(Explorer, RefutesAnExpectationThatHoldsUnderSomeSchedules) {
   const Scenario racy =
       parse("parallel\nthread\nlaunch K on Q\nexpect ran A\nthread\nunload A\nend");

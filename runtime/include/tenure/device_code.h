@@ -11,7 +11,7 @@ struct GlobalKey {
   static constexpr std::uint64_t marker = 0x316C'6267'6572'6E74;
 
   static constexpr GlobalKey at(std::uint64_t unit, const char *file, unsigned line,
-                                unsigned column) {
+                                unsigned column) noexcept {
     std::uint64_t place = (std::uint64_t{line} << 16) + column;
     for (; *file != '\0'; ++file)
       place = (place ^ static_cast<unsigned char>(*file)) * 0x100'0000'01B3;

@@ -53,7 +53,8 @@ public:
 
   /// Offsets can name the same bytes many times over, so a small file could fill the memory.
   std::string_view text(std::string_view read) {
-    if ((text_ += read.size()) > limits::text)
+    text_ += read.size();
+    if (text_ > limits::text)
       corrupt("its names and metadata come to more than the limit of 1 GiB");
     return read;
   }

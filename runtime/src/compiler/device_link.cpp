@@ -46,8 +46,8 @@ Reached reach(const std::vector<GlobalValue *> &roots) {
           constant != nullptr && !llvm::isa<llvm::ConstantData>(constant))
         constants.insert(constant);
   };
-  for (std::size_t next = 0; next < constants.size(); ++next) {
-    llvm::Constant *constant = constants[next];
+  for (std::size_t next = 0; next < constants.size();) { // It grows on the way.
+    llvm::Constant *constant = constants[next++];
     visit(*constant);
     if (auto *value = dyn_cast<GlobalValue>(constant))
       reached.insert(value);

@@ -3,6 +3,7 @@
 #include "sycl/lane.h"
 
 #include <cstring>
+#include <utility>
 
 namespace sycl {
 
@@ -74,7 +75,7 @@ void chooseGroups(tenure::Launch &launch, Shape shape, size_t count, const detai
   if (lane.runs == tenure::Family::X86)
     return;
   const size_t most = shape.kind == Shape::Kind::Few
-                          ? 8 * std::max(lane.device.facts.computeUnits, 1U)
+                          ? size_t{8} * std::max(lane.device.facts.computeUnits, 1U)
                           : UINT32_MAX / usualGroup;
   launch.groups[0] = static_cast<std::uint32_t>(std::min(((count - 1) / usualGroup) + 1, most));
   launch.groupSize[0] = static_cast<std::uint32_t>(std::min(usualGroup, count));
@@ -193,7 +194,7 @@ void handler::use_kernel_bundle(const kernel_bundle<bundle_state::executable> &b
 }
 
 void handler::ext_tenure_set_arg(int index, const void *bytes, size_t size, size_t alignment) {
-  if (index < 0 || static_cast<size_t>(index) >= ::tenure::on_device::largestClosure)
+  if (index < 0 || std::cmp_greater_equal(index, ::tenure::on_device::largestClosure))
     raise(errc::kernel_argument, concat("a kernel has no argument ", index));
   const auto position = static_cast<size_t>(index);
   state_.arguments.resize(std::max(state_.arguments.size(), position + 1));

@@ -1,7 +1,7 @@
 // What needs no kernel, so that it runs under the sanitizers too.
 #include "fixture.h"
 
-#include <atomic>
+#include <algorithm>
 #include <future>
 #include <thread>
 #include <unordered_set>
@@ -191,7 +191,7 @@ TEST_F(Host, ProfilingOrdersTheTimesOfCommands) {
     times.insert(times.end(), {each.get_profiling_info<command_start>(),
                                each.get_profiling_info<command_end>()});
   }
-  EXPECT_TRUE(times.front() != 0 && std::is_sorted(times.begin(), times.end()));
+  EXPECT_TRUE(times.front() != 0 && std::ranges::is_sorted(times));
   EXPECT_TRUE(throws(errc::invalid, "enable_profiling",
                      [&] { queue.memset(value, 0, 4).get_profiling_info<command_end>(); }));
 }

@@ -165,7 +165,7 @@ TEST_F(Kernels, AtomicsLoseNoUpdate) {
     int *cursor;
   };
   int *array = shared<int>(1000);
-  Totals *totals = shared<Totals>(1, {0, 5, 0, 0, 0, 0, 0, array});
+  auto *totals = shared<Totals>(1, {0, 5, 0, 0, 0, 0, 0, array});
   queue
       .parallel_for(1000,
                     [=](int i) {
@@ -214,11 +214,12 @@ TEST_F(Kernels, AReductionNeedsNoIdentityAndNoAtomicType) {
   const auto widen = [](Interval a, Interval b) {
     return Interval{sycl::min(a.low, b.low), sycl::max(a.high, b.high)};
   };
-  Interval *seen = shared<Interval>(1, {500, 500});
+  auto *seen = shared<Interval>(1, {500, 500});
   queue
       .parallel_for(nd_range<1>(4000, 40), reduction(seen, widen),
                     [=](nd_item<1> at, auto &interval) {
-                      if (const long mine = at.get_global_id(0); mine % 100 == 77)
+                      if (const auto mine = static_cast<long>(at.get_global_id(0));
+                          mine % 100 == 77)
                         interval.combine({mine, mine});
                     })
       .wait();
@@ -231,7 +232,7 @@ TEST_F(Kernels, AFailedAssertEndsItsWorkItemAndIsThrownOnce) {
     queue
         .parallel_for(nd_range<1>(64, 64),
                       [=](nd_item<1> at) {
-                        const int mine = at.get_local_id(0);
+                        const auto mine = static_cast<int>(at.get_local_id(0));
                         assert(mine != wrong);
                         if (mine == 3)
                           ++*after;

@@ -20,6 +20,7 @@ inline void atomic_fence(memory_order order, memory_scope scope) {
     __scoped_atomic_thread_fence(__ATOMIC_ACQ_REL, detail::scopeOf(scope));
 }
 
+// NOLINTBEGIN(modernize-avoid-c-style-cast): it takes the builtins' own conversions for casts.
 template <class T, memory_order DefaultOrder, memory_scope DefaultScope,
           access::address_space Space = access::address_space::generic_space>
 class atomic_ref {
@@ -83,7 +84,8 @@ public:
     return compare_exchange_strong(expected, desired, orders...);
   }
 
-  // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and operators.
+  // NOLINTBEGIN(bugprone-macro-parentheses,readability-identifier-naming): the arguments are names
+  // and operators.
 #define TENURE_FETCH(name)                                                                         \
   T fetch_##name(difference_type operand, memory_order order = DefaultOrder,                       \
                  memory_scope scope = DefaultScope) const noexcept {                               \
@@ -114,7 +116,7 @@ public:
   TENURE_BITS(fetch_or, |)
   TENURE_BITS(fetch_xor, ^)
 #undef TENURE_BITS
-  // NOLINTEND(bugprone-macro-parentheses)
+  // NOLINTEND(bugprone-macro-parentheses,readability-identifier-naming)
 
   T operator=(T value) const noexcept {
     return store(value), value;
@@ -149,5 +151,6 @@ private:
 
   T *object_;
 };
+// NOLINTEND(modernize-avoid-c-style-cast)
 
 } // namespace sycl

@@ -8,8 +8,10 @@
 #include <cstdint>
 #include <type_traits>
 
+// NOLINTBEGIN(modernize-macro-to-enum): the preprocessor asks for them.
 #define SYCL_IMPLEMENTATION_TENURE 1
 #define SYCL_BACKEND_TENURE_OFFLOAD 1
+// NOLINTEND(modernize-macro-to-enum)
 
 // `hot` is an attribute that survives on a declaration, where `tenure-c++` looks for it.
 #ifdef __SYCL_DEVICE_ONLY__
@@ -71,6 +73,10 @@ template <class To, class From> constexpr To bit_cast(const From &from) noexcept
   return __builtin_bit_cast(To, from);
 }
 
+namespace detail {
+template <bool Condition> using If = std::enable_if_t<Condition, int>;
+}
+
 inline constexpr size_t dynamic_extent = SIZE_MAX;
 
 template <class T, size_t Extent = dynamic_extent> class span {
@@ -83,8 +89,9 @@ public:
   constexpr span() = default;
   constexpr span(T *data, size_t size) : data_(data), size_(size) {}
   template <size_t N> constexpr span(T (&array)[N]) : span(array, N) {}
-  template <class Container, class = std::enable_if_t<std::is_convertible_v<
-                                 decltype(std::declval<Container &>().data()), T *>>>
+  template <
+      class Container,
+      detail::If<std::is_convertible_v<decltype(std::declval<Container &>().data()), T *>> = 0>
   constexpr span(Container &all) : span(all.data(), all.size()) {}
 
   constexpr T *data() const { return data_; }
@@ -107,7 +114,6 @@ template <class T, size_t N> span(T (&)[N]) -> span<T, N>;
 
 namespace detail {
 
-template <bool Condition> using If = std::enable_if_t<Condition, int>;
 template <class...> inline constexpr bool never = false;
 
 /// Equal for the copies of one object, and for no others.

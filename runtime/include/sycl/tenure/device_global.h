@@ -13,13 +13,13 @@ public:
   /// The place of its definition is what the host and the device know it by.
   constexpr device_global(::tenure::on_device::GlobalKey key = ::tenure::on_device::GlobalKey::at(
                               TENURE_UNIT, __builtin_FILE_NAME(), __builtin_LINE(),
-                              __builtin_COLUMN()))
+                              __builtin_COLUMN())) noexcept
       : state_{key, {}} {}
   template <class U = T, detail::If<!std::is_array_v<U>> = 0>
   constexpr explicit device_global(
       const std::enable_if_t<true, U> &initial,
       ::tenure::on_device::GlobalKey key = ::tenure::on_device::GlobalKey::at(
-          TENURE_UNIT, __builtin_FILE_NAME(), __builtin_LINE(), __builtin_COLUMN()))
+          TENURE_UNIT, __builtin_FILE_NAME(), __builtin_LINE(), __builtin_COLUMN())) noexcept
       : state_{key, initial} {}
   device_global(const device_global &) = delete;
   device_global &operator=(const device_global &) = delete;
@@ -54,6 +54,11 @@ private:
 } // namespace sycl::ext::oneapi::experimental
 
 namespace sycl::detail {
+
+/// How many of its innermost elements a `T` has.
+template <class T> inline constexpr size_t elementsOf = 1;
+template <class T, size_t Count>
+inline constexpr size_t elementsOf<T[Count]> = Count * elementsOf<T>;
 
 /// Some bytes of a device global.
 struct GlobalRange {

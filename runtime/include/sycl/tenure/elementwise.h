@@ -37,6 +37,7 @@ public:
   using value_type = T;
   using element_type = T;
 
+  // NOLINTBEGIN(bugprone-crtp-constructor-accessibility): `Self` inherits them, access and all.
   constexpr Elementwise() = default;
   explicit constexpr Elementwise(const T &all) {
     for (size_t i = 0; i < Count; ++i)
@@ -52,6 +53,7 @@ public:
     };
     (append(parts), ...);
   }
+  // NOLINTEND(bugprone-crtp-constructor-accessibility)
 
   static constexpr size_t size() noexcept { return Count; }
   constexpr T &operator[](size_t index) { return at_[index]; }

@@ -144,12 +144,12 @@ public:
     copyGlobal(detail::rangeOf(from, offset, size), to, nullptr);
   }
   template <class T, class E = std::remove_all_extents_t<T>>
-  void copy(const detail::Exactly<E> *from, Global<T> &to, size_t count = sizeof(T) / sizeof(E),
+  void copy(const detail::Exactly<E> *from, Global<T> &to, size_t count = detail::elementsOf<T>,
             size_t first = 0) {
     memcpy(to, from, count * sizeof(E), first * sizeof(E));
   }
   template <class T, class E = std::remove_all_extents_t<T>>
-  void copy(const Global<T> &from, detail::Exactly<E> *to, size_t count = sizeof(T) / sizeof(E),
+  void copy(const Global<T> &from, detail::Exactly<E> *to, size_t count = detail::elementsOf<T>,
             size_t first = 0) {
     memcpy(to, from, count * sizeof(E), first * sizeof(E));
   }

@@ -28,6 +28,7 @@ template <class Self, int Dimensions> class Coordinates {
 public:
   static constexpr int dimensions = Dimensions;
 
+  // NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): `Self` inherits it, access and all.
   constexpr Coordinates() = default;
   template <int D = Dimensions, If<D == 1> = 0> constexpr Coordinates(size_t x) : at_{x} {}
   template <int D = Dimensions, If<D == 2> = 0>

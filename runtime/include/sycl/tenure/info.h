@@ -43,7 +43,8 @@ enum class local_mem_type : std::uint8_t { none, local, global };
 enum class event_command_status : std::uint8_t { submitted, running, complete };
 } // namespace info
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and types.
+// NOLINTBEGIN(bugprone-macro-parentheses,readability-identifier-naming): the arguments are names
+// and types.
 #define TENURE_INFO(Owner, space, descriptor, ...)                                                 \
   namespace info::space {                                                                          \
   struct descriptor {                                                                              \
@@ -102,7 +103,7 @@ TENURE_INFO(sycl::device, kernel_device_specific, preferred_work_group_size_mult
 TENURE_INFO(sycl::device, kernel_device_specific, max_sub_group_size, std::uint32_t)
 #undef TENURE_DEVICE_INFO
 #undef TENURE_INFO
-// NOLINTEND(bugprone-macro-parentheses)
+// NOLINTEND(bugprone-macro-parentheses,readability-identifier-naming)
 
 namespace info::device {
 template <int Dimensions = 3> struct max_work_item_sizes {
@@ -135,6 +136,10 @@ template <class Self> struct Object {
     return Access::identity(a) == Access::identity(b);
   }
   friend bool operator!=(const Self &a, const Self &b) { return !(a == b); }
+
+private:
+  friend Self;
+  Object() = default;
 };
 
 template <class Self> struct Hash {

@@ -232,5 +232,7 @@ link_together(const std::vector<kernel_bundle<bundle_state::object>> &bundles);
 
 template <> struct std::hash<sycl::kernel_id> : sycl::detail::Hash<sycl::kernel_id> {};
 template <> struct std::hash<sycl::kernel> : sycl::detail::Hash<sycl::kernel> {};
+// NOLINTBEGIN(bugprone-std-namespace-modification): it is for a type of our own.
 template <sycl::bundle_state State>
 struct std::hash<sycl::kernel_bundle<State>> : sycl::detail::Hash<sycl::detail::Bundle> {};
+// NOLINTEND(bugprone-std-namespace-modification)

@@ -59,7 +59,7 @@ template <class Of, class Holds, class... A> auto test(const Holds &holds, const
     return at(0);
 }
 
-template <class T> inline constexpr T pi = static_cast<T>(3.14159265358979323846);
+template <class T> inline constexpr T pi = static_cast<T>(M_PI);
 template <class T> inline constexpr int bits = sizeof(T) * 8;
 template <class T> auto unsign(T value) { return static_cast<std::make_unsigned_t<T>>(value); }
 
@@ -77,7 +77,7 @@ template <class T> T highProduct(T a, T b) {
 
 } // namespace detail
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names.
+// NOLINTBEGIN(bugprone-macro-parentheses,readability-identifier-naming): the arguments are names.
 #define TENURE_OF_1(Kind, name, ...)                                                               \
   template <class X, class R = detail::Kind<X>> R name(const X &a) {                               \
     using T [[maybe_unused]] = detail::Wide<R>;                                                    \
@@ -167,7 +167,7 @@ TENURE_OF_2(Real, divide, x / y)
 } // namespace native
 namespace half_precision = native;
 // clang-format on
-// NOLINTEND(bugprone-macro-parentheses)
+// NOLINTEND(bugprone-macro-parentheses,readability-identifier-naming)
 
 #undef TENURE_TEST_2
 #undef TENURE_TEST_1

@@ -133,12 +133,12 @@ public:
     return after(earlier, [&](handler &commands) { commands.memcpy(to, from, size, offset); });
   }
   template <class T, class Earlier = Events, class E = std::remove_all_extents_t<T>>
-  event copy(const detail::Exactly<E> *from, Global<T> &to, size_t count = sizeof(T) / sizeof(E),
+  event copy(const detail::Exactly<E> *from, Global<T> &to, size_t count = detail::elementsOf<T>,
              size_t first = 0, const Earlier &earlier = {}) {
     return memcpy(to, from, count * sizeof(E), first * sizeof(E), earlier);
   }
   template <class T, class Earlier = Events, class E = std::remove_all_extents_t<T>>
-  event copy(const Global<T> &from, detail::Exactly<E> *to, size_t count = sizeof(T) / sizeof(E),
+  event copy(const Global<T> &from, detail::Exactly<E> *to, size_t count = detail::elementsOf<T>,
              size_t first = 0, const Earlier &earlier = {}) {
     return memcpy(to, from, count * sizeof(E), first * sizeof(E), earlier);
   }

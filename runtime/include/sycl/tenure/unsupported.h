@@ -31,6 +31,7 @@ using sycl::target;
 } // namespace access
 
 // They take any arguments, so that the message above is the first that a user sees.
+// NOLINTBEGIN(readability-identifier-naming)
 #define TENURE_LACKS(name)                                                                         \
   template <class T = void, auto... Rest> struct TENURE_NO_BUFFERS name {                          \
     template <class... Arguments> name(Arguments &&...);                                           \
@@ -39,6 +40,7 @@ TENURE_LACKS(buffer);
 TENURE_LACKS(accessor);
 TENURE_LACKS(host_accessor);
 #undef TENURE_LACKS
+// NOLINTEND(readability-identifier-naming)
 
 } // namespace sycl
 

@@ -97,8 +97,8 @@ public:
     using other = usm_allocator<U, Kind, Alignment>;
   };
 
-  usm_allocator(const context &in, const device &target, const property_list & /*properties*/ = {})
-      : context_(in), device_(target) {}
+  usm_allocator(context in, const device &target, const property_list & /*properties*/ = {})
+      : context_(std::move(in)), device_(target) {}
   usm_allocator(const queue &of, const property_list & /*properties*/ = {})
       : usm_allocator(of.get_context(), of.get_device()) {}
   // No move constructor: a container goes on using the allocator that it was moved from.

@@ -125,7 +125,7 @@ public:
     *this = vec::each([&](size_t i) { return from[(offset * Count) + i]; });
   }
   void store(size_t offset, T *to) const {
-    for (size_t i = 0; i < Count; ++i)
+    for (size_t i = 0; i < vec::size(); ++i)
       to[(offset * Count) + i] = (*this)[i];
   }
 
