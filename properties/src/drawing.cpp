@@ -12,6 +12,14 @@ namespace {
 using model::Step;
 using model::Verb;
 
+/// What a program is apt to do next. Memory and events show their faults only at the end of such a
+/// chain, which independent draws seldom complete.
+constexpr auto sequels = std::to_array<std::pair<Verb, Verb>>({{Verb::Allocate, Verb::Allocate},
+                                                               {Verb::Allocate, Verb::Fill},
+                                                               {Verb::Fill, Verb::Copy},
+                                                               {Verb::Copy, Verb::Fetch},
+                                                               {Verb::Event, Verb::Await}});
+
 /// One of the elements that `wanted` takes, each as likely as the next; null if there is none.
 template <class T, class Wanted>
 const T *anyOf(const std::vector<T> &all, Dice &dice, const Wanted &wanted) {
@@ -46,6 +54,9 @@ Verb Sketch::drawVerb(Place place, Dice &dice) const {
     if (!has(Kind::Queue))
       return has(Kind::Context) ? Verb::Queue : Verb::Context;
   }
+  for (const auto &[verb, sequel] : sequels)
+    if (verb == latest_ && dice.percent(50))
+      return sequel;
   unsigned draw = dice.below(std::reduce(weights_.begin(), weights_.end()));
   std::size_t verb = 0;
   for (; draw >= weights_[verb]; ++verb)

@@ -162,6 +162,7 @@ void Sketch::apply(const scenario::Line &line) {
   place_ = place;
   blocks_ = std::max(blocks_, line.block);
   ++steps_;
+  latest_ = step.verb;
   exitBlock_ = step.verb == Verb::Exit ? line.block : exitBlock_;
   adoptBlock_ = step.verb == Verb::Adopt ? line.block : adoptBlock_;
   applyToObjects(step, place);

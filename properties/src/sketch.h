@@ -72,6 +72,7 @@ private:
   std::vector<Object> objects_;
   std::vector<Library> libraries_;
   Place place_;
+  model::Verb latest_{};
   std::uint32_t blocks_ = 0, exitBlock_ = 0, adoptBlock_ = 0;
   unsigned steps_ = 0, stepsInThread_ = 0;
 };
