@@ -136,7 +136,9 @@ private:
 tenure::scenario::Subject *tenureMakeSubject(const Runtime::Options &options) {
   Runtime::Options quirky = options;
   quirky.start = [start = options.start] {
-    return std::make_shared<Quirky>(*start(), std::getenv("QUIRK"));
+    // The room comes first: a failure after the start would leave the offload layer running.
+    const auto room = std::make_shared<std::optional<Quirky>>();
+    return std::shared_ptr<Offload>(room, &room->emplace(*start(), std::getenv("QUIRK")));
   };
   static void *const real = dlopen((std::filesystem::read_symlink("/proc/self/exe").parent_path() /
                                     "../lib/libtenure-subject.so")

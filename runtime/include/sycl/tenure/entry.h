@@ -80,7 +80,11 @@ template <class First, class Second, class... Rest> struct Invocation<First, Sec
   static_assert(isReduction<First>,
                 "only reductions may come between the range and the kernel function");
   Invocation(const First &first, const Second &second, const Rest &...more)
-      : reduction(first), rest(second, more...) {}
+      : reduction{first.target,
+                  {first.identity.value, first.identity.known},
+                  first.operation,
+                  first.initialize}, // Not its padding.
+        rest(second, more...) {}
 
   template <class Spread, class... Reducers>
   void run(const Spread &spread, Reducers &...reducers) const {
@@ -93,6 +97,9 @@ template <class First, class Second, class... Rest> struct Invocation<First, Sec
 
 /// The work-items share the range out among themselves, so it may have any size.
 template <int Dimensions, class... Parts> struct OverRange {
+  explicit OverRange(const range<Dimensions> &extent, const Parts &...parts)
+      : extent(extent), invocation(parts...) {}
+
   range<Dimensions> extent;
   Invocation<Parts...> invocation;
 
@@ -107,6 +114,8 @@ template <int Dimensions, class... Parts> struct OverRange {
 };
 
 template <int Dimensions, class... Parts> struct OverGroups {
+  explicit OverGroups(const Parts &...parts) : invocation(parts...) {}
+
   Invocation<Parts...> invocation;
 
   void operator()() const {

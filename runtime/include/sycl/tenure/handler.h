@@ -66,7 +66,7 @@ public:
 
   template <class Name = detail::Unnamed, class Function>
   void single_task(const Function &function) {
-    launch<Name>(nd_range<1>(1, 1), detail::Once<Function>{function});
+    launch<Name, detail::Once<Function>>(nd_range<1>(1, 1), function);
   }
 
   // A range of each dimension has its own overload, so that it can be written `n` or `{m, n}`.
@@ -86,8 +86,7 @@ public:
   template <class Name = detail::Unnamed, int Dimensions, class... Parts>
   void parallel_for(nd_range<Dimensions> space, const Parts &...parts) {
     (prepare(parts), ...);
-    launch<Name>(space,
-                 detail::OverGroups<Dimensions, Parts...>{detail::Invocation<Parts...>(parts...)});
+    launch<Name, detail::OverGroups<Dimensions, Parts...>>(space, parts...);
   }
 
   /// For a kernel object, which takes the arguments that `set_arg` gave.
@@ -164,9 +163,9 @@ private:
       launchKernel(parts..., Shape(Shape::Kind::Exact, extent));
     } else {
       (prepare(parts), ...);
-      launch<Name>(
-          Shape(sizeof...(Parts) > 1 ? Shape::Kind::Few : Shape::Kind::Shared, extent),
-          detail::OverRange<Dimensions, Parts...>{extent, detail::Invocation<Parts...>(parts...)});
+      launch<Name, detail::OverRange<Dimensions, Parts...>>(
+          Shape(sizeof...(Parts) > 1 ? Shape::Kind::Few : Shape::Kind::Shared, extent), extent,
+          parts...);
     }
   }
 
@@ -178,15 +177,20 @@ private:
                 Extent == 0 ? 1 : Extent);
   }
 
-  template <class Given, class Body> void launch(const Shape &shape, const Body &body) {
+  template <class Given, class Body, class... Parts>
+  void launch(const Shape &shape, const Parts &...parts) {
     static_assert(sizeof(Body) <= ::tenure::on_device::largestClosure,
                   "a kernel may capture 4032 bytes; put the rest in memory");
     using Name = std::conditional_t<std::is_same_v<Given, detail::Unnamed>, Body, Given>;
+    // Built on zeros: an old pointer left in its padding would look like a use of that memory.
+    alignas(Body) unsigned char bytes[sizeof(Body)]{};
+    const Body *body = new (bytes) Body{parts...};
 #ifdef SYCL_LANGUAGE_VERSION
     if (false) // Naming the entry point is what has it compiled for the device.
-      detail::enter<Name>(detail::Closure<Body>{body, nullptr});
+      detail::enter<Name>(detail::Closure<Body>{*body, nullptr});
 #endif
-    launchClosure(detail::siteOf<Name, Body>(), shape, &body, sizeof(Body), alignof(Body));
+    launchClosure(detail::siteOf<Name, Body>(), shape, bytes, sizeof(Body), alignof(Body));
+    body->~Body();
   }
 
   void launchClosure(detail::Site &site, const Shape &shape, const void *body, size_t size,
