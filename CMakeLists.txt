@@ -16,6 +16,8 @@ foreach(part ${parts})
   add_subdirectory(${part})
 endforeach()
 
+include(cmake/Install.cmake)
+
 if(TENURE_TESTS)
   # TSan sees only a subject, so only the tests that run one mean anything there.
   if(TENURE_SANITIZER STREQUAL "thread")

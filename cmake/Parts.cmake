@@ -39,3 +39,22 @@ function(tenure_fuzzer name)
     [[found=$(mktemp -d) && trap 'rm -r "$found"' EXIT && "$0" -seed=1 -runs=50000 "$found" "$1"]]
     $<TARGET_FILE:${name}> ${CMAKE_CURRENT_SOURCE_DIR}/${arg_CORPUS})
 endfunction()
+
+# tenure_install_target(TARGET [install options...])
+# Installs a program or library at the path that it has in the build tree, since each finds its
+# neighbours by that layout.
+function(tenure_install_target target)
+  get_target_property(type ${target} TYPE)
+  if(type STREQUAL "UTILITY")
+    return()
+  endif()
+  set(kind LIBRARY)
+  if(type STREQUAL "EXECUTABLE")
+    set(kind RUNTIME)
+  endif()
+  get_target_property(folder ${target} ${kind}_OUTPUT_DIRECTORY)
+  file(RELATIVE_PATH up ${folder} ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+  file(RELATIVE_PATH folder ${PROJECT_BINARY_DIR} ${folder})
+  set_property(TARGET ${target} PROPERTY INSTALL_RPATH $ORIGIN/${up})
+  install(TARGETS ${target} DESTINATION ${folder} ${ARGN})
+endfunction()

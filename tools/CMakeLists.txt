@@ -1,6 +1,8 @@
 add_executable(tenure-tool src/checking.cpp src/ci.cpp src/fuzz.cpp src/listing.cpp src/main.cpp src/merge.cpp
   src/results.cpp src/running.cpp src/shard_record.cpp)
 set_target_properties(tenure-tool PROPERTIES OUTPUT_NAME tenure)
+set_source_files_properties(src/cxx.cpp src/main.cpp PROPERTIES
+  COMPILE_DEFINITIONS TENURE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tenure-tool PRIVATE
   fast_allocator tenure_properties llvm_object CLI11::CLI11 nlohmann_json::nlohmann_json)
 if(NOT TENURE_SANITIZER STREQUAL "thread")

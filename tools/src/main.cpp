@@ -213,6 +213,7 @@ std::string suggestionFor(const CLI::App &app) {
 
 int run(int argc, char **argv) {
   CLI::App app("Hunts lifetime bugs in a GPU offload runtime.", "tenure");
+  app.set_version_flag("--version", "tenure " TENURE_VERSION);
   app.footer("Exit status: 0 clean, 1 a finding, 2 bad usage or input, 3 inconclusive.");
   app.require_subcommand(0, 1);
   Arguments arguments;

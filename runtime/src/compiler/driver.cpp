@@ -63,6 +63,9 @@ void build(Workspace &workspace, const CommandLine &line) {
 } // namespace
 
 int drive(std::span<const char *const> arguments) {
+  // As a launcher of CMake's, it is given the project's own compiler first.
+  if (arguments.size() >= 2 && std::string_view(arguments[0]) == "--in-place-of")
+    arguments = arguments.subspan(2);
   try {
     const CommandLine line(arguments);
     Workspace workspace;

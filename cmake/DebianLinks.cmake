@@ -1,0 +1,12 @@
+# Run by CPack. The .deb keeps its tree in /opt/tenure, and makes it known from /usr.
+if(NOT CPACK_GENERATOR STREQUAL "DEB")
+  return()
+endif()
+set(usr ${CPACK_TEMPORARY_DIRECTORY}/usr)
+file(MAKE_DIRECTORY ${usr}/bin)
+foreach(command tenure tenure-c++ tenure-slurm)
+  file(CREATE_LINK ../../opt/tenure/bin/${command} ${usr}/bin/${command} SYMBOLIC)
+endforeach()
+file(READ ${CPACK_TEMPORARY_DIRECTORY}/opt/tenure/lib/pkgconfig/tenure.pc text)
+string(REPLACE [[${pcfiledir}/../..]] /opt/tenure text "${text}")
+file(WRITE ${usr}/lib/pkgconfig/tenure.pc "${text}")

@@ -1,0 +1,71 @@
+# What other projects call, whether tenure is installed or a part of their build (docs/install.md).
+# TENURE_PREFIX is the folder that holds its bin/ and lib/.
+
+# add_sycl_to_target(TARGET target [SOURCES files...] [SYCL_TARGETS mock sm_90...])
+# Has tenure-c++ compile and link the target. All of its C++ sources may use SYCL, so SOURCES, which
+# other SYCL compilers need, changes nothing.
+function(add_sycl_to_target)
+  cmake_parse_arguments(PARSE_ARGV 0 arg "" TARGET "SOURCES;SYCL_TARGETS")
+  if(NOT TARGET "${arg_TARGET}" OR arg_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR "usage: add_sycl_to_target(TARGET target [SYCL_TARGETS targets...])")
+  endif()
+  set(launcher ${TENURE_PREFIX}/bin/tenure-c++ --in-place-of)
+  set_target_properties(${arg_TARGET} PROPERTIES
+    CXX_COMPILER_LAUNCHER "${launcher}" CXX_LINKER_LAUNCHER "${launcher}")
+  add_dependencies(${arg_TARGET} Tenure::compiler)
+  if(arg_SYCL_TARGETS)
+    list(JOIN arg_SYCL_TARGETS , targets)
+    target_compile_options(${arg_TARGET} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fsycl-targets=${targets}>)
+  endif()
+endfunction()
+
+# tenure_scheduled_library(NAME [EXCLUDE_FROM_ALL] SOURCES...)
+# A library whose locks, waits, atomics and allocations lead to the harness
+# (scenarios/src/threads/hooks.cpp), with no change to its source. It is not public.
+function(tenure_scheduled_library name)
+  add_library(${name} SHARED ${ARGN})
+  set(plugin ${TENURE_PREFIX}/lib/libtenure-atomic-points.so)
+  add_dependencies(${name} Tenure::atomic-points)
+  set_source_files_properties(${ARGN} PROPERTIES OBJECT_DEPENDS ${plugin})
+  target_link_libraries(${name} PRIVATE Tenure::subject)
+  target_compile_options(${name} PRIVATE -fpass-plugin=${plugin})
+  foreach(function
+      pthread_mutex_lock pthread_mutex_trylock pthread_mutex_unlock
+      pthread_rwlock_rdlock pthread_rwlock_wrlock pthread_rwlock_tryrdlock pthread_rwlock_trywrlock
+      pthread_rwlock_unlock
+      pthread_cond_wait pthread_cond_timedwait pthread_cond_clockwait pthread_cond_signal
+      pthread_cond_broadcast
+      _ZNSt18condition_variable4waitERSt11unique_lockISt5mutexE
+      _ZNSt18condition_variable10notify_oneEv _ZNSt18condition_variable10notify_allEv
+      pthread_once __cxa_guard_acquire __cxa_guard_release __cxa_guard_abort
+      syscall sched_yield nanosleep _Znwm _ZdlPvm)
+    target_link_options(${name} PRIVATE LINKER:--wrap=${function})
+  endforeach()
+  # Its own copies of inline functions have the points; the harness's do not.
+  target_link_options(${name} PRIVATE LINKER:-Bsymbolic)
+endfunction()
+
+# tenure_add_subject(NAME [LIBOFFLOAD 22|trunk] SOURCES...)
+# Your runtime and its `tenureSubject` (tenure/subject.h) as libNAME.so, for `tenure --subject`. List
+# every source that locks or uses atomics. It is linked with tenure's liboffload of that version.
+function(tenure_add_subject name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" LIBOFFLOAD "")
+  if(NOT arg_LIBOFFLOAD)
+    set(arg_LIBOFFLOAD 22)
+  elseif(NOT arg_LIBOFFLOAD MATCHES "^(22|trunk)$")
+    message(FATAL_ERROR "LIBOFFLOAD is '${arg_LIBOFFLOAD}', but it takes 22 or trunk")
+  endif()
+  foreach(language C CXX)
+    if(CMAKE_${language}_COMPILER_LOADED AND NOT
+       "${CMAKE_${language}_COMPILER_ID} ${CMAKE_${language}_COMPILER_VERSION}" MATCHES "^Clang 22\\.")
+      message(FATAL_ERROR "A subject needs clang 22 as the ${language} compiler, to load tenure's plugin")
+    endif()
+  endforeach()
+  tenure_scheduled_library(${name} ${arg_UNPARSED_ARGUMENTS})
+  target_link_libraries(${name} PRIVATE Tenure::liboffload-${arg_LIBOFFLOAD})
+  # Or a subject that calls none of it, as a first sketch may not, would lose it.
+  target_link_options(${name} PRIVATE LINKER:--no-as-needed)
+  if(arg_LIBOFFLOAD STREQUAL "22")
+    target_link_libraries(${name} PRIVATE Tenure::liboffload-headers)
+  endif()
+endfunction()
