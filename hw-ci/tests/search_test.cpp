@@ -59,6 +59,10 @@ TEST(GpuSearch, GivesBackTheDeviceMemoryThatItTook) {
   const char *target = std::getenv("TENURE_HW_TARGET");
   if (target == nullptr || Target::named(target).family() != Family::Nvidia)
     GTEST_SKIP() << "only the CUDA driver is asked how much memory is free";
+  // liboffload's pools grow with the busiest case so far and never shrink, so they start large
+  // enough for any. Leaked queues or events would still outgrow them.
+  setenv("LIBOMPTARGET_NUM_INITIAL_STREAMS", "64", 1);
+  setenv("LIBOMPTARGET_NUM_INITIAL_EVENTS", "256", 1);
   scenario::Sandbox sandbox;
   const Scope scope{.threads = 3, .faults = true};
   sandbox.run({.gpu = start}, [&](scenario::Executor &executor, scenario::Trail &trail) {

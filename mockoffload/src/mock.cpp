@@ -2,6 +2,7 @@
 
 #include "addresses.h"
 #include "code.h"
+#include "device_limits.h"
 #include "streams.h"
 #include "tenure/models/devices.h"
 
@@ -18,31 +19,6 @@ constexpr std::array noRoom = std::to_array("the device has no room for another 
 constexpr Status notStarted{Errc::Uninitialized, "the offload layer is not running"};
 constexpr Status badHandle{Errc::InvalidHandle, "no such object"};
 constexpr Status badDevice{Errc::InvalidDevice, "the device is not one of the context's"};
-
-DeviceFacts facts() {
-  return {.vendor = "tenure",
-          .driverVersion = "mock",
-          .computeUnits = 1,
-          .megahertz = 1000,
-          .groupSize = 1024,
-          .groupSizes = {1024, 1024, 1024},
-          .subGroupSize = Target::named(model::hostTarget).subGroupSize(),
-          .memory = Blocks::deviceMemory,
-          .largestAllocation = Blocks::deviceMemory,
-          .localMemory = 64 << 10};
-}
-
-Status checkShape(const Launch &launch) {
-  const DeviceFacts limits = facts();
-  const auto &[x, y, z] = launch.groupSize;
-  if (std::ranges::count(launch.groups, 0) + std::ranges::count(launch.groupSize, 0) != 0)
-    return {Errc::InvalidArgument, "the launch has no work-items"};
-  if (std::max({x, y, z}) > limits.groupSize || x * y * z > limits.groupSize)
-    return {Errc::InvalidArgument, "the launch's groups are too large"};
-  if (launch.localMemory > limits.localMemory)
-    return {Errc::OutOfResources, "the launch wants too much local memory"};
-  return {};
-}
 
 struct Device {
   const model::Device *kind;

@@ -1,6 +1,6 @@
 #include "tenure/offload.h"
 
-#include <algorithm>
+#include "base/packing.h"
 
 namespace tenure {
 
@@ -11,24 +11,7 @@ std::string_view name(HandleKind kind) {
 }
 
 std::vector<std::byte> pack(std::span<const Argument> arguments) {
-  const auto place = [](std::size_t end, const Argument &argument) {
-    return (end + argument.alignment - 1) / argument.alignment * argument.alignment;
-  };
-  std::size_t size = 0;
-  Argument widest{nullptr, 0, 1};
-  for (const Argument &argument : arguments) {
-    size = place(size, argument) + argument.size;
-    widest.alignment = std::max(widest.alignment, argument.alignment);
-  }
-  std::vector<std::byte> bytes(place(size, widest));
-  std::size_t offset = 0;
-  for (const Argument &argument : arguments) {
-    offset = place(offset, argument);
-    std::copy_n(static_cast<const std::byte *>(argument.data), argument.size,
-                bytes.data() + offset);
-    offset += argument.size;
-  }
-  return bytes;
+  return packAs<std::vector<std::byte>>(arguments);
 }
 
 } // namespace tenure

@@ -1,7 +1,10 @@
 // `Offload` on liboffload: LLVM 22's, or trunk's.
+#include "base/packing.h"
 #include "base/text.h"
 #include "liboffload/library.h"
 #include "tenure/offload.h"
+
+#include <llvm/ADT/SmallVector.h>
 
 #include <algorithm>
 #include <atomic>
@@ -252,7 +255,7 @@ public:
   }
 
   Status launchKernel(QueueHandle queue, SymbolHandle kernel, const Launch &launch) override {
-    std::vector<std::byte> arguments = pack(launch.arguments);
+    auto arguments = packAs<llvm::SmallVector<std::byte, 256>>(launch.arguments);
     const auto &[x, y, z] = launch.groups;
     const auto &[width, height, depth] = launch.groupSize;
     const ol_kernel_launch_size_args_t size{

@@ -11,7 +11,9 @@ std::vector<std::string> targetOptions(const Target &target) {
     words.emplace_back("-fPIC");
     break;
   case Family::Nvidia:
-    words.push_back("-march=" + target.arch);
+    // The oldest PTX that the GPU has. Otherwise clang goes by the CUDA that it finds, or with none
+    // by a version that no current GPU has.
+    words.insert(words.end(), {"-march=" + target.arch, "--cuda-feature=-ptx42"});
     break;
   case Family::Amd:
     words.push_back("-mcpu=" + target.arch);

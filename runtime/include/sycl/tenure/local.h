@@ -40,6 +40,8 @@ template <class T, int Dimensions> struct Slice {
 
 template <class T, int Dimensions = 1> class local_accessor {
   static constexpr int rank = Dimensions == 0 ? 1 : Dimensions;
+  /// The compiler reads several elements at once only if it can see that they are aligned.
+  static constexpr std::uint32_t alignment = alignof(T) > 16 ? alignof(T) : 16;
 
 public:
   using value_type = T;
@@ -53,7 +55,7 @@ public:
 
   local_accessor() = default;
   local_accessor(range<rank> extent, handler &group, const property_list & /*properties*/ = {})
-      : extent_(extent), offset_(detail::reserveLocal(group, byte_size(), alignof(T))) {}
+      : extent_(extent), offset_(detail::reserveLocal(group, byte_size(), alignment)) {}
   template <int D = Dimensions, detail::If<D == 0> = 0>
   local_accessor(handler &group, const property_list & /*properties*/ = {})
       : local_accessor(1, group) {}
@@ -64,7 +66,8 @@ public:
   bool empty() const { return size() == 0; }
 
   T *begin() const {
-    return reinterpret_cast<T *>(static_cast<char *>(detail::hardware::localMemory()) + offset_);
+    return static_cast<T *>(__builtin_assume_aligned(
+        static_cast<char *>(detail::hardware::localMemory()) + offset_, alignment));
   }
   T *end() const { return begin() + size(); }
   const T *cbegin() const { return begin(); }
