@@ -205,6 +205,44 @@ TEST_F(Contract, AnEventDoesNotCoverLaterWork) {
   ok(offload.destroyEvent(early));
 }
 
+// Straight to the driver, because the ledger's lock would space the calls out.
+TEST_F(Contract, ThreadsThatBuildAtOnceEachGetTheirOwnKernel) {
+  Offload &driver = *Driver::underTest().offload;
+  const std::string name = kernelSymbol("count");
+  constexpr int many = 12;
+  const bool crowded = std::thread::hardware_concurrency() < many;
+  std::atomic<int> wrong = 0;
+  std::atomic<int> arrived = 0;
+  // The window is a few instructions wide, so the threads spin, and start each call together.
+  const auto together = [&] {
+    for (const int all = ((arrived++ / many) + 1) * many; arrived < all;)
+      if (crowded)
+        std::this_thread::yield();
+  };
+  const auto work = [&](unsigned *out) {
+    const QueueHandle own = driver.createQueue(context, device).value;
+    for (int round = 0; round < 400; ++round) {
+      together();
+      const ProgramHandle built = driver.createProgram(context, device, image).value;
+      together();
+      const SymbolHandle symbol = driver.getSymbol(built, name.c_str(), SymbolKind::Kernel).value;
+      const bool ran =
+          symbol &&
+          driver.launchKernel(own, symbol, {.arguments = std::array{Argument::of(out)}}).ok() &&
+          driver.syncQueue(own).ok();
+      wrong += ran && *out == 101 ? 0 : 1;
+      wrong += driver.destroyProgram(built).ok() ? 0 : 1;
+    }
+    wrong += driver.destroyQueue(own).ok() ? 0 : 1;
+  };
+  unsigned *const outs = words(MemoryKind::Host, many);
+  std::vector<std::jthread> threads;
+  for (unsigned *out = outs; out != outs + many; ++out)
+    threads.emplace_back(work, out);
+  threads.clear();
+  EXPECT_EQ(wrong, 0);
+}
+
 TEST_F(Contract, ThreadsShareAQueueAndBuildAtOnce) {
   const auto work = [&] {
     for (int round = 0; round < 20; ++round) {

@@ -39,7 +39,8 @@ bool Blocks::contains(const void *pointer) const {
   if (next == live_.begin())
     return false;
   const auto &[start, block] = *std::prev(next);
-  return std::less<const void *>()(pointer, static_cast<const std::byte *>(start) + block.size);
+  return std::less<>()(static_cast<const std::byte *>(pointer),
+                       static_cast<const std::byte *>(start) + block.size);
 }
 
 void Blocks::clear() { *this = {}; }

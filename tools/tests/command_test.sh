@@ -55,9 +55,9 @@ json '.findings[0] | .rule == "expectation" and .line == 10' replay .
 sed 's/^unload A/unlaod A/' "$example" >typo
 check 2 "typo:11: expected one of" replay typo
 check 2 "not 'unlaod'; did you mean 'unload'?" replay typo
-for slip in wait/wiat kernels/kernel gpu0/gup0 ran/rna from/form; do
-  sed "s/$slip/" "$example" >slip
-  check 2 "did you mean '${slip%/*}'?" replay slip
+for typo in wait/wiat kernels/kernel gpu0/gup0 ran/rna from/form; do
+  sed "s/$typo/" "$example" >slip
+  check 2 "did you mean '${typo%/*}'?" replay slip
 done
 check 2 "absent: cannot read it" replay absent
 check 2 "NUL bytes" replay "$binary"

@@ -62,7 +62,7 @@ unsigned Target::computeCapability() const {
 
 unsigned Target::subGroupSize() const {
   // AMD's wavefronts have 64 lanes before gfx1000, and by default 32 from there on.
-  return family() == Family::Amd && arch.find("gfx1") != 0 ? 64 : 32;
+  return family() == Family::Amd && !arch.starts_with("gfx1") ? 64 : 32;
 }
 
 } // namespace tenure

@@ -48,8 +48,9 @@ std::optional<Allocation> Allocations::find(const void *pointer) const {
   if (next == entries_.begin())
     return std::nullopt;
   const Allocation &found = std::prev(next)->second.described;
-  return std::less<const void *>()(pointer, found.start + found.size) ? std::optional(found)
-                                                                      : std::nullopt;
+  return std::less<>()(static_cast<const std::byte *>(pointer), found.start + found.size)
+             ? std::optional(found)
+             : std::nullopt;
 }
 
 } // namespace tenure::core

@@ -8,6 +8,9 @@ namespace {
 using Key = ProgramCache::Key;
 using Slot = ProgramCache::Slot;
 
+/// Copies of an exception share their text through a count that TSan cannot see.
+Error unshared(const Error &error) { return {error.code(), error.what()}; }
+
 bool wouldFailAgain(Errc code) {
   return code == Errc::InvalidBinary || code == Errc::CompileFailure ||
          code == Errc::AssembleFailure || code == Errc::LinkFailure;
@@ -61,7 +64,7 @@ void buildAndPublish(ContextState &context, const Key &key, const std::shared_pt
     build(context, *program, code, program->image->isObjectFile());
   } catch (const Error &error) {
     publish(runtime, key, *program, [&](Slot &slot) {
-      slot.failure = error;
+      slot.failure = unshared(error);
       if (error.code() == Errc::Unknown)
         slot.failedAtFrees = context.native->frees.load(std::memory_order_relaxed);
       return runtime.options.cache.enabled() &&
@@ -109,7 +112,7 @@ std::shared_ptr<Program> sharedProgram(ContextState &context, std::size_t device
         continue;
       }
       if (!worthRetrying(*slot, *context.native))
-        throw Error(*slot->failure);
+        throw unshared(*slot->failure);
       runtime.cache.remove(key, removed);
     }
     recipe->checkLinkable();

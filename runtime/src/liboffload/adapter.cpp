@@ -2,6 +2,7 @@
 #include "base/packing.h"
 #include "base/text.h"
 #include "liboffload/library.h"
+#include "liboffload/program_turns.h"
 #include "tenure/offload.h"
 
 #include <llvm/ADT/SmallVector.h>
@@ -142,22 +143,28 @@ public:
     if (!contains(context, device))
       return foreignDevice;
     return fetch<ProgramHandle, ol_program_handle_t>([&](auto *program) {
-      return ol_.trunk ? ol_.trunk->olCreateProgram(raw(context)->context, raw(device),
-                                                    image.data(), image.size(), program)
-                       : ol_.olCreateProgram(raw(device), image.data(), image.size(), program);
+      return ol_.trunk
+                 ? ol_.trunk->olCreateProgram(raw(context)->context, raw(device), image.data(),
+                                              image.size(), program)
+                 : turns_.take([&] {
+                     return ol_.olCreateProgram(raw(device), image.data(), image.size(), program);
+                   });
     });
   }
 
   Status destroyProgram(ProgramHandle program) override {
-    return translate(ol_.olDestroyProgram(raw(program)));
+    const auto destroy = [this, program] { return ol_.olDestroyProgram(raw(program)); };
+    return translate(ol_.trunk ? destroy() : turns_.takeOrLeave(destroy));
   }
 
   Result<SymbolHandle> getSymbol(ProgramHandle program, const char *name,
                                  SymbolKind kind) override {
     const auto rawKind =
         kind == SymbolKind::Kernel ? OL_SYMBOL_KIND_KERNEL : OL_SYMBOL_KIND_GLOBAL_VARIABLE;
-    return fetch<SymbolHandle, ol_symbol_handle_t>(
-        [&](auto *symbol) { return ol_.olGetSymbol(raw(program), name, rawKind, symbol); });
+    return fetch<SymbolHandle, ol_symbol_handle_t>([&](auto *symbol) {
+      const auto find = [&] { return ol_.olGetSymbol(raw(program), name, rawKind, symbol); };
+      return ol_.trunk ? find() : turns_.take(find);
+    });
   }
 
   Result<std::span<std::byte>> globalStorage(SymbolHandle global) override {
@@ -323,6 +330,7 @@ private:
   }
 
   liboffload::Library ol_;
+  liboffload::ProgramTurns turns_;
   std::atomic<ol_device_handle_t> host_ = nullptr;
 };
 
