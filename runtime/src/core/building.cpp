@@ -64,7 +64,11 @@ void buildAndPublish(ContextState &context, const Key &key, const std::shared_pt
     build(context, *program, code, program->image->isObjectFile());
   } catch (const Error &error) {
     publish(runtime, key, *program, [&](Slot &slot) {
-      slot.failure = unshared(error);
+      try {
+        slot.failure = unshared(error);
+      } catch (const std::bad_alloc &) { // Others wait for this slot, so it must be settled.
+        return false;
+      }
       if (error.code() == Errc::Unknown)
         slot.failedAtFrees = context.native->frees.load(std::memory_order_relaxed);
       return runtime.options.cache.enabled() &&
