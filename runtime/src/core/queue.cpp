@@ -262,7 +262,11 @@ void Event::wait() const {
 
 bool Event::finished() const {
   Backlog &backlog = usable(*queue_).backlog();
-  return backlog.retired(ticket_) || backlog.poll();
+  if (backlog.retired(ticket_))
+    return true;
+  // `poll` also says yes once shutdown has begun, when the work may still be running.
+  const Driver::Permit running = queue_->context->native->driver->enter();
+  return backlog.poll() && backlog.retired(ticket_);
 }
 
 } // namespace tenure
