@@ -31,13 +31,16 @@ endforeach()
 install(TARGETS tenure_mock tenure_models DESTINATION lib/tenure)
 install(PROGRAMS tools/tenure-slurm DESTINATION bin)
 
-install(DIRECTORY runtime/include/ scenarios/subject/include/ DESTINATION include)
+install(DIRECTORY runtime/include/ scenarios/subject/include/ DESTINATION include
+  PATTERN .clang-tidy EXCLUDE)
 foreach(header chooser faults layer ledger mock op recorder testing)
   install(FILES mockoffload/include/tenure/mock/${header}.h DESTINATION include/tenure/mock)
 endforeach()
 install(FILES models/include/tenure/models/rule.h DESTINATION include/tenure/models)
 install(FILES LICENSE README.md DESTINATION share/doc/tenure)
-install(DIRECTORY docs examples DESTINATION share/doc/tenure)
+# The demo and the SYCL examples' build file need the checkout.
+install(DIRECTORY docs examples DESTINATION share/doc/tenure
+  REGEX "examples/(demo|sycl/CMakeLists.txt)$" EXCLUDE)
 install(DIRECTORY scenarios/library DESTINATION share/doc/tenure/scenarios)
 
 include(CMakePackageConfigHelpers)
@@ -61,11 +64,12 @@ if(CPACK_GENERATOR STREQUAL "DEB")
 endif()
 ]])
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-22, lld-22, libfmt9, libmimalloc2.0, libzstd1, zlib1g")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-22, lld-22, llvm-22, libfmt9, libmimalloc2.0, libzstd1, zlib1g")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "liboffload-22-dev, libclc-22, spirv-tools")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libboost-context1.81-dev, libfmt-dev, libgmock-dev")
 include(CPack)
 
 if(TENURE_TESTS)
-  add_test(NAME install_test COMMAND ${PROJECT_SOURCE_DIR}/tools/tests/install_test.sh ${PROJECT_BINARY_DIR})
+  add_test(NAME install_test COMMAND ${PROJECT_SOURCE_DIR}/tools/tests/install_test.sh
+    ${PROJECT_BINARY_DIR} "${CPACK_DEBIAN_PACKAGE_DEPENDS}")
 endif()

@@ -44,6 +44,9 @@ target_link_libraries(tenure PRIVATE llvm_object ${CMAKE_DL_LIBS} Threads::Threa
 # Its exit and fork handlers must not be unmapped with the plugin that brought it in.
 # Nor may it bind to a plugin's copy of an inline function, which would keep that plugin loaded.
 target_link_options(tenure PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic)
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/src/exports.map)
+target_link_options(tenure PRIVATE LINKER:--version-script=${exports})
+set_property(TARGET tenure PROPERTY LINK_DEPENDS ${exports})
 
 add_library(tenure-exit MODULE src/process/exit_handler.cpp)
 target_include_directories(tenure-exit PRIVATE include)

@@ -1,5 +1,7 @@
 #!/usr/bin/env bash
-# An installed tree works after it is moved, for the command line, CMake and pkg-config.
+# install_test.sh BUILD 'PACKAGE, ...'
+# An installed tree works after it is moved, for the command line, CMake and pkg-config, with the tools
+# of the packages that the .deb depends on.
 set -euo pipefail
 build=$(realpath "$1") consumer=$(dirname "$(realpath "$0")")/consumer
 cd "$(mktemp -d)"
@@ -10,9 +12,26 @@ cmake --install "$build" --prefix first >/dev/null
 mv first moved
 PATH=$PWD/moved/bin:$PATH
 share=$PWD/moved/share/doc/tenure
-if find moved/{bin,lib} -type f -exec readelf -d {} + 2>/dev/null | grep -E 'R(UN)?PATH.*[[:]/'; then
-  exit 1 # It would look for a library outside the tree.
-fi
+
+# none GREP-ARGUMENT...
+none() { if grep -E "$@"; then exit 1; fi; }
+
+# Nothing looks for a library outside the tree.
+find moved/bin/{tenure,tenure-c++} moved/lib -type f ! -name '*.cmake' ! -name '*.pc' -exec readelf -d {} + >dynamic
+none 'R(UN)?PATH.*[[:]/' dynamic
+
+# Only the public surface is there. A weak function would be a copy of an inline one.
+find moved >files
+none '/\.|/src/|/demo$' files
+nm -DC --defined-only moved/lib/libtenure.so | cut -d' ' -f2- >exports
+none -v '^. ((typeinfo|typeinfo name|vtable|VTT) for |virtual thunk to )?(tenure::|sycl::|__sycl_)' exports
+none '^W ' exports
+grep -qx 'V typeinfo for tenure::Error' exports
+
+IFS=', ' read -ra packages <<<"$2"
+mkdir tools
+dpkg -L "${packages[@]}" | grep '^/usr/lib/llvm-22/bin/' | xargs ln -s -t tools
+export TENURE_TOOLS=$PWD/tools
 
 [[ $(tenure --version) == "tenure $(pkg-config --with-path moved/lib/pkgconfig --modversion tenure)" ]]
 tenure fuzz --seed 1 --cases 50 --threads 2 >/dev/null
