@@ -12,10 +12,6 @@ checker::Outputs outputsFor(const Arguments &arguments) {
   return outputs;
 }
 
-template <class Value> Json orNull(const Value &value) {
-  return value == Value{} ? Json() : Json(value);
-}
-
 Json toJson(const checker::Finding &finding) {
   Json scenes = Json::array();
   for (const checker::Scene &scene : finding.scenes) {
@@ -64,13 +60,11 @@ std::string tally(const checker::Verdict &verdict) {
 /// A finding is pinned to the innermost line of its last stack.
 void publish(const checker::Verdict &verdict) {
   for (const checker::Finding &finding : verdict.findings) {
-    ci::Check check{finding.message,
-                    Found,
-                    std::string(id(finding.rule)),
-                    finding.message,
-                    describe(finding),
-                    "",
-                    0};
+    ci::Check check{.name = finding.message,
+                    .status = Found,
+                    .title = std::string(id(finding.rule)),
+                    .message = finding.message,
+                    .details = describe(finding)};
     if (!finding.scenes.empty() && !finding.scenes.back().stack.empty()) {
       const checker::Frame &frame = finding.scenes.back().stack.front();
       check.file = frame.file;

@@ -17,6 +17,12 @@ namespace {
 std::vector<Check> checks;
 std::string summary;
 
+bool failed(const Check &check) { return check.status != Clean; }
+
+const std::string &storyOf(const Check &check) {
+  return check.details.empty() ? check.message : check.details;
+}
+
 /// `text` as text in XML or HTML. Neither can hold control characters or other bytes than UTF-8.
 std::string markup(const std::string &text) {
   std::string plain = llvm::json::isUTF8(text) ? text : llvm::json::fixUTF8(text);
@@ -46,7 +52,7 @@ std::string junit(const std::string &command) {
                   command, checks.size(), failures, std::ssize(checks) - failures - passes);
   for (const Check &check : checks) {
     xml += fmt::format(R"(<testcase classname="{}" name="{}">)", command, markup(check.name));
-    if (check.status != Clean)
+    if (failed(check))
       xml += fmt::format(R"(<{0} type="{1}" message="{2}">{3}</{0}>)",
                          check.status == Found ? "failure" : "error", markup(check.title),
                          markup(check.message), markup(check.details));
@@ -61,19 +67,17 @@ void annotate() {
   constexpr std::string_view inData = "%\r\n";
   constexpr std::string_view inProperty = "%\r\n:,";
   for (const Check &check : checks)
-    if (check.status != Clean)
+    if (failed(check))
       fmt::print(stderr, "::{} {}{}title={}::{}\n",
                  check.status == Inconclusive ? "warning" : "error",
                  check.file.empty() ? "" : fmt::format("file={},", encoded(check.file, inProperty)),
                  check.line == 0 ? "" : fmt::format("line={},", check.line),
-                 encoded(check.title, inProperty),
-                 encoded(check.details.empty() ? check.message : check.details, inData));
+                 encoded(check.title, inProperty), encoded(storyOf(check), inData));
 }
 
 /// All that a user wrote stands in `pre` elements, inside which Markdown means nothing.
 std::string jobSummary(const std::string &command) {
   constexpr std::size_t mostBytes = 500'000; // GitHub drops a step's summary past 1 MiB.
-  const auto failed = [](const Check &check) { return check.status != Clean; };
   std::string page = fmt::format("### {}: {}\n\n", command,
                                  std::ranges::any_of(checks, failed) ? "failed" : "clean");
   std::size_t leftOut = 0;
@@ -87,7 +91,7 @@ std::string jobSummary(const std::string &command) {
   add(summary);
   for (const Check &check : checks)
     if (failed(check))
-      add(check.details.empty() ? check.message : check.details);
+      add(storyOf(check));
   return leftOut == 0 ? page : fmt::format("{}{} more are in the log.\n\n", page, leftOut);
 }
 
@@ -98,7 +102,6 @@ void add(Check check) { checks.push_back(std::move(check)); }
 void summarise(std::string text) { summary = std::move(text); }
 
 void publish(const Arguments &arguments, const std::string &command, int status) {
-  const auto failed = [](const Check &check) { return check.status != Clean; };
   if (status != Clean && std::ranges::none_of(checks, failed))
     add({.name = command,
          .status = BadInput,

@@ -13,10 +13,6 @@ namespace fs = std::filesystem;
 using properties::Outcome;
 using properties::Seconds;
 
-template <class T> Json orNull(const std::optional<T> &value) {
-  return value ? Json(*value) : Json();
-}
-
 class Fuzzer {
 public:
   explicit Fuzzer(const Arguments &arguments)

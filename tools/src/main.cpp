@@ -41,6 +41,10 @@ void addTime(CLI::App &command, Arguments &arguments, const std::string &help) {
   command.add_option("--time", arguments.time, help)->check(check)->type_name("SECONDS");
 }
 
+void addOneFile(CLI::App &command, Arguments &arguments, const char *name, const char *help) {
+  command.add_option(name, arguments.files, help)->required()->expected(1)->allow_extra_args(false);
+}
+
 void addOffload(CLI::App &command, Arguments &arguments) {
   command.add_option("--offload", arguments.offload, "The offload layer")
       ->check(CLI::IsMember({"mock", "liboffload"}))
@@ -127,10 +131,7 @@ void addFuzzOptions(CLI::App &command, Arguments &arguments) {
 }
 
 void addExploreOptions(CLI::App &command, Arguments &arguments) {
-  command.add_option("FILE", arguments.files, "A scenario")
-      ->required()
-      ->expected(1)
-      ->allow_extra_args(false);
+  addOneFile(command, arguments, "FILE", "A scenario");
   command
       .add_option("--bound", arguments.exploration.bound,
                   "The most preemptions, faults and other unusual choices in one run")
@@ -140,27 +141,6 @@ void addExploreOptions(CLI::App &command, Arguments &arguments) {
                    "Fail each call and allocation in turn (the default)");
   addTime(command, arguments, "Give up after this long (120)");
   addRunOptions(command, arguments);
-}
-
-/// Runs `command`, and tells what it throws to the user and to CI.
-int attempt(Exit (*command)(const Arguments &), const Arguments &arguments) {
-  const auto stopped = [](Exit status, const char *heading, const std::exception &cause) {
-    std::fprintf(stderr, "%s%s\n", heading, cause.what());
-    ci::add({.name = "run",
-             .status = status,
-             .title = status == Inconclusive ? "inconclusive" : "error",
-             .message = cause.what()});
-    return status;
-  };
-  try {
-    return command(arguments);
-  } catch (const scenario::Inconclusive &cause) {
-    return stopped(Inconclusive, "tenure: inconclusive: ", cause);
-  } catch (const model::Mistake &mistake) {
-    return stopped(BadInput, "", mistake);
-  } catch (const std::exception &error) {
-    return stopped(BadInput, "tenure: ", error);
-  }
 }
 
 void addVerdictOptions(CLI::App &command, Arguments &arguments) {
@@ -211,6 +191,30 @@ std::string suggestionFor(const CLI::App &app) {
                               std::vector<std::string_view>(names.begin(), names.end()));
 }
 
+/// Runs `command`, and tells what it throws to the user and to CI.
+int attempt(Exit (*command)(const Arguments &), const Arguments &arguments) {
+  const auto stopped = [](Exit status, const char *heading, const std::exception &cause) {
+    std::fprintf(stderr, "%s%s\n", heading, cause.what());
+    ci::add({.name = "run",
+             .status = status,
+             .title = status == Inconclusive ? "inconclusive" : "error",
+             .message = cause.what()});
+    return status;
+  };
+  try {
+    const Exit status = command(arguments);
+    if ((std::fflush(stdout) != 0 || std::ferror(stdout) != 0) && status == Clean)
+      throw std::system_error(errno, std::generic_category(), "cannot write the result");
+    return status;
+  } catch (const scenario::Inconclusive &cause) {
+    return stopped(Inconclusive, "tenure: inconclusive: ", cause);
+  } catch (const model::Mistake &mistake) {
+    return stopped(BadInput, "", mistake);
+  } catch (const std::exception &error) {
+    return stopped(BadInput, "tenure: ", error);
+  }
+}
+
 int run(int argc, char **argv) {
   CLI::App app("Hunts lifetime bugs in a GPU offload runtime.", "tenure");
   app.set_version_flag("--version", "tenure " TENURE_VERSION);
@@ -244,20 +248,14 @@ int run(int argc, char **argv) {
   addProgramOptions(running, arguments);
   CLI::App &checking =
       add("check", "Judge a trace of 'tenure run' or of OFFLOAD_TRACE=1", checkTrace);
-  checking.add_option("TRACE", arguments.files, "The file, or - for standard input")
-      ->required()
-      ->expected(1)
-      ->allow_extra_args(false);
+  addOneFile(checking, arguments, "TRACE", "The file, or - for standard input");
   addVerdictOptions(checking, arguments);
   CLI::App &merging = add("merge", "Join the results of a search's shards", merge);
   merging.add_option("DIR", arguments.files, "Folders with the shards' results in or below them")
       ->required();
   addOut(merging, arguments);
-  add("inspect", "List the images, targets and symbols in a file", inspect)
-      .add_option("BINARY", arguments.files, "A fat binary, object, archive, library or program")
-      ->required()
-      ->expected(1)
-      ->allow_extra_args(false);
+  addOneFile(add("inspect", "List the images, targets and symbols in a file", inspect), arguments,
+             "BINARY", "A fat binary, object, archive, library or program");
   addOffload(add("devices", "List the devices", devices), arguments);
   add("rules", "List the rules", rules);
   // A program's own arguments are kept from CLI11, which would read some of them as lists.

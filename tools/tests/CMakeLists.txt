@@ -1,6 +1,5 @@
 add_test(NAME command_test
-  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/command_test.sh $<TARGET_FILE:tenure-tool>
-  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/command_test.sh $<TARGET_FILE:tenure-tool>)
 
 # These try the command's own logic at length, which a sanitizer would only slow down.
 if(NOT TENURE_SANITIZER)

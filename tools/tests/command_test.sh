@@ -1,24 +1,11 @@
 #!/usr/bin/env bash
 # The `tenure` command as a user meets it: statuses, messages and JSON.
 set -u
-tenure=$(realpath "$1") source=$PWD failures=0
-cd "$(mktemp -d)" || exit
-trap 'rm -r "$PWD"' EXIT
+tenure=$(realpath "$1") source=$(realpath "$(dirname "$0")/../..")
+# shellcheck source=checker/tests/expect.sh
+. "$source/checker/tests/expect.sh"
 example=$source/scenarios/library/shared-name.scenario
 binary=$source/runtime/tests/data/version-1.fatbin
-
-wrong() {
-  echo "FAILED: $1"
-  cat out
-  failures=$((failures + 1))
-}
-
-# check STATUS TEXT ARGUMENT...
-check() {
-  "$tenure" "${@:3}" >out 2>&1
-  local status=$?
-  if ((status != $1)) || ! grep -qF -- "$2" out; then wrong "${*:3} gave $status; expected $1 and '$2'"; fi
-}
 
 # json FILTER ARGUMENT...
 json() {
@@ -26,16 +13,17 @@ json() {
   [[ $(jq "$1" out) == true ]] || wrong "${*:2} --json does not meet $1"
 }
 
-for command in fuzz replay explore inspect devices rules; do check 0 --json "$command" --help; done
+for command in fuzz replay explore run check merge inspect devices rules; do check 0 --json "$command" --help; done
 check 2 Usage
 check 2 fuz fuz
 check 2 --sead fuzz --sead 1
 check 2 "did you mean 'replay'?" repaly file
+check 2 "did you mean 'fuzz'?" Fuzz
 check 2 "did you mean '--seed'?" fuzz --sead=1
 check 2 "did you mean '--subject'?" replay -subject lib.so file
 check 2 "did you mean '--trace'?" run --trcae file -- true
 check 2 frobnicate frobnicate
-! grep -q "did you mean" out || wrong "a word that is near nothing got a suggestion"
+lacks "did you mean"
 check 2 "not '-1'" fuzz --seed -1
 check 2 "not 'soon'" fuzz --time soon
 check 2 "limit of 64" fuzz --threads 65
@@ -59,6 +47,9 @@ for typo in wait/wiat kernels/kernel gpu0/gup0 ran/rna from/form; do
   sed "s/$typo/" "$example" >slip
   check 2 "did you mean '${typo%/*}'?" replay slip
 done
+printf 'parallel\nPARALLEL\n' >nested
+check 2 "blocks do not nest" replay nested
+lacks "did you mean"
 check 2 "absent: cannot read it" replay absent
 check 2 "NUL bytes" replay "$binary"
 : >nothing
@@ -67,7 +58,7 @@ mkdir empty
 check 2 "no .scenario files" replay empty
 
 json '.finished and .findings == [] and .cases > 100' explore "$example" --bound 1
-check 3 "ran out of time" explore "$example" --bound 9 --time 0.1
+check 3 "ran out of time" explore "$example" --bound 64 --time 0.1
 check 1 "replay: tenure replay saved/expectation-" explore "it's false.scenario" --out saved
 check 1 expectation replay saved
 check 1 "the scenario is:" explore "it's false.scenario" --out typo/saved
@@ -84,5 +75,7 @@ check 2 "cannot read it" inspect empty
 json '[.devices[].target] == ["sm_90", "sm_86", "gfx90a", "spirv64"]' devices
 "$tenure" rules --json | jq -r '.rules[] | "| `\(.id)` | \(.text) |"' >listed
 grep '^| `' "$source/docs/rules.md" | diff - listed >out || wrong "docs/rules.md is not what 'tenure rules' lists"
+"$tenure" rules --json >/dev/full 2>out && wrong "a result that was lost counted as clean"
+has "cannot write the result"
 
 ((failures == 0))

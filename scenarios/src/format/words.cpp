@@ -8,7 +8,6 @@
 #include <llvm/ADT/StringRef.h>
 
 #include <algorithm>
-#include <charconv>
 
 namespace tenure::scenario {
 namespace {
@@ -20,7 +19,9 @@ std::size_t blank(std::string_view text) {
   return text.starts_with(' ') || text.starts_with('\t') || text.starts_with('\f') ? 1 : 0;
 }
 
-char lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
+bool same(llvm::StringRef word, llvm::StringRef keyword) {
+  return word.equals_insensitive(keyword);
+}
 
 } // namespace
 
@@ -36,7 +37,7 @@ std::string suggestion(std::string_view typed, std::span<const std::string_view>
     if (distance < least)
       std::tie(least, nearest) = std::pair(distance, word);
   }
-  return nearest.empty() || least == 0 ? "" : fmt::format("did you mean '{}'?", nearest);
+  return nearest.empty() || nearest == typed ? "" : fmt::format("did you mean '{}'?", nearest);
 }
 
 Words::Words(std::string_view line) : rest_(line.substr(0, line.find('#'))) { advance(); }
@@ -59,7 +60,9 @@ void Words::expected(std::string_view what) const {
   if (std::ranges::any_of(word_, [](unsigned char c) { return std::iscntrl(c) != 0; }))
     throw model::Mistake(
         fmt::format("expected {}, but found control characters, such as colour codes", what));
-  const std::string hint = suggestion(word_.substr(0, shown), tried_);
+  const bool misplaced =
+      std::ranges::any_of(tried_, [&](std::string_view keyword) { return same(word_, keyword); });
+  const std::string hint = misplaced ? "" : suggestion(word_.substr(0, shown), tried_);
   throw model::Mistake(fmt::format("expected {}, not '{}{}'{}{}", what, word_.substr(0, shown),
                                    word_.size() > shown ? "..." : "", hint.empty() ? "" : "; ",
                                    hint));
@@ -67,7 +70,7 @@ void Words::expected(std::string_view what) const {
 
 bool Words::at(std::string_view keyword) const {
   tried_.push_back(keyword);
-  return std::ranges::equal(word_, keyword, {}, lower, lower);
+  return same(word_, keyword);
 }
 
 bool Words::accept(std::string_view keyword) {
@@ -103,8 +106,7 @@ std::string Words::name(std::string_view what) {
 
 std::uint32_t Words::number(std::string_view what) {
   std::uint32_t value = 0;
-  const auto [end, error] = std::from_chars(word_.begin(), word_.end(), value);
-  if (error != std::errc() || end != word_.end())
+  if (llvm::StringRef(word_).getAsInteger(10, value))
     expected(what);
   advance();
   return value;
