@@ -126,6 +126,12 @@ TEST_F(Process, DevicesWorkAgainAfterEveryObjectHasGone) {
   });
 }
 
+/// Set in a child that has lost a thread: what only that thread's stack held would pass for a leak.
+bool leaksCannotBeTold = false;
+
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): LeakSanitizer's name.
+extern "C" TENURE_API int __lsan_is_turned_off() { return leaksCannotBeTold ? 1 : 0; }
+
 /// Runs `child` in a forked child, which then exits as a program does.
 void inChild(const std::function<void()> &child) {
   if (fork() == 0) {
@@ -145,6 +151,7 @@ TEST_F(Process, AForkedChildGetsAClearErrorAndExitsCleanly) {
     const CallSite site{Runtime::current().kernelId(kernelSymbol("K")), LibraryId::Any, ""};
     launch(queue, count);
     inChild([&] {
+      leaksCannotBeTold = true;
       require(Value([&] { queue.launch(site, {}); }, fails(Errc::Uninitialized, "forked child")));
       require(Value([] { queue.wait(); }, fails(Errc::Uninitialized, "forked child")));
       require(Value(newQueue, fails(Errc::Uninitialized, "forked child")));

@@ -74,6 +74,19 @@ protected:
   }
   std::size_t runs() const { return contents(folder / "runs").size(); }
 
+  void linkThreeObjectsInFourProcesses() const {
+    for (int process = 0; process < 4; ++process)
+      if (fork() == 0) {
+        for (int round = 0; round < 20; ++round)
+          if (const std::string object(100'000, static_cast<char>('a' + (round % 3)));
+              link(object) != object)
+            _exit(1);
+        _exit(0);
+      }
+    for (int status = 0; wait(&status) > 0;)
+      EXPECT_EQ(status, 0);
+  }
+
   std::vector<fs::path> entries() const {
     std::vector<fs::path> found;
     for (const auto &entry : fs::directory_iterator(settings.diskCache))
@@ -122,18 +135,15 @@ TEST_F(DiskCache, ThatCannotBeWrittenFailsNoBuild) {
 }
 
 TEST_F(DiskCache, ServesSeveralProcessesAtOnce) {
+  linkThreeObjectsInFourProcesses();
+  EXPECT_LE(runs(), 12);
+}
+
+TEST_F(DiskCache, IsNotMisreadWhileAnotherProcessPrunesIt) {
   settings.diskCacheBytes = 250'000;
-  for (int process = 0; process < 4; ++process)
-    if (fork() == 0) {
-      for (int round = 0; round < 20; ++round)
-        if (const std::string object(100'000, static_cast<char>('a' + (round % 3)));
-            link(object) != object)
-          _exit(1);
-      _exit(0);
-    }
-  for (int status = 0; wait(&status) > 0;)
-    EXPECT_EQ(status, 0);
-  EXPECT_LT(runs(), 80);
+  linkThreeObjectsInFourProcesses();
+  link("last");
+  EXPECT_THAT(entries(), SizeIs(Le(3)));
 }
 
 TEST_F(DiskCache, NoticesAChangedHeaderOrOption) {

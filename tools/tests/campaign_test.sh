@@ -22,6 +22,9 @@ for shard in 1 2 3; do check 0 "shard $shard/3" "${search[@]}" --cases 500 --sha
 same "three shards" "$(result "$totals" merge clean)" "$(result "$totals" "${search[@]}" --cases 500 --out whole)"
 same "a shard given twice" "$(result .cases merge clean clean/2)" 500
 check 3 "shard 2 of 3 is missing" merge clean/1 never-ran clean/3
+mkdir stopped && jq '.finished = false' clean/2/*.json >stopped/shard-2-of-3.json
+check 3 "shard 2 of 3 is unfinished" merge clean/1 stopped clean/3
+check 0 "3 shards merged" merge stopped clean
 check 2 "different campaigns" merge clean whole
 mkdir empty && check 2 "found no record" merge empty
 head -c 100 whole/shard-1-of-1.json >empty/shard-1-of-1.json
@@ -39,24 +42,43 @@ check 1 "shard 2 of 2 is missing" merge moved/1 --out half
 check 1 "0 cases, 0 steps, 2 findings" "${search[@]}" --subject "$subject" --cases 10 --out merged
 check 0 "2 replayed first" "${search[@]}" --cases 10 --out merged
 
-# A search that is killed again and again comes to what one left alone does.
-long=("${buggy[@]}" --cases 8000 --jobs 1)
-alone=$(result "[$totals, ($found)]" "${buggy[@]}" --cases 8000 --jobs 2 --out alone)
-"$tenure" "${long[@]}" --out killed >/dev/null 2>&1 &
-until jq -e '.cases > 0' killed/*.json >/dev/null 2>&1 || ! kill -0 $!; do sleep 0.01; done
-kill -KILL $! && wait $! 2>/dev/null
-check 1 "shard 1 of 1 is unfinished" merge killed --out half
-cp -r killed other && check 0 "starting afresh" "${search[@]}" --cases 10 --out other
-# With no room for a byte, what was saved stays as it was.
-cp -r killed before
-said=$(trap '' XFSZ && ulimit -f 0 && timeout -s INT 1 "$tenure" "${long[@]}" --out killed 2>&1)
-diff -r before killed >out || wrong "a full disk changed what was saved"
-[[ $said == *"going on from"*"not saved"* ]] || wrong "a full disk was not reported: $said"
-for signal in KILL INT KILL KILL INT KILL KILL KILL KILL; do
-  timeout --foreground -s "$signal" "0.$((100 + RANDOM % 400))" "$tenure" "${long[@]}" --out killed >/dev/null 2>&1
+record=killed/shard-1-of-1.json
+reached() { jq .cases $record 2>/dev/null || echo 0; }
+
+# Stops the search at ten random moments, some of them after it has recorded more. Fails if it finishes.
+interrupt() {
+  local round before signals=(KILL KILL INT KILL KILL KILL INT KILL KILL KILL)
+  rm -rf killed
+  for round in "${!signals[@]}"; do
+    before=$(reached)
+    env --default-signal=INT "$tenure" "${long[@]}" --out killed >out 2>&1 &
+    while ((round % 3 == 2 && $(reached) <= before)) && kill -0 $! 2>/dev/null; do sleep 0.02; done
+    sleep "0.$((RANDOM % 3))$((1 + RANDOM % 9))"
+    kill "-${signals[round]}" $! 2>/dev/null
+    wait $! 2>/dev/null
+    [[ $(jq .finished $record 2>/dev/null) != true ]] || return
+    (($(reached) >= before)) || wrong "the search lost its progress"
+  done
+}
+
+# A search that is stopped again and again comes to what one left alone does. On a faster machine it
+# takes more cases to outlast the interruptions.
+for cases in 6000 12000 24000 48000 96000 192000; do
+  long=("${buggy[@]}" --cases "$cases" --jobs 1)
+  interrupt && break
 done
-same "killed ten times" "$(result "[$totals, ($found)]" "${long[@]}" --out killed)" "$alone"
-same "the files" "$(cd killed && cat ./*.scenario)" "$(cd alone && cat ./*.scenario)"
+same "the shards that are unfinished" "$(result .unfinished merge killed --out half)" "[1]"
+cp -r killed other && check 0 "starting afresh" "${search[@]}" --cases 10 --out other
+# With no room for a byte the search goes on, and what was saved stays as it was.
+cp -r killed before
+(trap '' XFSZ && ulimit -f 0 && "$tenure" "${long[@]}" --out killed 2>&1) | cat >out
+has "progress is not saved"
+has "$cases cases"
+diff -r before killed >out || wrong "a full disk changed what was saved"
+resumed=$(result "[$totals, ($found)]" "${long[@]}" --out killed)
+has "going on from $record, after $(jq .cases before/*.json) case"
+same "killed ten times" "$resumed" "$(result "[$totals, ($found)]" "${buggy[@]}" --cases "$cases" --jobs 2 --out alone)"
+same "the files" "$(cat killed/*.scenario)" "$(cat alone/*.scenario)"
 
 # A user's names stay text in XML, in a workflow command and in Markdown.
 odd=$'a,b:%0A<&"\n::error::\x01\xff.scenario'

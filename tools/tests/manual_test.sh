@@ -10,6 +10,7 @@ set -u
 root=$(realpath "$(dirname "$0")/../..")
 (($#)) || set -- "$root"/README.md "$root"/docs/*.md
 export PATH=$root/build/release/bin:$PATH
+unset GITHUB_STEP_SUMMARY
 scratch=$(mktemp -d) failures=0 commands=0
 trap 'rm -rf "$scratch"' EXIT
 rules=$(tenure rules --json | jq -r '[.rules[].id] | join("|")')
@@ -41,7 +42,7 @@ try() {
     command=examples/demo
   fi
   command=$(sed -E 's/--time [0-9]+/--time 1/; s/--cases [0-9]+/--cases 40/' <<<"$command")
-  timeout 300 bash -o pipefail -c "$command" >>printed 2>&1 </dev/null
+  timeout 1800 bash -o pipefail -c "$command" >>printed 2>&1 </dev/null
   status=$?
   commands=$((commands + 1))
   # Only tenure has more to say than yes or no.

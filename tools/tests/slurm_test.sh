@@ -2,7 +2,7 @@
 # A four-shard campaign on a real Slurm of one node, which this starts on the loopback address with
 # a key and ports of its own, and stops. It is skipped unless slurm-wlm is installed.
 #
-#   slurm_test.sh TENURE RULE FUZZ-OPTION...    the campaign must merge to one finding, of RULE
+#   slurm_test.sh TENURE RULE FUZZ-OPTION...    the campaign must merge to one finding, whose kind is of RULE
 set -euo pipefail
 PATH=$(dirname "$(realpath "$1")"):$PATH:/usr/sbin
 for tool in munged slurmctld slurmd sbatch; do
@@ -27,7 +27,12 @@ stop() {
 trap stop EXIT
 await() { timeout 240 bash -c "until $1; do sleep 0.2; done" || { echo "gave up on: $1" && exit 1; }; }
 
-port=$((20000 + RANDOM % 10000)) user=$(id -un)
+# Two ports that no socket has, below those that the kernel hands out.
+until
+  port=$((20000 + RANDOM % 10000))
+  ! grep -qsE "$(printf ':(%04X|%04X) ' $port $((port + 1)))" /proc/net/tcp{,6}
+do :; done
+user=$(id -un)
 export SLURM_CONF=$PWD/slurm.conf
 cat >slurm.conf <<CONF
 ClusterName=test
@@ -72,5 +77,6 @@ await "squeue -h >queue && ! grep -q . queue"
 cat "$out/merge.log"
 scontrol show job "$merge" | grep -q 'ExitCode=1:0'
 grep -q '4 shards merged: .* 1 finding$' "$out/merge.log"
-[[ $(ls "$out/findings") == "$rule"-????.scenario ]]
-[[ $(xmllint --xpath 'string(//failure/@type)' "$out/junit.xml") == "$rule" ]]
+# Which of the bug's rules the smallest example breaks depends on the cases.
+[[ $(jq -r '.findings[].kind' "$out"/shards/*/*.json | sort -u) == "$rule "* ]]
+[[ $(ls "$out/findings") == "$(xmllint --xpath 'string(//failure/@type)' "$out/junit.xml")"-????.scenario ]]
