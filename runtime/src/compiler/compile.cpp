@@ -51,7 +51,8 @@ Words systemIncludes(Workspace &workspace, const CommandLine &line) {
   if (const int status = Workspace::wait(process); status != 0)
     Workspace::conclude(process, status);
   const std::string log = toolchain::contents(process.log);
-  std::string_view text = std::string_view(log).substr(log.find("#include <...>"));
+  std::string_view text = log;
+  text.remove_prefix(std::min(text.find("#include <...>"), text.size())); // -nostdinc has none.
   Words words;
   for (takeUntil(text, '\n'); text.starts_with(' ');)
     words += {"-isystem", std::string(takeUntil(text, '\n').substr(1))};

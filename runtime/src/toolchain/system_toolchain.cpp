@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "tenure/toolchain.h"
+#include "tenure/work_item.h" // ccache does not see that `#embed` reads it.
 #include "toolchain/clang.h"
 #include "toolchain/entry_points.h"
 #include "toolchain/tools.h"

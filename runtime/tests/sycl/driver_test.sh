@@ -86,6 +86,6 @@ refused "only here" -c twice.cpp -fsycl-targets=mock,spir64
 [[ ! -e twice.o ]]
 
 # What is not SYCL does not need the runtime.
-echo 'int main() {}' | tenure-c++ -x c++ - -o plain
+echo 'int main() {}' | tenure-c++ -nostdinc -fsycl-targets=sm_80 -x c++ - -o plain
 ldd plain >log
 if grep -q libtenure log; then false; fi
