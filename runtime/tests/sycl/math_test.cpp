@@ -84,6 +84,19 @@ TEST_F(Math, IntegerFunctionsHandleTheEdges) {
             (std::vector<long>{32, 31, 4, -3, least, 3, least + 1, -4, 2147483647}));
 }
 
+TEST_F(Math, AFractionIsBelowOneAndOnlyANumberHasOne) {
+  auto *values = shared<sycl::float4>(1, {-1.25F, -1e-20F, INFINITY, NAN});
+  queue
+      .single_task([=] {
+        sycl::float4 whole;
+        *values = sycl::fract(*values, &whole);
+      })
+      .wait();
+  EXPECT_EQ(std::tuple(values->x(), values->y(), values->z()),
+            std::tuple(0.75F, std::nextafter(1.0F, 0.0F), 0.0F));
+  EXPECT_TRUE(std::isnan(values->w()));
+}
+
 template <class Vector> auto elements(const Vector &vector) {
   std::vector<double> values;
   values.reserve(Vector::size());

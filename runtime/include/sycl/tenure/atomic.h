@@ -118,9 +118,7 @@ public:
 #undef TENURE_BITS
   // NOLINTEND(bugprone-macro-parentheses,readability-identifier-naming)
 
-  T operator=(T value) const noexcept {
-    return store(value), value;
-  } // NOLINT(misc-unconventional-assign-operator)
+  T operator=(T value) const noexcept { return store(value), value; }
   operator T() const noexcept { return load(); }
   T operator++() const noexcept { return *this += 1; }
   T operator--() const noexcept { return *this -= 1; }

@@ -88,15 +88,13 @@ public:
   TENURE_ARITHMETIC(|) TENURE_ARITHMETIC(^)
   TENURE_RELATION(==) TENURE_RELATION(!=) TENURE_RELATION(<) TENURE_RELATION(>)
   TENURE_RELATION(<=) TENURE_RELATION(>=) TENURE_RELATION(&&) TENURE_RELATION(||)
-  // clang-format on
 #undef TENURE_RELATION
 #undef TENURE_ARITHMETIC
   // NOLINTEND(bugprone-macro-parentheses)
 #undef TENURE_BINARY
 
-                      friend constexpr Self operator+(const Self &a) {
-    return a;
-  }
+  friend constexpr Self operator+(const Self &a) { return a; }
+  // clang-format on
   friend constexpr Self operator-(const Self &a) {
     return each([&](size_t i) { return -a[i]; });
   }

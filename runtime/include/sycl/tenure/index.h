@@ -77,19 +77,19 @@ public:
   TENURE_ARITHMETIC(%) TENURE_ARITHMETIC(<<) TENURE_ARITHMETIC(>>) TENURE_ARITHMETIC(&)
   TENURE_ARITHMETIC(|) TENURE_ARITHMETIC(^)
   TENURE_BINARY(<) TENURE_BINARY(>) TENURE_BINARY(<=) TENURE_BINARY(>=)
-  // clang-format on
 #undef TENURE_ARITHMETIC
 #undef TENURE_EQUALITY
   // NOLINTEND(bugprone-macro-parentheses)
 #undef TENURE_BINARY
 
-                  friend constexpr Self operator&&(const Self &a, const Self &b) {
+  friend constexpr Self operator+(const Self &a) { return a; }
+  // clang-format on
+  friend constexpr Self operator&&(const Self &a, const Self &b) {
     return each([&](int d) { return a[d] != 0 && b[d] != 0; });
   }
   friend constexpr Self operator||(const Self &a, const Self &b) {
     return each([&](int d) { return a[d] != 0 || b[d] != 0; });
   }
-  friend constexpr Self operator+(const Self &a) { return a; }
   friend constexpr Self operator-(const Self &a) { return 0 - a; }
   friend constexpr Self &operator++(Self &a) { return a += 1; }
   friend constexpr Self &operator--(Self &a) { return a -= 1; }

@@ -85,8 +85,7 @@ public:
 
   operator std::conditional_t<Dimensions == 0, T &, detail::NotANumber>() const { return *begin(); }
   template <int D = Dimensions, detail::If<D == 0> = 0>
-  const local_accessor &
-  operator=(const T &value) const { // NOLINT(misc-unconventional-assign-operator)
+  const local_accessor &operator=(const T &value) const {
     *begin() = value;
     return *this;
   }

@@ -190,7 +190,15 @@ template <class X, class Pointer, class R = detail::Real<X>> R modf(const X &x, 
 
 template <class X, class Pointer, class R = detail::Real<X>> R fract(const X &x, Pointer below) {
   *below = floor(x);
-  return fmin(x - floor(x), 1 - (std::numeric_limits<detail::Element<R>>::epsilon() / 2));
+  using T = detail::Wide<R>;
+  return detail::map<R>(
+      [](T y) {
+        if (!std::isfinite(y))
+          return std::isnan(y) ? y : std::copysign(T(0), y);
+        return std::fmin(y - std::floor(y),
+                         1 - (T(std::numeric_limits<detail::Element<R>>::epsilon()) / 2));
+      },
+      x);
 }
 
 template <class X, class Pointer, detail::If<detail::isReal<X>> = 0>

@@ -63,7 +63,7 @@ public:
   explicit Swizzle(Source &source) : Value(source[At]...), source_(source) {}
   Swizzle(const Swizzle &) = default;
 
-  // NOLINTBEGIN(misc-unconventional-assign-operator,bugprone-macro-parentheses)
+  // NOLINTBEGIN(bugprone-macro-parentheses)
   Swizzle &operator=(const Swizzle &other) { return *this = static_cast<const Value &>(other); }
   template <class Other> Swizzle &operator=(const Other &other) {
     Value &value = *this;
@@ -79,11 +79,12 @@ public:
   // clang-format off
   TENURE_UPDATE(+) TENURE_UPDATE(-) TENURE_UPDATE(*) TENURE_UPDATE(/) TENURE_UPDATE(%)
   TENURE_UPDATE(<<) TENURE_UPDATE(>>) TENURE_UPDATE(&) TENURE_UPDATE(|) TENURE_UPDATE(^)
-  // clang-format on
 #undef TENURE_UPDATE
-    // NOLINTEND(misc-unconventional-assign-operator,bugprone-macro-parentheses)
+  // NOLINTEND(bugprone-macro-parentheses)
 
-    private : Source &source_;
+private:
+  Source &source_;
+  // clang-format on
 };
 
 /// Half of the elements of `source`: `First`, `First + Step` and so on.
