@@ -14,11 +14,15 @@ PATH=$PWD/moved/bin:$PATH
 share=$PWD/moved/share/doc/tenure
 
 # none GREP-ARGUMENT...
-none() { if grep -E "$@"; then exit 1; fi; }
+none() {
+  local status=0
+  grep -E "$@" || status=$?
+  ((status == 1))
+}
 
 # Nothing looks for a library outside the tree.
 find moved/bin/{tenure,tenure-c++} moved/lib -type f ! -name '*.cmake' ! -name '*.pc' -exec readelf -d {} + >dynamic
-none 'R(UN)?PATH.*[[:]/' dynamic
+none 'R(UN)?PATH.*(\[|:)/' dynamic
 
 # Only the public surface is there. A weak function would be a copy of an inline one.
 find moved >files
@@ -28,9 +32,8 @@ none -v '^. ((typeinfo|typeinfo name|vtable|VTT) for |virtual thunk to )?(tenure
 none '^W ' exports
 grep -qx 'V typeinfo for tenure::Error' exports
 
-IFS=', ' read -ra packages <<<"$2"
 mkdir tools
-dpkg -L "${packages[@]}" | grep '^/usr/lib/llvm-22/bin/' | xargs ln -s -t tools
+grep -oE '[a-z-]+-22' <<<"$2" | xargs dpkg -L | grep '^/usr/lib/llvm-22/bin/' | xargs ln -s -t tools
 export TENURE_TOOLS=$PWD/tools
 
 [[ $(tenure --version) == "tenure $(pkg-config --with-path moved/lib/pkgconfig --modversion tenure)" ]]
