@@ -58,7 +58,7 @@ std::string tally(const checker::Verdict &verdict) {
 }
 
 /// A finding is pinned to the innermost line of its last stack.
-void publish(const checker::Verdict &verdict) {
+void addChecks(const checker::Verdict &verdict) {
   for (const checker::Finding &finding : verdict.findings) {
     ci::Check check{.name = finding.message,
                     .status = Found,
@@ -72,7 +72,10 @@ void publish(const checker::Verdict &verdict) {
     }
     ci::add(std::move(check));
   }
-  ci::summarise(tally(verdict) + "\n");
+  std::string summary;
+  for (const std::string &note : verdict.notes)
+    summary += fmt::format("note: {}\n", note);
+  ci::summarise(summary + tally(verdict) + "\n");
 }
 
 } // namespace
@@ -94,12 +97,15 @@ Exit runProgram(const Arguments &arguments) {
       fmt::print(stderr, "tenure: {}{}\n", run.sweep ? count(result.runs, "run") + ", " : "",
                  tally(verdict));
   }
-  publish(verdict);
+  addChecks(verdict);
   if (!verdict.findings.empty())
     return Found;
   if (result.troubled)
     return BadInput;
-  passOnSignal(result);
+  if (result.signal != 0) { // This process ends here too.
+    ci::publish(arguments, "tenure run", result.exitStatus);
+    passOnSignal(result);
+  }
   return static_cast<Exit>(result.exitStatus);
 }
 
@@ -112,7 +118,7 @@ Exit checkTrace(const Arguments &arguments) {
     tell(stdout, verdict, "");
     fmt::print("{}, {}\n", count(verdict.calls, "call"), tally(verdict));
   }
-  publish(verdict);
+  addChecks(verdict);
   return verdict.findings.empty() ? Clean : Found;
 }
 

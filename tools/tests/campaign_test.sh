@@ -6,6 +6,7 @@ tenure=$(realpath "$1") subject=$(realpath "$2")
 # shellcheck source=checker/tests/expect.sh
 . "$(dirname "$0")/../../checker/tests/expect.sh"
 export QUIRK=two-bugs LC_ALL=C
+unset GITHUB_STEP_SUMMARY
 search=(fuzz --seed 1 --threads 2)
 buggy=("${search[@]}" --subject "$subject" --keep-going)
 
@@ -96,6 +97,9 @@ same "JUnit for bad input" "$(xml 'count(//error)')" 1
 check 3 "::warning title=inconclusive::shards 2, 3 of 3 are missing" merge clean/1 --github
 check 0 leak rules --junit junit.xml
 same "JUnit for a listing" "$(xml 'concat(//@tests, //@failures, //@errors)')" 100
+# A signal that ends a checked program ends tenure too, but only after this output.
+{ check 143 "::error title=error::the exit status is 143" run --junit junit.xml --github -- sh -c 'kill -TERM $$'; } 2>/dev/null
+same "JUnit for a killed program" "$(xml 'concat(count(//error), contains(//system-out, "note: "))')" 1true
 check 2 "cannot write" rules --junit passes.scenario/junit.xml
 
 ((failures == 0))
