@@ -1,5 +1,5 @@
-// The search on a GPU. Without one, the mock stands in for it, with a thread of its own that runs
-// x86-64 kernels and with addresses reused at once. No test here starts a driver in this process.
+// The search on a GPU. Without one, the mock stands in for it and runs x86-64 kernels. No test here
+// starts a driver in this process.
 #include "tenure/mock/mock.h"
 #include "tenure/properties/report.h"
 #include "tenure/scenarios/prebuilt.h"
@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
+#include <atomic>
 #include <dlfcn.h>
 
 namespace tenure::properties {
@@ -15,16 +16,29 @@ namespace {
 
 bool onRealGpu() { return Settings::fromEnvironment().offload == "liboffload"; }
 
+/// Reuses addresses at once, and has finished its work every third time that it is asked. A thread
+/// that really ran the work would make each search depend on the machine's load.
+class LikeAGpu final : public mock::Chooser {
+  unsigned choose(const mock::Question &question) override {
+    return question.topic == mock::Topic::Reuse || ++asked_ % 3 == 0 ? 1 : 0;
+  }
+
+  std::atomic<unsigned> asked_ = 0;
+};
+
 std::shared_ptr<Offload> start() {
   if (onRealGpu())
     return startLiboffload(Settings::fromEnvironment().liboffload);
-  static const std::shared_ptr<Offload> standIn = mock::Mock::create({});
+  static LikeAGpu chooser;
+  static const std::shared_ptr<Offload> standIn = mock::Mock::create({&chooser});
   check(standIn->init(), "start the mock");
   return standIn;
 }
 
 scenario::Setup quirky(const char *quirk) {
   setenv("QUIRK", quirk, 1);
+  // The quirky subject wraps this one, whose entry points a scenario's libraries must find.
+  scenario::loadSubject({.gpu = start});
   return {.subject = scenario::libraryFolder() / "libquirky-subject.so", .gpu = start};
 }
 
@@ -106,7 +120,9 @@ TEST(GpuSearch, SavesWhatTheDriverDidSoThatTheMockDoesItToo) {
   for (const auto &[quirk, choice] : {std::pair("dies-of-reuse", "with reuse at createProgram"),
                                       {"dies-of-completion", "with completion at"}}) {
     scenario::Setup setup = quirky(quirk);
-    const Outcome outcome = search({.seed = 1, .cases = 2000}, setup);
+    // With some other steps the harness itself finishes the work, which needs no `with` line.
+    const Scope scope{.repertoire = scenario::Repertoire::Basics};
+    const Outcome outcome = search({.scope = scope, .seed = 1, .cases = 2000}, setup);
     ASSERT_TRUE(outcome.report && outcome.report->seenOnGpu) << quirk << ": " << storyOf(outcome);
     EXPECT_FALSE(outcome.report->needsGpu);
     setup.gpu = nullptr;
