@@ -4,7 +4,7 @@
 
 #include <gtest/gtest.h>
 
-#include <semaphore>
+#include <future>
 #include <thread>
 
 namespace tenure::hw {
@@ -15,23 +15,20 @@ using Rules = std::vector<std::string>;
 
 void ok(Status status) { check(status, "keep the contract"); }
 
-/// Holds a queue up until it is opened, or until waiting for that would be a hang.
+/// Holds a queue up until it is opened or destroyed, so a call that waits for the queue hangs.
 class Gate {
 public:
   Gate(Offload &offload, QueueHandle queue) {
-    ok(offload.launchHostFunction(
-        queue, [](void *self) { static_cast<Gate *>(self)->hold(); }, this));
+    using Opening = std::future<void>;
+    const auto hold = [](void *opening) {
+      std::unique_ptr<Opening>(static_cast<Opening *>(opening))->wait();
+    };
+    ok(offload.launchHostFunction(queue, hold, new Opening(opened_.get_future())));
   }
-  void open() {
-    EXPECT_FALSE(timedOut_) << "a call waited for the queue";
-    opened_.release();
-  }
+  void open() { opened_.set_value(); }
 
 private:
-  void hold() { timedOut_ = !opened_.try_acquire_for(std::chrono::seconds(10)); }
-
-  std::binary_semaphore opened_{0};
-  std::atomic<bool> timedOut_ = false;
+  std::promise<void> opened_;
 };
 
 class Contract : public testing::Test, public Session {
@@ -210,13 +207,13 @@ TEST_F(Contract, ThreadsThatBuildAtOnceEachGetTheirOwnKernel) {
   Offload &driver = *Driver::underTest().offload;
   const std::string name = kernelSymbol("count");
   constexpr int many = 12;
-  const bool crowded = std::thread::hardware_concurrency() < many;
+  const bool spins = Driver::isReal() && std::thread::hardware_concurrency() >= many;
   std::atomic<int> wrong = 0;
   std::atomic<int> arrived = 0;
-  // The window is a few instructions wide, so the threads spin, and start each call together.
+  // liboffload's window is a few instructions wide, so the threads start each call together.
   const auto together = [&] {
     for (const int all = ((arrived++ / many) + 1) * many; arrived < all;)
-      if (crowded)
+      if (!spins)
         std::this_thread::yield();
   };
   const auto work = [&](unsigned *out) {

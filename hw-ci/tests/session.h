@@ -15,14 +15,16 @@ struct Driver {
   std::size_t index = 0;
   DeviceInfo device;
 
+  static bool isReal() { return Settings::fromEnvironment().offload == "liboffload"; }
+
   /// liboffload if `TENURE_OFFLOAD` says so. Otherwise the mock, which then runs work on a thread
   /// of its own and reuses addresses at once.
   static const Driver &underTest() {
     static const Driver driver = [] {
-      const Settings settings = Settings::fromEnvironment();
-      if (settings.offload != "liboffload")
+      if (!isReal())
         return mock({}, Family::Nvidia);
-      const std::shared_ptr<Offload> offload = startLiboffload(settings.liboffload);
+      const std::shared_ptr<Offload> offload =
+          startLiboffload(Settings::fromEnvironment().liboffload);
       return Driver{offload, 0, check(offload->devices(), "list the devices").at(0)};
     }();
     return driver;
