@@ -2,6 +2,7 @@
 // brackets are the lines that clients_test.sh expects in a finding.
 #include "client.h"
 
+#include <atomic>
 #include <csignal>
 #include <sys/wait.h>
 #include <thread>
@@ -36,6 +37,15 @@ bool take(ol_device_handle_t device, void * /*data*/) {
   else if (gpu == nullptr)
     gpu = device;
   return true;
+}
+
+/// The queue's work is then over, but by no call that counts as a wait.
+void letWorkFinish() {
+  static std::atomic<bool> over;
+  over = false;
+  ok(olLaunchHostFunction(queue, [](void *) { over = true; }, nullptr));
+  while (!over)
+    std::this_thread::yield();
 }
 
 // clang-format off
@@ -145,7 +155,7 @@ void busyProgram() {
   ol_event_handle_t before = newEvent();
   launch();
   ol_event_handle_t after = newEvent();
-  usleep(50'000); // Luck is no wait.
+  letWorkFinish();
   ok(olSyncEvent(fixed ? after : before));
   judged(olDestroyProgram(std::exchange(program, nullptr))); // [busy-program]
   ok(olDestroyEvent(before));
@@ -272,6 +282,9 @@ void crowd() {
   wait(nullptr);
 }
 
+/// Sound: one thread launches, and then another waits.
+void relay() { std::thread(launch).join(); }
+
 void dies() {
   oldQueue();
   std::raise(SIGKILL);
@@ -297,6 +310,7 @@ constexpr Case cases[] = {
     {"other-device", otherDevice},
     {"queries", queries},
     {"crowd", crowd},
+    {"relay", relay},
     {"dies", dies},
 #ifdef TENURE_ON_TRUNK
     {"early-context", earlyContext},

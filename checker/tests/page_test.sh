@@ -11,7 +11,7 @@ markup='<img src=x onerror=alert(1)>"&amp;<script>'
 "$tenure" run --reuse-addresses --trace trace -- "$client" reused-address 2>/dev/null
 sed "s/reusedAddress/<b id=injected>\\&/" trace >"$markup"
 check 1 stale-handle check "$markup" --report check.html
-check 0 "" run --report run.html -- "$client" crowd "$markup"
+check 0 "" run --report run.html -- "$client" relay "$markup"
 cat >"$markup.scenario" <<'END'
 library A kernels K
 library B kernels K
@@ -34,7 +34,7 @@ wait Q
 expect ran A
 END
 check 1 expectation replay "$markup.scenario" --report replay.html
-check 0 "" fuzz --cases 1 --jobs 1 --report fuzz.html
+check 0 "" fuzz --seed 1 --cases 1 --jobs 1 --report fuzz.html
 
 # A page runs no script, so this one looks at each from outside.
 cat >look.html <<'END'
@@ -83,10 +83,10 @@ for (const name of ["check", "run", "replay", "fuzz"]) {
 document.currentScript.remove();
 </script>
 END
-flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
+# Its sandbox starts neither as root nor in most containers, and it opens only this test's pages.
+flags=(--headless --no-sandbox --disable-gpu --disable-quic --no-first-run --disable-background-networking
   --disable-component-update --disable-sync --allow-file-access-from-files "--user-data-dir=$PWD/profile")
-((EUID != 0)) || flags+=(--no-sandbox) # Chromium does not start as root with it.
-chromium "${flags[@]}" --dump-dom "file://$PWD/look.html" 2>errors | sed 's/<[^>]*>//g; /^$/d' >out
+HOME=$PWD chromium "${flags[@]}" --dump-dom "file://$PWD/look.html" 2>errors | sed 's/<[^>]*>//g; /^$/d' >out
 [[ $(xargs <out) == "seen seen seen seen" ]] || { tail -5 errors >>out && wrong "the pages in Chromium"; }
 
 ((failures == 0))

@@ -39,11 +39,12 @@ check 2 PROGRAM run
 # Signals.
 check 143 "" run -- sh -c 'kill -TERM $$'
 mkfifo ready
-"$tenure" run -- bash -c 'trap "kill \$!; exit 5" USR1; sleep 20 & echo >ready; wait' >out 2>&1 &
+"$tenure" run --json -- sh -c 'echo >ready; exec sleep infinity' >out 2>/dev/null &
 read -r <ready
 kill -USR1 $!
-wait $!
-(($? == 5)) || wrong "a signal did not reach the program"
+wait $! 2>/dev/null
+# Had it killed tenure instead, there would be no JSON.
+[[ $? == 138 && $(jq .signal out) == 10 ]] || wrong "a signal did not reach the program"
 
 # Children, each with its own version.
 check 1 "2 findings" run --trace trace -- sh -c 'cd /; "$0" lost-event & "$1" early-context; wait' "$client" "$trunk"
