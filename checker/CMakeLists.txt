@@ -11,8 +11,9 @@ file(CONFIGURE OUTPUT page_style.inc CONTENT [[R"css(@style@)css"]] @ONLY)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/page.css)
 
 tenure_part(tenure_checker
-  src/artists.cpp src/child.cpp src/hearing.cpp src/lines.cpp src/notes.cpp src/offload_text.cpp
-  src/page.cpp src/record_reader.cpp src/run.cpp src/sources.cpp
+  src/child.cpp src/hearing.cpp src/lines.cpp src/notes.cpp src/offload_text.cpp
+  src/output_file.cpp src/page.cpp src/page_artist.cpp src/perfetto_artist.cpp
+  src/record_reader.cpp src/run.cpp src/sources.cpp src/verdict.cpp
   USES tenure_headers tenure_models)
 target_include_directories(tenure_checker PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(tenure_checker PRIVATE tenure_judge llvm_object LLVMSymbolize)

@@ -39,8 +39,10 @@ class Interception {
 public:
   Interception(const Function &function, const Words &words, std::uint32_t stack)
       : function_(&function), given_(words), passed_(words) {
-    if (const auto at = find(Role::Property))
-      function_ = specific(&function, property_ = static_cast<std::uint32_t>(words[*at]));
+    if (const auto at = find(Role::Property)) {
+      property_ = static_cast<std::uint32_t>(words[*at]);
+      function_ = specific(&function, property_);
+    }
     function_->describe(deed_);
     deed_.site.thread = threadId();
     deed_.site.stack = stack;
@@ -76,7 +78,8 @@ public:
     const bool counts =
         deed_.act == Act::Destroy || deed_.act == Act::Wait || deed_.act == Act::Stop;
     ol_result_t result = withheld_ || (fails && !counts) ? nullptr : forward(entry);
-    result = fails ? &injected : result;
+    if (fails)
+      result = &injected;
 
     lock.lock();
     finish(result);
@@ -183,15 +186,18 @@ private:
     if (deed_.act == Act::Stop && books().starts() == 0) {
       for (const Ref &leaked : deed_.results)
         leaked->behind = 0;
-      return watch_.quarantine.drain(true);
+      return watch_.quarantine.take();
     }
     const Ref &object = deed_.object(deed_.kind);
     if (deed_.act != Act::Destroy || !object)
       return {};
     if (object->kind == HandleKind::Memory) {
       withheld_ = !watch_.addresses.reuses();
-      withheld_ ? watch_.quarantine.add(object) : void(object->behind = 0);
-      return watch_.quarantine.drain(false);
+      if (withheld_)
+        watch_.quarantine.add(object);
+      else
+        object->behind = 0;
+      return watch_.quarantine.takeExcess();
     }
     watch_.addresses.giveBack(object->kind, object->address);
     for (const Address part : object->parts)
@@ -199,7 +205,7 @@ private:
         watch_.addresses.giveBack(HandleKind::Symbol, part);
     // The driver still has what was refused in it.
     withheld_ = object->keepsSpared;
-    return object->kind == HandleKind::Context ? watch_.quarantine.drainContext(object)
+    return object->kind == HandleKind::Context ? watch_.quarantine.take(object)
                                                : std::vector<Ref>();
   }
 
@@ -212,10 +218,11 @@ private:
     if (result != nullptr && deed_.act == Act::Make) { // The quarantine may have the room.
       std::unique_lock lock(watch_.mutex);
       const bool needsRoom = deed_.kind == HandleKind::Memory || deed_.kind == HandleKind::Program;
-      const std::vector<Ref> held = needsRoom ? watch_.quarantine.drain(true) : std::vector<Ref>();
+      const std::vector<Ref> held = needsRoom ? watch_.quarantine.take() : std::vector<Ref>();
       lock.unlock();
       watch_.release(held);
-      result = held.empty() ? result : call(entry);
+      if (!held.empty())
+        result = call(entry);
     }
     if (result == nullptr && deed_.act == Act::Expose)
       entry(passed_[0], OL_SYMBOL_INFO_GLOBAL_VARIABLE_SIZE, sizeof deed_.size, wordOf(&deed_.size),

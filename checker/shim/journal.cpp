@@ -54,7 +54,10 @@ void Journal::trace(std::string_view line) {
   if (errno == EBADF) { // Not yet open, or closed by the program.
     const int low = openToAppend(tracePath_);
     traceFile_ = fcntl(low, F_DUPFD_CLOEXEC, outOfTheWay);
-    traceFile_ < 0 ? traceFile_ = low : close(low);
+    if (traceFile_ < 0)
+      traceFile_ = low;
+    else
+      close(low);
     if (low >= 0 && writeAll(traceFile_, line))
       return;
   }

@@ -56,49 +56,6 @@ void atExit(void * /*nothing*/) {
 
 } // namespace
 
-void Quarantine::add(mock::Ref memory) {
-  bytes_ += memory->size;
-  held_.push_back(std::move(memory));
-}
-
-std::vector<mock::Ref> Quarantine::drain(bool all) {
-  constexpr std::size_t mostBytes = std::size_t{256} << 20;
-  constexpr std::size_t mostBlocks = 4096;
-  std::vector<mock::Ref> out;
-  while (all ? !held_.empty()
-             : held_.size() > mostBlocks || (bytes_ > mostBytes && held_.size() > 1)) {
-    bytes_ -= out.emplace_back(std::move(held_.front()))->size;
-    held_.pop_front();
-  }
-  return out;
-}
-
-std::vector<mock::Ref> Quarantine::drainContext(const mock::Ref &context) {
-  std::vector<mock::Ref> out;
-  for (mock::Ref &memory : drain(true))
-    memory->context == context ? out.push_back(std::move(memory)) : add(std::move(memory));
-  return out;
-}
-
-Address Addresses::take(HandleKind kind) {
-  // Past the 47 bits of a process's own addresses, so that nothing can dereference one.
-  constexpr Address base = Address{0xE} << 44;
-  // As from an allocator: the latest of its own size, or else of any.
-  std::vector<Address> *pool = &free_[static_cast<std::size_t>(kind)];
-  for (std::size_t other = 0; pool->empty() && other < kinds; ++other)
-    pool = &free_[other];
-  if (pool->empty())
-    return base + (++taken_ * 16);
-  const Address address = pool->back();
-  pool->pop_back();
-  return address;
-}
-
-void Addresses::giveBack(HandleKind kind, Address address) {
-  if (reuses_)
-    free_[static_cast<std::size_t>(kind)].push_back(address);
-}
-
 Watch::Watch()
     : journal(setting(environment::folder), setting(environment::trace),
               !setting(environment::ask).empty()),

@@ -1,10 +1,11 @@
 #pragma once
 
+#include "addresses.h"
 #include "journal.h"
 #include "liboffload/api.h"
+#include "quarantine.h"
 #include "stacks.h"
 
-#include <deque>
 #include <mutex>
 
 namespace tenure::checker {
@@ -19,36 +20,6 @@ using Entry = ol_result_t (*)(Address, Address, Address, Address, Address, Addre
 /// Which version of liboffload this library poses as.
 extern const bool onTrunk;
 
-/// Memory that the program has freed and the driver has not, so that its address is not yet reused.
-class Quarantine {
-public:
-  void add(mock::Ref memory);
-  /// Takes out what is over the limits, or with `all` everything.
-  std::vector<mock::Ref> drain(bool all);
-  std::vector<mock::Ref> drainContext(const mock::Ref &context);
-
-private:
-  std::deque<mock::Ref> held_;
-  std::size_t bytes_ = 0;
-};
-
-/// The handles that the program gets in place of the driver's.
-class Addresses {
-public:
-  explicit Addresses(bool reuses) : reuses_(reuses) {}
-
-  bool reuses() const { return reuses_; }
-  Address take(HandleKind kind);
-  void giveBack(HandleKind kind, Address address);
-
-private:
-  static constexpr std::size_t kinds = static_cast<std::size_t>(HandleKind::Memory);
-
-  bool reuses_;
-  std::uint64_t taken_ = 0;
-  std::array<std::vector<Address>, kinds> free_;
-};
-
 /// The checker's state in a process. `mutex` guards it, and is never held across the driver.
 struct Watch {
   Watch();
@@ -57,6 +28,7 @@ struct Watch {
   Entry entry(const char *name) const;
   /// Frees them in the driver. Takes the mutex itself.
   void release(const std::vector<mock::Ref> &memory);
+  /// Starts the books and the journal afresh, as in a forked child.
   void begin();
 
   std::mutex mutex;

@@ -77,7 +77,10 @@ Ending runChild(const std::vector<std::string> &command,
   if (child == 0) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     for (const auto &[name, value] : variables)
-      value.empty() ? unsetenv(name) : setenv(name, value.c_str(), 1);
+      if (value.empty())
+        unsetenv(name);
+      else
+        setenv(name, value.c_str(), 1);
     signals.restore();
     execvp(arguments.front(), arguments.data());
     std::ignore = write(failure[1], &errno, sizeof errno);

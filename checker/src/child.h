@@ -12,9 +12,9 @@ struct Ending {
   bool interrupted = false;
 };
 
-/// Runs `command` with this process's streams, and with `variables` set in its environment. Signals
-/// that are sent here go to it. Calls `meanwhile`, if any, every few milliseconds. Throws `Error`
-/// if it cannot be started.
+/// Runs `command` with this process's streams, and with `variables` set in its environment, or
+/// unset where empty. Signals that are sent here go to it. Calls `meanwhile`, if any, every few
+/// milliseconds. Throws `Error` if it cannot be started.
 Ending runChild(const std::vector<std::string> &command,
                 const std::vector<std::pair<const char *, std::string>> &variables,
                 const std::function<void()> &meanwhile);

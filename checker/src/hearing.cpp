@@ -20,6 +20,29 @@ bool marksACut(std::string_view line) {
 
 } // namespace
 
+std::vector<mock::Ref> Heard::objects() const {
+  std::vector<mock::Ref> objects;
+  const auto add = [&](const mock::Ref &object) {
+    constexpr std::size_t most = 64;
+    if (object && object->kind != HandleKind::Device && objects.size() < most &&
+        std::ranges::count(objects, object) == 0)
+      objects.push_back(object);
+  };
+  for (const Deed::Named &named : deed.handles)
+    add(named.object);
+  std::ranges::for_each(deed.used, add);
+  std::ranges::for_each(deed.results, add);
+  return objects;
+}
+
+std::string Heard::text() const {
+  std::string text = deed.site.function;
+  if (deed.act != Act::Stop && text != "exit")
+    for (const mock::Ref &object : objects())
+      text += (std::ranges::count(deed.results, object) != 0 ? " → " : " ") + object->label();
+  return text;
+}
+
 Hearing::Hearing(const Outputs &outputs, const std::string &title) : outputs_(outputs) {
   if (!outputs.report.empty())
     artists_.push_back(pageArtist(outputs.report, title));
@@ -80,7 +103,7 @@ void Hearing::note(std::string_view topic, std::string text) {
 
 Verdict Hearing::finish() {
   for (const Tally::Entry &entry : tally_.entries())
-    admit(verdict_, sources.finding(entry), outputs_);
+    verdict_.add(sources.finding(entry), outputs_);
   for (const auto &artist : artists_)
     artist->finish(verdict_);
   return std::move(verdict_);

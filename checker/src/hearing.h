@@ -17,6 +17,11 @@ struct Heard {
   bool waived = false;
   /// It broke a rule in a way that no call before it did.
   bool isNews = false;
+
+  /// What it is about. A device is left out.
+  std::vector<mock::Ref> objects() const;
+  /// Such as "olCreateEvent queue#1 → event#4".
+  std::string text() const;
 };
 
 /// Draws a trace as it goes by.

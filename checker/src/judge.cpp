@@ -12,8 +12,10 @@ Judge::Ruling Judge::begin(Deed &deed) {
     books_.before(deed);
   } catch (const Breach &breach) {
     const bool waived = report_(breach) && canBeWaived(breach.rule);
-    if (deed.act == Act::Destroy)
-      manner_.refuses && !waived ? books_.spare(deed) : books_.carryOut(deed);
+    if (deed.act == Act::Destroy && manner_.refuses && !waived)
+      books_.spare(deed);
+    else if (deed.act == Act::Destroy)
+      books_.carryOut(deed);
     return waived ? Ruling{.waived = true} : Ruling{.refusal = breach.rule};
   }
   for (const mock::Ref &object : deed.results)

@@ -10,9 +10,9 @@ namespace tenure::checker {
 
 void Notes::beginRun() {
   if (!std::ofstream(folder_ + "/notes"))
-    throw Error(Errc::OutOfResources,
-                fmt::format("cannot write in {}: {}", folder_, std::strerror(errno)));
+    cannotWrite(folder_ + "/notes");
   read_ = 0;
+  stacks_.clear();
   found_.clear();
   injected_.reset();
 }
@@ -50,7 +50,7 @@ Verdict Notes::verdict() {
   for (std::size_t i = 0; i < failedCalls_.size(); ++i) {
     Finding finding = sources.finding(tally_.entries()[i]);
     finding.failedCall = failedCalls_[i];
-    admit(verdict, std::move(finding), outputs_);
+    verdict.add(std::move(finding), outputs_);
   }
   if (started_ == 0)
     verdict.notes.emplace_back("the program did not load liboffload, so nothing was checked");
@@ -76,8 +76,7 @@ void Notes::takeFinding(const Record &record) {
          site(process, parts[i + 1].text, parts[i + 2].number, parts[i + 3].number)});
   found_.push_back({std::move(breach), process, record["times"].number});
   if (const std::uint64_t question = record["asks"].number) {
-    Verdict scratch;
-    const char *answer = admit(scratch, sources.finding(found_.back()), outputs_) ? "no" : "yes";
+    const char *answer = outputs_.suppresses(sources.finding(found_.back())) ? "yes" : "no";
     if (symlink(answer, fmt::format("{}/{}-{}", folder_, process, question).c_str()) != 0) {
       problems_.insert(fmt::format("cannot write in {}: {}", folder_, std::strerror(errno)));
       unlink((folder_ + "/notes").c_str()); // Which ends the wait.

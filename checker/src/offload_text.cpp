@@ -71,6 +71,18 @@ bool isNamedFor(Role role, std::string_view name) {
          (role == Role::Symbol && name == "Kernel");
 }
 
+/// The query with these parameters, if it is one that bears on lifetimes.
+const Function *queryAbout(std::span<const Parameter> parameters) {
+  const std::string_view property = parameters.size() == 4 ? wordAt(parameters[1].value) : "";
+  if (property == "OL_QUEUE_INFO_EMPTY")
+    return findFunction(queuePoll);
+  if (property == "OL_EVENT_INFO_IS_COMPLETE")
+    return findFunction(eventPoll);
+  if (property == "OL_SYMBOL_INFO_GLOBAL_VARIABLE_ADDRESS")
+    return findFunction(globalAddress);
+  return nullptr;
+}
+
 class OffloadTextReader final : public Reader {
 public:
   explicit OffloadTextReader(Hearing &hearing) : hearing_(hearing) {
@@ -189,7 +201,10 @@ private:
       const Function *last = open_.back().function;
       if (last == nullptr)
         hearing_.note("unknown", open_.back().name + " is not known, and is passed over");
-      last == nullptr || last->act == Act::Look ? open_.pop_back() : gap(number_);
+      if (last == nullptr || last->act == Act::Look)
+        open_.pop_back();
+      else
+        gap(number_);
       return;
     }
     const Function &function = *found->function;
@@ -200,16 +215,10 @@ private:
       return;
     }
     open_.erase(std::next(found).base());
-    const Function *query = nullptr;
-    if (const std::string_view property =
-            parameters_.size() == 4 ? wordAt(parameters_[1].value) : "";
-        !property.empty())
-      query = findFunction(property == "OL_QUEUE_INFO_EMPTY"                      ? queuePoll
-                           : property == "OL_EVENT_INFO_IS_COMPLETE"              ? eventPoll
-                           : property == "OL_SYMBOL_INFO_GLOBAL_VARIABLE_ADDRESS" ? globalAddress
-                                                                                  : "");
-    judge(query != nullptr ? *query : function, query != nullptr ? query->llvm22 : *fit(&function),
-          result);
+    if (const Function *query = queryAbout(parameters_))
+      judge(*query, query->llvm22, result);
+    else
+      judge(function, *fit(&function), result);
   }
 
   /// An address in freed memory may be the host's by now, unless the call says it is the device's.

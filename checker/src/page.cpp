@@ -1,14 +1,13 @@
 // The report page. Time runs down a grid: a column for each thread, and then one for each chain of
 // objects that held an address.
+#include "tenure/checker/output_file.h"
 #include "tenure/checker/timeline.h"
-#include "tenure/error.h"
 
 #include <fmt/core.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/raw_ostream.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <fstream>
 #include <set>
 
@@ -188,10 +187,6 @@ private:
   std::string headings_;
 };
 
-[[noreturn]] void unwritable(const std::string &path, const char *why) {
-  throw Error(Errc::InvalidArgument, fmt::format("cannot write {}: {}", path, why));
-}
-
 } // namespace
 
 void writePage(const std::string &path, std::string_view title,
@@ -208,22 +203,7 @@ void writePage(const std::string &path, std::string_view title,
   for (std::size_t i = 0; i < timelines.size(); ++i)
     page << Section(timelines[i], i).text();
   if (!(page << "</body></html>\n" << std::flush))
-    unwritable(path, std::strerror(errno));
-}
-
-void checkOutput(const std::string &path, const std::string &input) {
-  namespace fs = std::filesystem;
-  std::error_code ignored;
-  if (path.empty())
-    return;
-  if (fs::equivalent(path, input, ignored) || fs::absolute(path) == input)
-    unwritable(path, "it is in use as another of the command's files");
-  const bool exists = fs::exists(path, ignored);
-  // To open and close a pipe would end it for its reader.
-  if (!fs::is_fifo(path, ignored) && !std::ofstream(path, std::ios::app))
-    unwritable(path, std::strerror(errno));
-  if (!exists && !fs::is_symlink(path, ignored))
-    fs::remove(path, ignored);
+    cannotWrite(path);
 }
 
 } // namespace tenure::checker

@@ -89,8 +89,7 @@ Variables variablesFor(const Run &run, const Outputs &outputs, const Folder &fol
 
 void create(const std::string &path) {
   if (!std::ofstream(path))
-    throw Error(Errc::InvalidArgument,
-                fmt::format("cannot write {}: {}", path, std::strerror(errno)));
+    cannotWrite(path);
 }
 
 } // namespace

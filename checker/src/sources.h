@@ -41,7 +41,4 @@ private:
   std::unique_ptr<llvm::symbolize::LLVMSymbolizer> symbolizer_;
 };
 
-/// Adds `finding` to the verdict unless it is suppressed. Returns whether it did.
-bool admit(Verdict &verdict, Finding finding, const Outputs &outputs);
-
 } // namespace tenure::checker

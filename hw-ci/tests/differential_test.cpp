@@ -29,7 +29,10 @@ public:
         programs_.push_back({.program = newProgram()});
       if (buffers_.empty())
         allocate(lanes_.front(), move[1]);
-      move[0] % 3 == 0 ? manage(move) : submit(move);
+      if (move[0] % 3 == 0)
+        manage(move);
+      else
+        submit(move);
     }
     while (!buffers_.empty())
       release(buffers_, 0);

@@ -74,7 +74,11 @@ struct Records {
   Offload *served = nullptr;
 
   void clear() {
-    contexts.clear(), queues.clear(), events.clear(), symbols.clear(), memory.clear();
+    contexts.clear();
+    queues.clear();
+    events.clear();
+    symbols.clear();
+    memory.clear();
   }
 };
 
@@ -84,6 +88,7 @@ Offload &mock();
 
 /// Throws the `ol_result_t` that the entry point then returns. The code is LLVM 22's.
 [[noreturn]] void refuse(ol_errc_t code, std::string_view details);
+[[noreturn]] inline void unknownQuery() { refuse(OL_ERRC_INVALID_ENUMERATION, "no such query"); }
 void require(Status status);
 
 template <class T> T require(Result<T> result) {
@@ -113,8 +118,9 @@ Record lookUp(const std::map<const void *, Record> &table, const void *key) {
 }
 
 template <class Record> void forget(std::map<const void *, Record> &table, const void *key) {
+  handle(key);
   const std::scoped_lock lock(records().mutex);
-  if (handle(key); records().served == nullptr) // Or a later use would not reach its ledger.
+  if (records().served == nullptr) // Or a later use would not reach its ledger.
     table.erase(key);
 }
 

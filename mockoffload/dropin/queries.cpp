@@ -6,8 +6,6 @@ namespace {
 
 Answer text(const std::string &value) { return value + '\0'; }
 
-[[noreturn]] void unknownQuery() { refuse(OL_ERRC_INVALID_ENUMERATION, "no such query"); }
-
 Answer platformInfo(ol_platform_handle_t platform, std::uint32_t what) {
   switch (what) {
   case OL_PLATFORM_INFO_NAME:

@@ -11,7 +11,7 @@ Answer contextInfo(ol_context_handle_t context, std::uint32_t what) {
   if (what == trunk::contextPlatform)
     return bytesOf(devices.front()->platform);
   if (what != trunk::contextDevices)
-    refuse(OL_ERRC_INVALID_ENUMERATION, "no such query");
+    unknownQuery();
   Answer all;
   for (ol_device_handle_t device : devices)
     all += bytesOf(device);

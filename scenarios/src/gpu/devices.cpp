@@ -136,7 +136,10 @@ public:
     if (!(director_.followsGpu() ? director_.saw(Topic::Completion, Op::QueryQueue, empty.value)
                                  : director_.yes(Topic::Completion, Op::QueryQueue)))
       return false;
-    empty.value ? now.work->complete(now.mark) : now.work->finish();
+    if (empty.value)
+      now.work->complete(now.mark);
+    else
+      now.work->finish();
     return true;
   }
 

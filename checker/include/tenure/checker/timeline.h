@@ -61,7 +61,4 @@ struct Timeline {
 void writePage(const std::string &path, std::string_view title,
                std::span<const Timeline> timelines);
 
-/// Throws `Error` unless `path` can be written, and is not `input`: before the work, not after.
-void checkOutput(const std::string &path, const std::string &input = "");
-
 } // namespace tenure::checker

@@ -1,6 +1,7 @@
 // What `tenure run` and `tenure check` come to.
 #pragma once
 
+#include "tenure/checker/output_file.h"
 #include "tenure/checker/timeline.h"
 #include "tenure/models/rule.h"
 
@@ -48,19 +49,24 @@ struct Suppression {
   std::string text;
 };
 
+/// What to do with the findings, beside returning them.
+struct Outputs {
+  bool suppresses(const Finding &finding) const;
+
+  std::vector<Suppression> suppressions;
+  /// The files to write, where not empty.
+  std::string report, perfetto;
+};
+
 struct Verdict {
+  /// Only counts one that is suppressed.
+  void add(Finding finding, const Outputs &outputs);
+
   std::vector<Finding> findings;
   std::size_t suppressed = 0;
   std::uint64_t calls = 0;
   /// What could not be judged, and why.
   std::vector<std::string> notes;
-};
-
-/// What to do with the findings, beside returning them.
-struct Outputs {
-  std::vector<Suppression> suppressions;
-  /// The files to write, where not empty.
-  std::string report, perfetto;
 };
 
 std::string describe(const Frame &frame);

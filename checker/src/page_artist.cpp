@@ -1,39 +1,15 @@
+// Which calls of a trace the report page shows.
 #include "hearing.h"
+#include "tenure/checker/timeline.h"
 
 #include <fmt/core.h>
 
 #include <deque>
-#include <fstream>
 
 namespace tenure::checker {
 namespace {
 
 using mock::Ref;
-
-/// What a call is about. A device is left out.
-std::vector<Ref> objectsOf(const Deed &deed) {
-  std::vector<Ref> objects;
-  const auto add = [&](const Ref &object) {
-    constexpr std::size_t most = 64;
-    if (object && object->kind != HandleKind::Device && objects.size() < most &&
-        std::ranges::count(objects, object) == 0)
-      objects.push_back(object);
-  };
-  for (const Deed::Named &named : deed.handles)
-    add(named.object);
-  std::ranges::for_each(deed.used, add);
-  std::ranges::for_each(deed.results, add);
-  return objects;
-}
-
-/// Such as "olCreateEvent queue#1 → event#4".
-std::string textOf(const Deed &deed) {
-  std::string text = deed.site.function;
-  if (deed.act != Act::Stop && text != "exit")
-    for (const Ref &object : objectsOf(deed))
-      text += (std::ranges::count(deed.results, object) != 0 ? " → " : " ") + object->label();
-  return text;
-}
 
 class PageArtist final : public Artist {
 public:
@@ -47,7 +23,7 @@ public:
     if (call.deed.kind == HandleKind::Device &&
         (call.deed.act == Act::Look || call.deed.act == Act::Make) && call.result == success &&
         !call.isNews && call.deed.site.function != std::string_view("exit") &&
-        objectsOf(call.deed).empty())
+        call.objects().empty())
       return;
     recent_.push_back({call, ++drawn_});
     if (recent_.size() > window)
@@ -118,12 +94,12 @@ private:
     const mock::Site &site = call.deed.site;
     timeline_.rows[site.position] = {.number = std::to_string(site.position),
                                      .lane = laneOf(call.process, site.thread),
-                                     .text = textOf(call.deed),
+                                     .text = call.text(),
                                      .error = call.result == success ? ""
                                               : call.result.empty()  ? "never returned"
                                                                      : call.result,
                                      .afterGap = afterGap};
-    for (const Ref &object : objectsOf(call.deed)) {
+    for (const Ref &object : call.objects()) {
       const std::size_t life = lifeOf(call.process, object);
       timeline_.lives[life].uses.push_back(site.position);
     }
@@ -156,88 +132,10 @@ private:
   std::map<std::pair<std::uint64_t, Address>, std::size_t> holders_;
 };
 
-class PerfettoArtist final : public Artist {
-public:
-  explicit PerfettoArtist(const std::string &path) : path_(path), file_(path) {
-    file_ << "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n";
-  }
-
-  void draw(const Heard &call) override {
-    const Deed &deed = call.deed;
-    begin(deed.site.function, "X", "call", call, call.began)
-        .putMicroseconds("dur", call.ended - call.began);
-    line_.object("args")
-        .put("call", textOf(deed))
-        .put("result", call.result)
-        .put("line", deed.site.position);
-    end(line_.endObject());
-    // A life is a slice on a track of its own. One that is never destroyed does not end.
-    if (deed.act == Act::Make && deed.kind != HandleKind::Device && deed.kind != HandleKind::Symbol)
-      for (const Ref &object : deed.results)
-        mark(*object, "b", call);
-    if (const Ref &object = deed.object(deed.kind);
-        deed.act == Act::Destroy && object && object->made.function != nullptr &&
-        object->destroyed.position == deed.site.position)
-      mark(*object, "e", call);
-    if (call.isNews)
-      news_[deed.site.position] = {
-          .deed = {.site = deed.site}, .process = call.process, .began = call.began};
-  }
-
-  void finish(const Verdict &verdict) override {
-    for (const Finding &finding : verdict.findings) {
-      // A leak shows at the first shutdown or exit after the object was made.
-      const auto at = news_.lower_bound(finding.scenes.empty() ? 0 : finding.scenes.back().line);
-      if (at != news_.end())
-        end(begin(id(finding.rule), "i", "finding", at->second, at->second.began)
-                .object("args")
-                .put("finding", describe(finding))
-                .endObject());
-    }
-    if (!(file_ << "]}\n" << std::flush))
-      throw Error(Errc::InvalidArgument,
-                  fmt::format("cannot write {}: {}", path_, std::strerror(errno)));
-  }
-
-private:
-  Line &begin(std::string_view name, std::string_view phase, std::string_view category,
-              const Heard &call, std::uint64_t time) {
-    return line_.put("name", name)
-        .put("ph", phase)
-        .put("cat", category)
-        .put("pid", call.process)
-        .put("tid", call.deed.site.thread)
-        .putMicroseconds("ts", time);
-  }
-
-  void end(Line &line) { file_ << std::exchange(separator_, ",") << line.finish(); }
-
-  void mark(const mock::Object &object, std::string_view phase, const Heard &call) {
-    begin(name(object.kind), phase, "life", call, call.ended)
-        .object("id2")
-        .put("local", object.label())
-        .endObject();
-    line_.object("args").put("object", object.label()).putAddress("address", object.address);
-    if (object.predecessor)
-      line_.put("reuses", object.predecessor->label());
-    end(line_.endObject());
-  }
-
-  std::string path_;
-  std::ofstream file_;
-  Line line_;
-  const char *separator_ = "";
-  std::map<std::uint64_t, Heard> news_;
-};
-
 } // namespace
 
 std::unique_ptr<Artist> pageArtist(const std::string &path, const std::string &title) {
   return std::make_unique<PageArtist>(path, title);
-}
-
-std::unique_ptr<Artist> perfettoArtist(const std::string &path) {
-  return std::make_unique<PerfettoArtist>(path);
 }
 
 } // namespace tenure::checker
