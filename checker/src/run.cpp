@@ -87,9 +87,17 @@ Variables variablesFor(const Run &run, const Outputs &outputs, const Folder &fol
       {environment::fail, ""}};
 }
 
-void create(const std::string &path) {
-  if (!std::ofstream(path))
-    cannotWrite(path);
+using File = std::unique_ptr<std::FILE, int (*)(std::FILE *)>;
+
+/// Empties the trace. While the result lasts, a pipe's reader waits for more processes' lines.
+File create(const std::string &trace, bool isReadBack) {
+  if (std::error_code ignored;
+      isReadBack && fs::exists(trace, ignored) && !fs::is_regular_file(trace, ignored))
+    cannotWrite(trace, "--report and --perfetto need the trace in a regular file");
+  File file(trace.empty() ? nullptr : std::fopen(trace.c_str(), "we"), std::fclose);
+  if (!file && !trace.empty())
+    cannotWrite(trace);
+  return file;
 }
 
 } // namespace
@@ -106,8 +114,7 @@ RunResult runChecked(const Run &run, const Outputs &outputs) {
     checkOutput(output, run.command.front());
     checkOutput(output, trace);
   }
-  if (!trace.empty())
-    create(trace);
+  const File keptOpen = create(trace, draws);
 
   RunResult result;
   Notes notes(folder.path(), outputs);

@@ -50,6 +50,14 @@ wait $! 2>/dev/null
 check 1 "2 findings" run --trace trace -- sh -c 'cd /; "$0" lost-event & "$1" early-context; wait' "$client" "$trunk"
 check 1 "2 findings" check trace
 
+# A pipe gets the calls of every process, but cannot be read again for a page.
+mkfifo pipe
+cat pipe >piped &
+check 1 "2 findings" run --trace pipe -- sh -c '"$0" lost-event; "$0" old-queue' "$client"
+wait $!
+check 1 "2 findings" check piped
+check 2 "need the trace in a regular file" run --trace pipe --report page.html -- true
+
 # A crash loses neither the finding nor the trace.
 check 1 use-after-destroy run --trace trace -- "$client" dies
 has "its leaks are not listed"
