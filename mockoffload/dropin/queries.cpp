@@ -103,13 +103,25 @@ Answer queueInfo(ol_queue_handle_t queue, std::uint32_t what) {
   return bytesOf(require(mock().queryQueue({queue})));
 }
 
+/// A search's chooser and ledger know only the calls of `Offload`. So they hear this as a question
+/// about the queue; or, if the queue has later work, as a wait that is already over.
+bool isComplete(ol_event_handle_t event, const Records::Event &record) {
+  const bool searched = records().served != nullptr;
+  if (searched && require(mock().queryQueue({record.queue})))
+    return true;
+  const bool reached = record.reached->load().count() != 0;
+  if (searched && reached)
+    require(mock().syncEvent({event}));
+  return reached;
+}
+
 Answer eventInfo(ol_event_handle_t event, std::uint32_t what) {
   const Records::Event record = lookUp(records().events, event);
   if (what == OL_EVENT_INFO_QUEUE)
     return bytesOf(record.queue);
   if (what != OL_EVENT_INFO_IS_COMPLETE)
     unknownQuery();
-  return bytesOf(record.reached->load().count() != 0);
+  return bytesOf(isComplete(event, record));
 }
 
 Answer symbolInfo(ol_symbol_handle_t symbol, std::uint32_t what) {

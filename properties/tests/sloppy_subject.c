@@ -87,10 +87,25 @@ static const char *makeContext(size_t device, void **context) {
   return unlocking(NULL);
 }
 
+/// Whether an event says that the queue's work is over. With `later`, more work follows the event.
+static bool isOver(ol_queue_handle_t queue, bool later) {
+  ol_event_handle_t events[2] = {NULL, NULL};
+  bool over = false;
+  olCreateEvent(queue, &events[0]);
+  if (later)
+    olCreateEvent(queue, &events[1]);
+  olGetEventInfo(events[0], OL_EVENT_INFO_IS_COMPLETE, sizeof over, &over);
+  olDestroyEvent(events[0]);
+  if (later)
+    olDestroyEvent(events[1]);
+  return over;
+}
+
 static void dropContext(void *context) {
   struct Context *own = context;
   pthread_mutex_lock(&mutex);
-  olSyncQueue(own->queue);
+  if (!has("polls") || !isOver(own->queue, made % 2 == 0))
+    olSyncQueue(own->queue);
   for (size_t i = has("leaks") ? 1 : 0; i < own->built; ++i)
     olDestroyProgram(own->programs[i].handle);
   olDestroyQueue(own->queue);

@@ -44,6 +44,7 @@ done
 
 export RESETS=1
 FLAW=rebuilds check sloppy-subject 0 '0 findings' "${search[@]}" 100
+FLAW=polls check sloppy-subject 0 '0 findings' "${search[@]}" 300
 CLAIMS=2 check sloppy-subject 0 '0 findings' "${search[@]}" 200 --faults
 search=(fuzz --seed 1 --cases 200)
 CLAIMS=1 check sloppy-subject 1 '^(wrong-kernel|stale-symbol)' "${search[@]}"
