@@ -32,6 +32,7 @@ add_test(NAME clients_22_test
 add_dependencies(client-22 kernels-x86_64)
 add_test(NAME run_test COMMAND ${here}/run_test.sh ${tool} $<TARGET_FILE:client-22>
   $<TARGET_FILE:client-trunk> ${LLVM_TOOLS_BINARY_DIR}/llvm-offload-device-info)
+add_test(NAME ci_test COMMAND ${here}/ci_test.sh ${tool} $<TARGET_FILE:client-22>)
 add_test(NAME page_test COMMAND ${here}/page_test.sh ${tool} $<TARGET_FILE:client-22>)
 
 # Tenure's own runtime, through its adapter, on each version.
