@@ -174,9 +174,13 @@ void Lane::work() {
   }
   working_ = false;
   lock.unlock();
-  if (queue.expired())
-    if (const std::vector<std::exception_ptr> errors = takeErrors(); !errors.empty())
-      report(errors);
+  if (abandoned_)
+    report(takeErrors());
+}
+
+void Lane::abandon() {
+  abandoned_ = true;
+  report(takeErrors());
 }
 
 void Lane::wait() {

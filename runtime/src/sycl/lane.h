@@ -40,6 +40,8 @@ public:
   /// For all that was submitted so far.
   void wait();
   std::vector<std::exception_ptr> takeErrors();
+  /// The queue has given its handler the last errors that it will: any more are printed.
+  void abandon();
 
   const tenure::Context owner;
   const tenure::Queue core;
@@ -70,7 +72,9 @@ private:
   std::vector<std::exception_ptr> errors_;
   /// So that a queue that never has a host task never takes the lock.
   std::atomic<size_t> unissued_ = 0;
-  std::atomic<bool> failed_ = false;
+  /// The worker sets the first and reads the second, and the queue's end does the reverse. In that
+  /// one total order, one of the two sees an error that comes late.
+  std::atomic<bool> failed_ = false, abandoned_ = false;
 };
 
 struct QueueState {

@@ -27,6 +27,7 @@ detail::QueueState::~QueueState() {
   } catch (...) { // Handlers commonly throw the error on, and a destructor cannot.
     report({std::current_exception()});
   }
+  lane->abandon();
 }
 
 queue::queue(const context &in, const device &target, const async_handler &onError,
