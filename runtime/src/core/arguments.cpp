@@ -5,13 +5,6 @@
 #include <algorithm>
 
 namespace tenure::core {
-namespace {
-
-bool rewrites(const KernelTraits &traits) {
-  return traits.eliminated != 0 || traits.localMemoryArgument || traits.asserts;
-}
-
-} // namespace
 
 void KernelArguments::check(const BuiltKernel &kernel, const Launch &launch,
                             std::string_view location) {
@@ -31,8 +24,7 @@ KernelArguments::KernelArguments(const KernelTraits &traits, const Launch &launc
                                  AssertRecord *record)
     : launch_(launch), localMemory_(static_cast<std::uint32_t>(launch.localMemory)),
       record_(record) {
-  if (!rewrites(traits))
-    return;
+
   Argument *const begin = arguments_.data();
   Argument *end = begin;
   for (std::size_t i = 0; i < launch.arguments.size(); ++i)

@@ -8,6 +8,10 @@ namespace tenure::core {
 /// compiler eliminated, and with the implicit ones. It points into itself and into the launch.
 class KernelArguments {
 public:
+  /// Whether they differ from the call site's.
+  static bool rewrites(const KernelTraits &traits) {
+    return traits.eliminated != 0 || traits.localMemoryArgument || traits.asserts;
+  }
   /// Throws if the call site contradicts the image.
   static void check(const BuiltKernel &kernel, const Launch &launch, std::string_view location);
 

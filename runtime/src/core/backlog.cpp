@@ -123,9 +123,8 @@ Status Backlog::finish(const Driver::Permit &permit) noexcept {
   return health_;
 }
 
-bool Backlog::poll() noexcept {
-  const Driver::Permit permit = queue_.context()->driver->tryEnter();
-  const std::uint64_t ticket = permit ? outstanding() : 0;
+bool Backlog::poll(const Driver::Permit &permit) noexcept {
+  const std::uint64_t ticket = outstanding();
   if (ticket == 0)
     return true;
   const Result<bool> empty = permit->queryQueue(queue_.get());

@@ -40,7 +40,7 @@ public:
   /// have run, so every wait from then on fails.
   Status finish(const Driver::Permit &permit) noexcept;
   /// Releases what finished work held, without waiting. Returns whether all work is finished.
-  bool poll() noexcept;
+  bool poll(const Driver::Permit &permit) noexcept;
   /// The first assert that failed since the last call, in work that was seen to finish.
   std::optional<Error> takeFailedAssert();
 

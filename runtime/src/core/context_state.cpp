@@ -51,7 +51,9 @@ void ContextState::checkDevice(std::size_t device) const {
 void ContextState::keepIfBusy(std::list<Backlog> &backlog) noexcept {
   if (runtime->inherited())
     return;
-  if (backlog.front().poll()) {
+  // Without a permit, the driver's own end waits for the work.
+  if (const Driver::Permit permit = native->driver->tryEnter();
+      !permit || backlog.front().poll(permit)) {
     reportFailedAssert(backlog.front());
     return;
   }

@@ -17,19 +17,17 @@ std::shared_ptr<const BuiltKernel> KernelRecord::cached(Place place, LibraryId l
 
 const KernelRecord::Entries &KernelRecord::entries() const { return entries_ ? *entries_ : none; }
 
-void KernelRecord::cache(Place place, LibraryId library,
-                         std::shared_ptr<const BuiltKernel> kernel) {
+KernelRecord::Entries::iterator KernelRecord::cache(Place place, LibraryId library,
+                                                    std::shared_ptr<const BuiltKernel> kernel) {
   const std::scoped_lock lock(mutex_);
   if (!entries_)
     entries_ = std::make_unique<Entries>();
-  (*entries_)[{place, library}] = std::move(kernel);
+  return entries_->try_emplace({place, library}, std::move(kernel)).first;
 }
 
-void KernelRecord::forget(Place place, ProgramId program) noexcept {
+void KernelRecord::forget(Entries::iterator entry) noexcept {
   const std::scoped_lock lock(mutex_);
-  auto entry = entries_->lower_bound({place, LibraryId::Any});
-  while (entry != entries_->end() && entry->first.first == place)
-    entry = entry->second->program.id == program ? entries_->erase(entry) : std::next(entry);
+  entries_->erase(entry);
 }
 
 } // namespace tenure::core

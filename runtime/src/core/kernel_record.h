@@ -37,9 +37,10 @@ public:
   std::shared_ptr<const BuiltKernel> cached(Place place, LibraryId library) const;
 
   // The cache changes only under the runtime's lock as well, so a snapshot needs that one alone.
-  void cache(Place place, LibraryId library, std::shared_ptr<const BuiltKernel> kernel);
-  /// Drops the entries for `program`, which the caller still holds, so none is destroyed here.
-  void forget(Place place, ProgramId program) noexcept;
+  Entries::iterator cache(Place place, LibraryId library,
+                          std::shared_ptr<const BuiltKernel> kernel);
+  /// The caller still holds the entry's program, so that is not destroyed here.
+  void forget(Entries::iterator entry) noexcept;
   const Entries &entries() const;
 
   const std::string name;

@@ -38,9 +38,9 @@ void ProgramCache::warm(Place place, LibraryId library,
   Slot *slot = find({place, kernel->program.image->id}, kernel->program.id);
   if (slot == nullptr || record.entries().contains({place, library}))
     return;
-  slot->warmed.push_back(&record);
+  slot->warmed.emplace_back(&record, KernelRecord::Entries::iterator());
   try {
-    record.cache(place, library, kernel);
+    slot->warmed.back().second = record.cache(place, library, kernel);
   } catch (...) {
     slot->warmed.pop_back();
     throw;
@@ -50,8 +50,8 @@ void ProgramCache::warm(Place place, LibraryId library,
 ProgramCache::Slots::iterator ProgramCache::remove(Slots::iterator entry,
                                                    Removed &removed) noexcept {
   const auto &[key, slot] = *entry;
-  for (KernelRecord *record : slot.warmed)
-    record->forget(key.place, slot.id);
+  for (const auto &[record, warm] : slot.warmed)
+    record->forget(warm);
   if (slot.program)
     slot.program->uncached.store(true, std::memory_order_relaxed);
   for (const auto &input : slot.inputs)

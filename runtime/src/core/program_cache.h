@@ -29,8 +29,9 @@ public:
     std::optional<Error> failure;
     /// For a failure that the driver did not classify: the context's count of frees at the time.
     std::optional<std::uint64_t> failedAtFrees;
-    /// The kernels whose own caches hold `program`, once for each entry. `inputs` keeps them alive.
-    std::vector<KernelRecord *> warmed;
+    /// The entries for `program` in kernels' own caches, which only this slot removes. `inputs`
+    /// keeps those kernels alive.
+    std::vector<std::pair<KernelRecord *, KernelRecord::Entries::iterator>> warmed;
 
     bool holdsGlobals() const { return !inputs.front()->globals.empty(); }
   };

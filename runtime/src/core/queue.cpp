@@ -20,7 +20,8 @@ std::shared_ptr<Program> programFor(QueueState &queue, const Wanted &wanted,
   ContextState &context = *queue.context;
   RuntimeState &runtime = *context.runtime;
   // This may build, so first let go of the programs whose work is done.
-  queue.backlog().poll();
+  if (const Driver::Permit permit = context.native->driver->tryEnter())
+    queue.backlog().poll(permit);
   context.reap(ContextState::aFew);
   return sharedProgram(context, queue.device, [&](RuntimeState::Lock &lock) {
     const Image &image = select(runtime, lock, wanted, *context.native, queue.device);
@@ -55,8 +56,10 @@ std::shared_ptr<const BuiltKernel> kernelFor(QueueState &queue, const CallSite &
 void enqueue(const Driver::Permit &permit, QueueHandle handle, const BuiltKernel &kernel,
              const Launch &launch, AssertRecord *asserts) {
   const auto &[record, traits] = kernel.definition;
-  const KernelArguments arguments(traits, launch, asserts);
-  const Status status = permit->launchKernel(handle, kernel.symbol, arguments.launch());
+  const Status status = permit->launchKernel(handle, kernel.symbol,
+                                             KernelArguments::rewrites(traits)
+                                                 ? KernelArguments(traits, launch, asserts).launch()
+                                                 : launch);
   if (!status.ok())
     check(status, concat("launch kernel ", record->name));
 }
@@ -171,14 +174,12 @@ void Queue::copy(void *to, const void *from, std::size_t size) const {
   QueueState &queue = usable(*state_);
   if (size == 0)
     return;
-  const auto onDevice = [&](const void *pointer) {
-    return kindAt(queue, pointer, size).value_or(MemoryKind::Host) != MemoryKind::Host;
-  };
-  const bool toDevice = onDevice(to);
-  const bool fromDevice = onDevice(from);
+  const bool toDevice = kindAt(queue, to, size).value_or(MemoryKind::Host) != MemoryKind::Host;
+  const std::optional<MemoryKind> source = kindAt(queue, from, size);
+  const bool fromDevice = source.value_or(MemoryKind::Host) != MemoryKind::Host;
   if (!toDevice && !fromDevice) // liboffload queues no copy from the host to itself.
     return call([=] { std::memmove(to, from, size); });
-  if (!kindAt(queue, from, size)) // A driver may read it at once, ahead of the work that writes it.
+  if (!source) // A driver may read it at once, ahead of the work that writes it.
     finish(queue);
   Direction direction = Direction::OnDevice;
   if (toDevice != fromDevice)
@@ -262,11 +263,8 @@ void Event::wait() const {
 
 bool Event::finished() const {
   Backlog &backlog = usable(*queue_).backlog();
-  if (backlog.retired(ticket_))
-    return true;
-  // `poll` also says yes once shutdown has begun, when the work may still be running.
-  const Driver::Permit running = queue_->context->native->driver->enter();
-  return backlog.poll() && backlog.retired(ticket_);
+  return backlog.retired(ticket_) ||
+         (backlog.poll(queue_->context->native->driver->enter()) && backlog.retired(ticket_));
 }
 
 } // namespace tenure

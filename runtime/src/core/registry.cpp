@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "core/program.h"
 
+#include <boost/unordered/unordered_flat_set.hpp>
 #include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
@@ -19,7 +20,27 @@ template <class Index> void leave(Index &index, const std::string &name, const I
     index.erase(entry);
 }
 
+/// The hash and the equality of records, which are those of their own names.
+struct ByName {
+  using is_transparent = void;
+
+  static std::string_view of(std::string_view name) { return name; }
+  static std::string_view of(const std::shared_ptr<KernelRecord> &record) { return record->name; }
+
+  std::size_t operator()(const auto &key) const { return std::hash<std::string_view>()(of(key)); }
+  bool operator()(const auto &one, const auto &other) const { return of(one) == of(other); }
+};
+
 } // namespace
+
+/// A table of nodes would miss the processor's caches several times for each name of a large
+/// library.
+struct Registry::Kernels
+    : boost::unordered_flat_set<std::shared_ptr<KernelRecord>, ByName, ByName> {};
+
+Registry::Registry() : kernels_(std::make_unique<Kernels>()) {}
+
+Registry::~Registry() = default;
 
 LibraryId Registry::add(const void *address, FatBinary binary) {
   const auto [entry, added] = libraries_.try_emplace(address);
@@ -63,8 +84,8 @@ void Registry::addImage(Library &library, DeviceImage &source) {
   image->code = image->deviceLibrary.empty() ? source.code : (image->ownCode = source.code);
   image->registered = true;
   image->kernels.reserve(source.kernels.size());
-  if (source.kernels.size() > kernels_.bucket_count()) // One step, in place of several doublings.
-    kernels_.reserve(kernels_.size() + source.kernels.size());
+  if (source.kernels.size() > kernels_->bucket_count()) // One step, in place of several doublings.
+    kernels_->reserve(kernels_->size() + source.kernels.size());
   images_.try_emplace(image->id, image, 1);
   library.images.push_back(image);
 
@@ -81,8 +102,8 @@ void Registry::addImage(Library &library, DeviceImage &source) {
 void Registry::addKernel(Image &image, KernelInfo &kernel) {
   std::shared_ptr<KernelRecord> record = this->kernel(kernel.name);
   if (!record) {
-    record = std::make_shared<KernelRecord>(std::move(kernel.name), kernels_.size());
-    kernels_.emplace(record->name, record);
+    record = std::make_shared<KernelRecord>(std::move(kernel.name), kernels_->size());
+    kernels_->insert(record);
   } else if (record->definitions.back().image == &image) {
     fail(Errc::InvalidBinary, "an image of ", image.origin, " lists kernel ", record->name,
          " twice");
@@ -124,7 +145,7 @@ void Registry::removeSymbols(const Image &image) noexcept {
     llvm::erase_if(kernel.record->definitions,
                    [&](const auto &definition) { return definition.image == &image; });
     if (kernel.record->definitions.empty())
-      kernels_.erase(kernel.record->name);
+      kernels_->erase(kernel.record);
   }
   for (const std::string &name : image.exports)
     leave(exports_, name, image);
@@ -143,8 +164,12 @@ const void *Registry::anyAddress() const {
 }
 
 std::shared_ptr<KernelRecord> Registry::kernel(std::string_view name) const {
-  const auto entry = kernels_.find(name);
-  return entry == kernels_.end() ? nullptr : entry->second;
+  const auto entry = kernels_->find(name);
+  return entry == kernels_->end() ? nullptr : *entry;
+}
+
+std::vector<std::shared_ptr<KernelRecord>> Registry::kernels() const {
+  return {kernels_->begin(), kernels_->end()};
 }
 
 std::span<Image *const> Registry::find(const Index &index, const std::string &name) {
@@ -156,7 +181,7 @@ void Registry::describe(Snapshot &snapshot) const {
   using Kind = Snapshot::Symbol::Kind;
   snapshot.libraries.reserve(libraries_.size());
   snapshot.images.reserve(images_.size());
-  snapshot.symbols.reserve(kernels_.size() + exports_.size() + globals_.size());
+  snapshot.symbols.reserve(kernels_->size() + exports_.size() + globals_.size());
   snapshot.definitions.reserve(snapshot.symbols.capacity() + images_.size());
   for (const auto &[address, library] : libraries_)
     snapshot.libraries.push_back({library.id, library.name});
@@ -164,12 +189,12 @@ void Registry::describe(Snapshot &snapshot) const {
   for (const auto &[id, held] : images_)
     snapshot.images.push_back(
         {id, held.image->library, held.image->target, held.image->deviceLibrary});
-  for (const auto &[name, record] : kernels_) {
+  for (const std::shared_ptr<KernelRecord> &record : *kernels_) {
     for (const auto &[key, kernel] : record->entries())
       snapshot.warmKernels.push_back(
           {snapshot.symbols.size(), key.first.context, key.first.device, kernel->program.id});
     snapshot.symbols.push_back(
-        {Kind::Kernel, std::string(name), snapshot.definitions.size(), record->definitions.size()});
+        {Kind::Kernel, record->name, snapshot.definitions.size(), record->definitions.size()});
     for (const auto &[image, index, callSite] : record->definitions)
       snapshot.definitions.push_back(
           {image->id, image->kernels[index].traits, callSite ? *callSite : ""});

@@ -9,6 +9,9 @@ namespace tenure::core {
 /// The registered libraries and images, and their symbols by name. Guarded by the runtime's lock.
 class Registry {
 public:
+  Registry();
+  ~Registry();
+
   /// Adds all of `binary`, or throws and adds nothing.
   LibraryId add(const void *address, FatBinary binary);
   /// Returns the images that went with the library. Does not allocate.
@@ -20,7 +23,7 @@ public:
 
   /// Null if no image has the name.
   std::shared_ptr<KernelRecord> kernel(std::string_view name) const;
-  const auto &kernels() const { return kernels_; }
+  std::vector<std::shared_ptr<KernelRecord>> kernels() const;
   std::span<Image *const> exporters(const std::string &name) const { return find(exports_, name); }
   std::span<Image *const> holders(const std::string &global) const {
     return find(globals_, global);
@@ -32,6 +35,7 @@ public:
   void describe(Snapshot &snapshot) const;
 
 private:
+  struct Kernels;
   struct Library {
     LibraryId id;
     std::string name;
@@ -54,8 +58,7 @@ private:
   /// The address is only how the C entry points name a library; its identity is the id.
   std::unordered_map<const void *, Library> libraries_;
   std::map<ImageId, Held> images_;
-  /// Each key is a view of its record's own name.
-  std::unordered_map<std::string_view, std::shared_ptr<KernelRecord>> kernels_;
+  const std::unique_ptr<Kernels> kernels_;
   Index exports_, globals_, deviceLibraries_;
   std::uint64_t lastId_ = 0;
 };

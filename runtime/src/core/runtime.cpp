@@ -69,8 +69,8 @@ KernelId Runtime::kernelId(std::string_view name) const {
 std::vector<KernelId> Runtime::kernelIds() const {
   std::vector<KernelId> ids;
   const auto lock = state_->lock();
-  for (const auto &[name, record] : state_->registry.kernels())
-    ids.push_back(Access::wrap<KernelId>(record));
+  for (auto &record : state_->registry.kernels())
+    ids.push_back(Access::wrap<KernelId>(std::move(record)));
   std::ranges::sort(ids, {}, &KernelId::name);
   return ids;
 }

@@ -42,7 +42,7 @@ struct Command {
   };
 
   /// Queues everything but the dependencies, unless the action is a host task.
-  void issue(const tenure::Queue &core) const;
+  void issue(const tenure::Queue &core);
   /// Lets go of what is borrowed, by building the kernel now.
   void makeLasting(const tenure::Queue &core);
 

@@ -85,8 +85,7 @@ template <class Kernel> void launch(Command &command, const Kernel &kernel, cons
   const detail::Lane &lane = *command.queue->lane;
   if (command.localMemory != 0 && shape.kind != Shape::Kind::Groups)
     raise(errc::kernel_argument, "only a kernel over an nd_range may have a local_accessor");
-  if (std::ranges::count(command.arguments, 0U, &Command::Slot::alignment) != 0)
-    raise(errc::kernel_argument, "one of the kernel's arguments was not set");
+
   const size_t count = product(product(shape.global[0], shape.global[1], errc::nd_range),
                                shape.global[2], errc::nd_range);
   if (count == 0)
@@ -97,6 +96,11 @@ template <class Kernel> void launch(Command &command, const Kernel &kernel, cons
   else
     chooseGroups(groups, shape, count, lane);
   act<Command::Launch>(command, kernel, groups);
+}
+
+void checkArguments(const Command &command) {
+  if (std::ranges::count(command.arguments, 0U, &Command::Slot::alignment) != 0)
+    raise(errc::kernel_argument, "one of the kernel's arguments was not set");
 }
 
 void checkContext(const Command &command, const context &other) {
@@ -130,16 +134,16 @@ void copyGlobal(const tenure::Queue &queue, const Command::GlobalCopy &copy) {
 
 } // namespace
 
-void Command::issue(const tenure::Queue &core) const {
+void Command::issue(const tenure::Queue &core) {
   for (const Fill &fill : first)
     core.fill(fill.to, fill.pattern, fill.size);
-  if (const auto *launch = std::get_if<Launch>(&action)) {
+  if (auto *launch = std::get_if<Launch>(&action)) {
     llvm::SmallVector<tenure::Argument, 4> passed;
     passed.resize_for_overwrite(arguments.size());
     std::ranges::transform(arguments, passed.begin(), [&](const Slot &slot) {
       return tenure::Argument{bytes.data() + slot.offset, slot.size, slot.alignment};
     });
-    tenure::Launch shape = launch->shape;
+    tenure::Launch &shape = launch->shape;
     shape.arguments = passed;
     if (const auto *borrowed = std::get_if<const tenure::CallSite *>(&launch->kernel))
       core.launch(**borrowed, shape);
@@ -207,7 +211,9 @@ void handler::launchClosure(detail::Site &site, const Shape &shape, const void *
                             size_t alignment) {
   const kernel_id &id = detail::resolve(site);
   // The second argument holds the place of `Closure::asserts`, which stays unread unless replaced.
-  state_.arguments = {{0, size, alignment}, {size, sizeof(void *), alignof(void *)}};
+  state_.arguments.resize_for_overwrite(2);
+  state_.arguments[0] = {0, size, alignment};
+  state_.arguments[1] = {size, sizeof(void *), alignof(void *)};
   state_.bytes.resize_for_overwrite(size + sizeof(void *));
   std::memcpy(state_.bytes.data(), body, size);
   std::memset(state_.bytes.data() + size, 0, sizeof(void *));
@@ -222,10 +228,12 @@ void handler::launchClosure(detail::Site &site, const Shape &shape, const void *
 
 void handler::launchKernel(const kernel &object, const Shape &shape) {
   checkContext(state_, object.get_context());
+  checkArguments(state_);
   sycl::launch(state_, Access::state(object)->on(state_.queue->target), shape);
 }
 
 void handler::launchId(const kernel_id &id, const Shape &shape) {
+  checkArguments(state_);
   sycl::launch(state_, Access::state(id)->site, shape);
 }
 

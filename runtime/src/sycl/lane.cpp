@@ -74,25 +74,23 @@ bool Lane::mustWait(const Command &command) const {
   });
 }
 
-EventState Lane::submit(Command &command) {
+void Lane::submit(Command &command, EventState &event) {
   const bool timed = properties.has_property<property::queue::enable_profiling>();
   const bool waits = mustWait(command);
-  EventState event{nullptr, 0, timed || waits ? std::make_shared<Progress>() : nullptr};
+  if (timed || waits)
+    event.progress = std::make_shared<Progress>();
   if (timed)
     event.progress->submitted = now();
-  if (waits) {
-    defer(command, event.progress);
-    return event;
-  }
+  if (waits)
+    return defer(command, event.progress);
   issue(command, event.progress);
   if (timed)
     event.progress->issue(core.mark());
   else
     event.ticket = core.mark();
-  return event;
 }
 
-void Lane::issue(const Command &command, const std::shared_ptr<Progress> &progress) const {
+void Lane::issue(Command &command, const std::shared_ptr<Progress> &progress) const {
   for (const EventState &event : command.earlier)
     if (event.lane.get() != this || event.progress)
       core.waitFor(awaitIssue(event));

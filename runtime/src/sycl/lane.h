@@ -35,8 +35,8 @@ class Lane : public std::enable_shared_from_this<Lane> {
 public:
   Lane(const context &in, const device &target, const property_list &properties);
 
-  /// The event is not yet given its `lane`.
-  EventState submit(Command &command);
+  /// Fills in `event`, but for its `lane`.
+  void submit(Command &command, EventState &event);
   /// For all that was submitted so far.
   void wait();
   std::vector<std::exception_ptr> takeErrors();
@@ -60,7 +60,7 @@ private:
 
   bool mustWait(const Command &command) const;
   void defer(Command &command, const std::shared_ptr<Progress> &progress);
-  void issue(const Command &command, const std::shared_ptr<Progress> &progress) const;
+  void issue(Command &command, const std::shared_ptr<Progress> &progress) const;
   void runTask(const Command &command, Progress &progress) const;
   void work();
 

@@ -46,9 +46,10 @@ event queue::run(void (*call)(void *, handler &), void *group) {
   command.queue = state_.get();
   auto commands = Access::make<handler>(command);
   call(group, commands);
-  detail::EventState submitted = guarded([&] { return state_->lane->submit(command); });
-  submitted.lane = state_->lane;
-  return Access::make<event>(std::move(submitted));
+  event submitted;
+  guarded([&] { state_->lane->submit(command, Access::state(submitted)); });
+  Access::state(submitted).lane = state_->lane;
+  return submitted;
 }
 
 void queue::wait() {
