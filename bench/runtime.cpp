@@ -135,17 +135,25 @@ template <bool Turns> void lookup(State &state) {
   compare(state, time, "lookup", lookupName(state));
 }
 
-/// With an argument of 1, each submit is waited for.
-void submit(State &state) {
-  Idle idle(0);
-  const Runtime::Scope scope(idle.runtime);
+/// The runtime that SYCL calls go to, with this program's one kernel.
+struct Submitting {
+  Submitting() {
+    idle.runtime.registerLibrary(library.data(), library.size());
+    sycl::detail::thisLibrary.fatBinary = library.data();
+  }
+
   const std::string library =
       writeContainer({"library",
                       {{.target = Target::named("x86_64"),
                         .code = "code",
                         .kernels = {{__builtin_sycl_unique_stable_name(Measured), {}}}}}});
-  idle.runtime.registerLibrary(library.data(), library.size());
-  sycl::detail::thisLibrary.fatBinary = library.data();
+  Idle idle{0};
+  const Runtime::Scope scope{idle.runtime};
+};
+
+/// Each thread has a queue of one context. With an argument of 1, each submit is waited for.
+void submit(State &state) {
+  static const Submitting submitting;
   sycl::queue queue;
   const auto step = [&, data = &state] {
     queue.parallel_for<Measured>(sycl::nd_range<1>(1024, 256),
@@ -162,9 +170,8 @@ void submit(State &state) {
                   step();
                   made += allocations;
                 }),
-          "submit", "baseline lookup on 1");
+          "submit", lookupName(state));
   state.counters["allocations"] = static_cast<double>(made);
-  sycl::detail::releaseSites(sycl::detail::thisLibrary);
 }
 
 /// Times only what `step` returns the time of.
@@ -324,7 +331,12 @@ int main(int count, char **arguments) {
   benchmark::RegisterBenchmark("baseline lookup", baselineLookup)->Threads(1)->Threads(2);
   benchmark::RegisterBenchmark("lookup", lookup<false>)->Threads(1)->Threads(2);
   benchmark::RegisterBenchmark("lookup with its turn", lookup<true>)->Threads(1)->Threads(2);
-  benchmark::RegisterBenchmark("submit", submit)->ArgName("waits")->Arg(0)->Arg(1);
+  benchmark::RegisterBenchmark("submit", submit)
+      ->ArgName("waits")
+      ->Arg(0)
+      ->Arg(1)
+      ->Threads(1)
+      ->Threads(2);
   benchmark::RegisterBenchmark("registration", registration)->Arg(1000)->Arg(10'000)->Arg(100'000);
   benchmark::RegisterBenchmark("baseline registration", baselineRegistration)
       ->Arg(1000)

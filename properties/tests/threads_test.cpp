@@ -120,13 +120,13 @@ TEST(Replay, SearchesNearAScheduleThatNoLongerFits) {
 }
 
 TEST(Explorer, FinishesTheRacesOfABorrowedLaunchClean) {
-  const char *path = "scenarios/library/borrowed-launch.scenario";
-  std::string text;
-  std::getline(std::ifstream(path), text, '\0');
-  const Outcome outcome = explore(scenario::read(text, path), {.bound = 1, .faults = false}, {});
-  EXPECT_EQ(ruleOf(outcome), "clean");
-  EXPECT_TRUE(outcome.finished);
-  EXPECT_GT(outcome.totals.cases, 100);
+  for (const char *path : {"scenarios/library/borrowed-launch.scenario",
+                           "scenarios/library/borrowed-launch-at-exit.scenario"}) {
+    const Outcome outcome = explore(scenario::readFile(path), {.bound = 1, .faults = false}, {});
+    EXPECT_EQ(ruleOf(outcome), "clean") << path;
+    EXPECT_TRUE(outcome.finished) << path;
+    EXPECT_GT(outcome.totals.cases, 100) << path;
+  }
 }
 
 TEST(Explorer, RefutesAnExpectationThatHoldsUnderSomeSchedules) {

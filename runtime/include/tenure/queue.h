@@ -33,9 +33,10 @@ private:
 /// the last copy does not wait for its work, unless that also ends the context.
 class TENURE_API Queue {
 public:
-  /// Builds the kernel's image first if this context and device have no program for it.
-  void launch(const CallSite &site, const Launch &launch) const;
-  void launch(const Kernel &kernel, const Launch &launch) const;
+  /// Builds the kernel's image first if this context and device have no program for it. Returns
+  /// a `mark` that covers the launch.
+  std::uint64_t launch(const CallSite &site, const Launch &launch) const;
+  std::uint64_t launch(const Kernel &kernel, const Launch &launch) const;
   /// What a launch of `site` would run now.
   Kernel kernel(const CallSite &site) const;
 

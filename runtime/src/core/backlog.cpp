@@ -7,10 +7,14 @@
 namespace tenure::core {
 
 Backlog::Backlog(const std::shared_ptr<NativeContext> &context, std::size_t device)
-    : device_(device), queue_(context) {
+    : device_(device), queue_(context), loans_(open(), retired_) {}
+
+Driver::Seat &Backlog::open() {
+  const NativeContext &context = *queue_.context();
   queue_.create("create a queue", [&](const Driver::Permit &permit) {
-    return permit->createQueue(context->handle.get(), context->device(device).handle);
+    return permit->createQueue(context.handle.get(), context.device(device_).handle);
   });
+  return queue_.seat();
 }
 
 std::list<Backlog::Watch> Backlog::watch(const KernelRecord &kernel) {

@@ -64,6 +64,8 @@ private:
     std::uint64_t ticket = 0;
   };
 
+  /// Makes the queue, and returns its seat.
+  Driver::Seat &open();
   std::list<Watch> watch(const KernelRecord &kernel);
   /// The latest ticket, or 0 if there is nothing to wait for.
   std::uint64_t outstanding();
@@ -75,7 +77,7 @@ private:
   std::atomic<std::uint64_t> lastTicket_ = 0;
   /// Written under the lock.
   std::atomic<std::uint64_t> retired_ = 0;
-  Loans loans_{retired_};
+  Loans loans_;
   /// A success until the device is lost.
   Status health_;
   std::map<ProgramId, Pin> pins_;

@@ -2,6 +2,9 @@
 
 #include "base/text.h"
 
+#include <ranges>
+#include <thread>
+
 namespace tenure::core {
 
 Driver::Driver(const std::function<std::shared_ptr<Offload>()> &start) : offload_(start()) {
@@ -19,7 +22,7 @@ Driver::Permit::~Permit() {
 }
 
 bool Driver::admit() noexcept {
-  if (bornAt_ != forkDepth())
+  if (bornAt_ != forkDepth)
     return false;
   // Relaxed is enough: either this sees `closed`, or `close` sees this count and waits for the
   // release in `leave`. Acquiring here would order all threads' calls, and hide races from TSan.
@@ -32,7 +35,7 @@ bool Driver::admit() noexcept {
 Driver::Permit Driver::enter() {
   if (admit())
     return Permit(this);
-  if (bornAt_ != forkDepth())
+  if (bornAt_ != forkDepth)
     refuseInForkedChild();
   fail(Errc::Uninitialized, "the runtime has shut down");
 }
@@ -71,18 +74,24 @@ void Driver::destroy(const Owned &object) noexcept {
 }
 
 void Driver::close() noexcept {
-  if (bornAt_ != forkDepth() ||
-      (permits_.fetch_or(closed, std::memory_order_relaxed) & closed) != 0)
+  if (bornAt_ != forkDepth || (permits_.fetch_or(closed, std::memory_order_relaxed) & closed) != 0)
     return;
   for (std::uint32_t now = 0; (now = permits_.load(std::memory_order_acquire)) != closed;)
     permits_.wait(now, std::memory_order_relaxed);
   // Only permit holders use the list, so it needs no lock from here on.
-  for (const Owned &object : owned_)
-    if (object.kind == HandleKind::Queue)
-      std::ignore = offload_->syncQueue({object.address});
-  // A context is listed before anything that was made in it.
-  for (; !owned_.empty(); owned_.pop_back())
-    destroy(owned_.back());
+  for (Owned &object : owned_) {
+    if (object.kind != HandleKind::Queue)
+      continue;
+    // Acquires the calls of whoever sat there. They tell nobody when they leave, so this polls.
+    while ((object.seat.fetch_or(taken, std::memory_order_acquire) & taken) != 0)
+      std::this_thread::sleep_for(std::chrono::microseconds(100));
+    std::ignore = offload_->syncQueue({object.address});
+  }
+  // A context is listed before anything that was made in it. The entries stay, for their seats.
+  for (Owned &object : std::views::reverse(owned_)) {
+    destroy(object);
+    object.giveBack = nullptr;
+  }
   std::ignore = offload_->shutDown();
 }
 

@@ -27,6 +27,7 @@ public:
 
     explicit operator bool() const { return driver_ != nullptr; }
     Offload *operator->() const { return driver_->offload_.get(); }
+    Offload &operator*() const { return *driver_->offload_; }
 
   private:
     Driver *driver_;
@@ -44,6 +45,16 @@ public:
   /// Gives an empty permit where `enter` would throw.
   Permit tryEnter() noexcept { return Permit(admit() ? this : nullptr); }
 
+  /// A permit that writes to no memory that queues share. Each queue has one, which one thread at a
+  /// time takes by setting `taken`, and `close` takes for good. The other bits are the queue's own.
+  using Seat = std::atomic<std::uint8_t>;
+  static constexpr std::uint8_t taken = 1;
+  /// For a thread that has a seat. Null from the start of `close`, so that no call succeeds after
+  /// another was refused; the seat, not this load, is what `close` waits for.
+  Offload *seated() const {
+    return (permits_.load(std::memory_order_relaxed) & closed) == 0 ? offload_.get() : nullptr;
+  }
+
   /// Owns the handle that `make(permit)` returns, or throws that it cannot `action`. Nothing can
   /// fail once the handle exists, so `make` must do nothing after its offload call.
   /// `giveBack`, if given, is called instead of the destroy call.
@@ -51,7 +62,7 @@ public:
   Managed<Handle> own(ContextHandle context, std::string_view action, const Make &make,
                       std::function<void()> giveBack = {}) {
     std::list<Owned> node;
-    node.push_back({Handle::kind, nullptr, context, std::move(giveBack)});
+    node.emplace_back(Handle::kind, nullptr, context, std::move(giveBack));
     const Permit permit = enter();
     const Handle handle = check(Result<Handle>(make(permit)), action);
     const auto entry = node.begin();
@@ -72,6 +83,7 @@ private:
     void *address;
     ContextHandle context;
     std::function<void()> giveBack;
+    Seat seat = 0;
   };
   using Entry = std::list<Owned>::iterator;
 
@@ -82,7 +94,7 @@ private:
 
   static constexpr std::uint32_t closed = 1U << 31;
 
-  const unsigned bornAt_ = forkDepth();
+  const unsigned bornAt_ = forkDepth;
   std::shared_ptr<Offload> offload_;
   std::vector<DeviceInfo> devices_;
   /// The number of permits, and the `closed` bit.
@@ -106,6 +118,12 @@ public:
   ~Managed() { reset(); }
 
   Handle get() const { return handle_; }
+  /// It lasts until `reset`, even if the driver closes first.
+  Driver::Seat &seat() const
+    requires(Handle::kind == HandleKind::Queue)
+  {
+    return entry_->seat;
+  }
 
   /// Tries the destroy call once. Whether or not that works, this is null afterwards.
   void reset() noexcept {

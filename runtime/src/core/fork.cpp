@@ -7,16 +7,11 @@
 namespace tenure::core {
 namespace {
 
-/// Written only in a new child, which has one thread.
-unsigned depth = 0;
-
 [[gnu::constructor]] void countForks() {
-  pthread_atfork(nullptr, nullptr, [] { ++depth; });
+  pthread_atfork(nullptr, nullptr, [] { ++forkDepth; });
 }
 
 } // namespace
-
-unsigned forkDepth() { return depth; }
 
 void refuseInForkedChild() {
   fail(Errc::Uninitialized, "a forked child cannot use devices that its parent had started: fork "

@@ -10,7 +10,8 @@ namespace tenure::core {
 /// so a launch borrows it from here and writes to nothing that other queues share.
 ///
 /// One thread at a time has the table, and nobody waits for it: a launch that finds it taken goes
-/// the ordinary way, and a thread that has seen work finish leaves the sweeping to the holder.
+/// the ordinary way, and a thread that has seen work finish leaves the sweeping to the holder. To
+/// have the table is to have the queue's seat, so a launch needs no other permit.
 class Loans {
 public:
   struct Loan {
@@ -57,7 +58,8 @@ public:
   };
 
   /// `retired` is the queue's latest ticket that was seen to finish.
-  explicit Loans(const std::atomic<std::uint64_t> &retired) : retired_(retired) {}
+  Loans(Driver::Seat &seat, const std::atomic<std::uint64_t> &retired)
+      : state_(seat), retired_(retired) {}
 
   /// Lets go of the kernels whose work is finished, now or when the holder leaves.
   void sweep() noexcept;
@@ -69,7 +71,7 @@ public:
   }
 
 private:
-  static constexpr std::uint8_t taken = 1, sweepWanted = 2;
+  static constexpr std::uint8_t taken = Driver::taken, sweepWanted = 2;
 
   /// Each kernel has one place. The loser of a collision goes the ordinary way until the next
   /// sweep.
@@ -77,8 +79,8 @@ private:
   Loan *add(const KernelRecord &record, Place place, LibraryId library);
   void leave(bool sweep) noexcept;
 
+  Driver::Seat &state_;
   const std::atomic<std::uint64_t> &retired_;
-  std::atomic<std::uint8_t> state_ = 0;
   std::array<Loan, 32> slots_{};
 };
 

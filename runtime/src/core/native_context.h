@@ -37,6 +37,7 @@ public:
   }
 
   Handle get() const { return handle_.get(); }
+  Driver::Seat &seat() const { return handle_.seat(); }
   const std::shared_ptr<NativeContext> &context() const { return context_; }
 
 private:

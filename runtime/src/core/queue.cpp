@@ -53,10 +53,10 @@ std::shared_ptr<const BuiltKernel> kernelFor(QueueState &queue, const CallSite &
   return kernel;
 }
 
-void enqueue(const Driver::Permit &permit, QueueHandle handle, const BuiltKernel &kernel,
-             const Launch &launch, AssertRecord *asserts) {
+void enqueue(Offload &offload, QueueHandle handle, const BuiltKernel &kernel, const Launch &launch,
+             AssertRecord *asserts) {
   const auto &[record, traits] = kernel.definition;
-  const Status status = permit->launchKernel(handle, kernel.symbol,
+  const Status status = offload.launchKernel(handle, kernel.symbol,
                                              KernelArguments::rewrites(traits)
                                                  ? KernelArguments(traits, launch, asserts).launch()
                                                  : launch);
@@ -64,32 +64,33 @@ void enqueue(const Driver::Permit &permit, QueueHandle handle, const BuiltKernel
     check(status, concat("launch kernel ", record->name));
 }
 
-void submit(QueueState &queue, std::shared_ptr<const BuiltKernel> held, const Launch &launch,
-            std::string_view location) {
+std::uint64_t submit(QueueState &queue, std::shared_ptr<const BuiltKernel> held,
+                     const Launch &launch, std::string_view location) {
   const BuiltKernel &kernel = *held;
   const auto &[record, traits] = kernel.definition;
   KernelArguments::check(kernel, launch, location);
   queue.backlog().submit(
       {std::move(held), &kernel.program}, traits.asserts ? record.get() : nullptr,
       [&](const Driver::Permit &permit, QueueHandle handle, AssertRecord *asserts) {
-        enqueue(permit, handle, kernel, launch, asserts);
+        enqueue(*permit, handle, kernel, launch, asserts);
       });
+  return queue.backlog().lastTicket();
 }
 
-/// Launches a warm kernel with no lock and no allocation, if the queue can lend it.
-bool submitBorrowed(QueueState &queue, const CallSite &site, const Launch &launch) {
+/// Launches a warm kernel with no lock and no allocation, if the queue can lend it. Returns
+/// its ticket, or else 0.
+std::uint64_t submitBorrowed(QueueState &queue, const CallSite &site, const Launch &launch) {
   Backlog &backlog = queue.backlog();
   Loans::Turn turn(backlog.loans());
   Loans::Loan *loan = turn.borrow(*Access::state(site.kernel), queue.place(), site.library);
-  if (loan == nullptr)
-    return false;
+  Offload *offload = loan != nullptr ? queue.context->native->driver->seated() : nullptr;
+  if (offload == nullptr)
+    return 0;
   const BuiltKernel &kernel = *loan->kernel;
   queue.context->runtime->touch(kernel.program);
   KernelArguments::check(kernel, launch, site.location);
-  const Driver::Permit permit = queue.context->native->driver->enter();
-  enqueue(permit, backlog.queue(), kernel, launch, nullptr);
-  loan->ticket = backlog.nextTicket();
-  return true;
+  enqueue(*offload, backlog.queue(), kernel, launch, nullptr);
+  return loan->ticket = backlog.nextTicket();
 }
 
 /// Calls `copy` with the device address of `size` bytes at `offset` in `global`.
@@ -136,20 +137,21 @@ void finish(QueueState &queue) {
 
 } // namespace
 
-void Queue::launch(const CallSite &site, const Launch &launch) const {
+std::uint64_t Queue::launch(const CallSite &site, const Launch &launch) const {
   QueueState &queue = usable(*state_);
-  if (!submitBorrowed(queue, site, launch))
-    submit(queue, kernelFor(queue, site), launch, site.location);
+  if (const std::uint64_t ticket = submitBorrowed(queue, site, launch); ticket != 0)
+    return ticket;
+  return submit(queue, kernelFor(queue, site), launch, site.location);
 }
 
-void Queue::launch(const Kernel &kernel, const Launch &launch) const {
+std::uint64_t Queue::launch(const Kernel &kernel, const Launch &launch) const {
   QueueState &queue = usable(*state_);
   const auto &built = Access::state(kernel);
   if (built->program.handle.context() != queue.context->native ||
       built->program.device != queue.device)
     fail(Errc::InvalidArgument, "kernel ", built->definition.record->name,
          " was built for another context or device than the queue's");
-  submit(queue, built, launch, {});
+  return submit(queue, built, launch, {});
 }
 
 Kernel Queue::kernel(const CallSite &site) const {

@@ -6,13 +6,6 @@
 
 namespace tenure::core {
 
-bool RuntimeState::inherited() const noexcept {
-  if (forkDepth() == bornAt_)
-    return false;
-  const unsigned started = startedAt_.load(std::memory_order_relaxed);
-  return started != never && started != forkDepth();
-}
-
 RuntimeState::Lock RuntimeState::lock() {
   if (inherited())
     refuseInForkedChild();
@@ -32,7 +25,7 @@ std::shared_ptr<Driver> RuntimeState::driver() {
   checkRunning();
   if (!driver_) {
     driver_ = started;
-    startedAt_.store(forkDepth(), std::memory_order_relaxed);
+    startedAt_.store(forkDepth, std::memory_order_relaxed);
   }
   return driver_;
 }

@@ -24,7 +24,12 @@ public:
   /// Throws in a forked child, where the lock may belong to a thread that is gone.
   Lock lock();
   /// Whether this is a forked child of the process that started the devices.
-  bool inherited() const noexcept;
+  bool inherited() const noexcept {
+    if (forkDepth == bornAt_)
+      return false;
+    const unsigned started = startedAt_.load(std::memory_order_relaxed);
+    return started != never && started != forkDepth;
+  }
   /// To be held across a fork, so that the child does not find it held by a thread that it lacks.
   std::mutex &forkGuard() { return mutex_; }
 
@@ -61,7 +66,7 @@ private:
   std::mutex mutex_;
   std::shared_ptr<Driver> driver_;
   bool stopped_ = false;
-  const unsigned bornAt_ = forkDepth();
+  const unsigned bornAt_ = forkDepth;
   std::atomic<unsigned> startedAt_ = never;
   std::atomic<std::uint64_t> uses_ = 0;
 };

@@ -16,7 +16,7 @@ struct Command {
   struct Launch {
     /// A call site is borrowed from its library, so only until `submit` returns.
     std::variant<const tenure::CallSite *, tenure::CallSite, tenure::Kernel> kernel;
-    tenure::Launch shape;
+    tenure::Launch shape{};
   };
   struct Copy {
     void *to;
@@ -41,8 +41,8 @@ struct Command {
     size_t offset = 0, size = 0, alignment = 0;
   };
 
-  /// Queues everything but the dependencies, unless the action is a host task.
-  void issue(const tenure::Queue &core);
+  /// Queues everything but the dependencies, unless the action is a host task. Returns its mark.
+  std::uint64_t issue(const tenure::Queue &core);
   /// Lets go of what is borrowed, by building the kernel now.
   void makeLasting(const tenure::Queue &core);
 

@@ -90,12 +90,19 @@ template <class Kernel> void launch(Command &command, const Kernel &kernel, cons
                                shape.global[2], errc::nd_range);
   if (count == 0)
     return act<Command::Copy>(command);
-  tenure::Launch groups{.localMemory = command.localMemory};
-  if (shape.kind == Shape::Kind::Groups)
-    setGroups(groups, shape, lane);
-  else
-    chooseGroups(groups, shape, count, lane);
-  act<Command::Launch>(command, kernel, groups);
+  // Filled in where it stays: copying fields that were just written stalls the processor.
+  act<Command::Launch>(command, kernel);
+  tenure::Launch &groups = std::get<Command::Launch>(command.action).shape;
+  groups.localMemory = command.localMemory;
+  try {
+    if (shape.kind == Shape::Kind::Groups)
+      setGroups(groups, shape, lane);
+    else
+      chooseGroups(groups, shape, count, lane);
+  } catch (...) {
+    command.action = {};
+    throw;
+  }
 }
 
 void checkArguments(const Command &command) {
@@ -134,7 +141,7 @@ void copyGlobal(const tenure::Queue &queue, const Command::GlobalCopy &copy) {
 
 } // namespace
 
-void Command::issue(const tenure::Queue &core) {
+std::uint64_t Command::issue(const tenure::Queue &core) {
   for (const Fill &fill : first)
     core.fill(fill.to, fill.pattern, fill.size);
   if (auto *launch = std::get_if<Launch>(&action)) {
@@ -146,18 +153,18 @@ void Command::issue(const tenure::Queue &core) {
     tenure::Launch &shape = launch->shape;
     shape.arguments = passed;
     if (const auto *borrowed = std::get_if<const tenure::CallSite *>(&launch->kernel))
-      core.launch(**borrowed, shape);
-    else if (const auto *site = std::get_if<tenure::CallSite>(&launch->kernel))
-      core.launch(*site, shape);
-    else
-      core.launch(std::get<tenure::Kernel>(launch->kernel), shape);
-  } else if (const auto *copy = std::get_if<Copy>(&action)) {
-    core.copy(copy->to, copy->from, copy->size);
-  } else if (const auto *fill = std::get_if<Fill>(&action)) {
-    core.fill(fill->to, fill->pattern, fill->size);
-  } else if (const auto *global = std::get_if<GlobalCopy>(&action)) {
-    copyGlobal(core, *global);
+      return core.launch(**borrowed, shape);
+    if (const auto *site = std::get_if<tenure::CallSite>(&launch->kernel))
+      return core.launch(*site, shape);
+    return core.launch(std::get<tenure::Kernel>(launch->kernel), shape);
   }
+  if (const auto *copy = std::get_if<Copy>(&action))
+    core.copy(copy->to, copy->from, copy->size);
+  else if (const auto *fill = std::get_if<Fill>(&action))
+    core.fill(fill->to, fill->pattern, fill->size);
+  else if (const auto *global = std::get_if<GlobalCopy>(&action))
+    copyGlobal(core, *global);
+  return core.mark();
 }
 
 void Command::makeLasting(const tenure::Queue &core) {

@@ -83,23 +83,23 @@ void Lane::submit(Command &command, EventState &event) {
     event.progress->submitted = now();
   if (waits)
     return defer(command, event.progress);
-  issue(command, event.progress);
+  const std::uint64_t mark = issue(command, event.progress);
   if (timed)
-    event.progress->issue(core.mark());
+    event.progress->issue(mark);
   else
-    event.ticket = core.mark();
+    event.ticket = mark;
 }
 
-void Lane::issue(Command &command, const std::shared_ptr<Progress> &progress) const {
+std::uint64_t Lane::issue(Command &command, const std::shared_ptr<Progress> &progress) const {
   for (const EventState &event : command.earlier)
     if (event.lane.get() != this || event.progress)
       core.waitFor(awaitIssue(event));
-  const bool timed = progress && progress->submitted != 0;
-  if (timed)
-    core.call([progress] { progress->started = now(); });
+  if (!progress || progress->submitted == 0)
+    return command.issue(core);
+  core.call([progress] { progress->started = now(); });
   command.issue(core);
-  if (timed)
-    core.call([progress] { progress->ended = now(); });
+  core.call([progress] { progress->ended = now(); });
+  return core.mark();
 }
 
 void Lane::defer(Command &command, const std::shared_ptr<Progress> &progress) {
@@ -153,8 +153,7 @@ void Lane::work() {
       guarded([&] {
         if (std::holds_alternative<Command::HostTask>(next->command.action))
           return runTask(next->command, *progress);
-        issue(next->command, progress);
-        mark = core.mark();
+        mark = issue(next->command, progress);
       });
     } catch (...) {
       error = std::current_exception();

@@ -60,7 +60,8 @@ private:
 
   bool mustWait(const Command &command) const;
   void defer(Command &command, const std::shared_ptr<Progress> &progress);
-  void issue(Command &command, const std::shared_ptr<Progress> &progress) const;
+  /// Returns the command's mark.
+  std::uint64_t issue(Command &command, const std::shared_ptr<Progress> &progress) const;
   void runTask(const Command &command, Progress &progress) const;
   void work();
 
