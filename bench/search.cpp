@@ -1,10 +1,15 @@
-// How fast the search is, beside a bare `rc::state` loop in the same run.
+// How fast the search is, beside a bare `rc::state` loop and a bare hand-off in the same run.
 #include "tenure/properties/jobs.h"
 
 #include <benchmark/benchmark.h>
 #include <rapidcheck.h>
 #include <rapidcheck/detail/TestListenerAdapter.h>
 #include <rapidcheck/state.h>
+
+#include <linux/futex.h>
+#include <sys/syscall.h>
+#include <thread>
+#include <unistd.h>
 
 namespace {
 
@@ -44,7 +49,8 @@ template <bool Loads> struct Change final : rc::state::Command<Loaded, Loaded> {
   std::string name = *rc::gen::element<std::string>("A", "B", "C");
 };
 
-std::map<std::string, double> bareRates;
+/// Steps or hand-offs a second, by the name of the bare loop.
+std::map<std::string, double> bareRates, handOffRates;
 
 template <class... Commands> void bareLoop(benchmark::State &state, const char *name) {
   using Model = std::common_type_t<typename Commands::Model...>;
@@ -67,10 +73,53 @@ template <class... Commands> void bareLoop(benchmark::State &state, const char *
 void bareCounter(benchmark::State &state) { bareLoop<Add<1>, Add<-1>>(state, "counter"); }
 void bareSet(benchmark::State &state) { bareLoop<Change<true>, Change<false>>(state, "set"); }
 
-/// The whole of `tenure fuzz --jobs 1`: generating, forking, running, and all three witnesses.
+/// Two threads that do nothing but wake each other, on one core or wherever the system puts them.
+void bareHandOff(benchmark::State &state) {
+  constexpr std::uint32_t handOffs = 20'000;
+  const bool oneCore = state.range(0) != 0;
+  std::atomic<std::uint32_t> turn = 0;
+  const auto play = [&, core = static_cast<unsigned>(sched_getcpu())](std::uint32_t mine) {
+    cpu_set_t here{};
+    CPU_SET(core, &here);
+    if (oneCore)
+      sched_setaffinity(0, sizeof here, &here);
+    for (; mine < handOffs; mine += 2) {
+      while (turn != mine)
+        syscall(SYS_futex, &turn, FUTEX_WAIT_PRIVATE, mine - 1, nullptr);
+      ++turn;
+      syscall(SYS_futex, &turn, FUTEX_WAKE_PRIVATE, 1);
+    }
+  };
+  const auto began = std::chrono::steady_clock::now();
+  for ([[maybe_unused]] const auto iteration : state) {
+    turn = 0;
+    const std::jthread first(play, 0), second(play, 1);
+  }
+  const tenure::properties::Seconds elapsed = std::chrono::steady_clock::now() - began;
+  state.counters["hand-offs/s"] = handOffRates[oneCore ? "on one core" : "on any"] =
+      handOffs * static_cast<double>(state.iterations()) / elapsed.count();
+}
+
+/// Cases with threads are compared by their hand-offs, and the rest by their steps.
+void report(benchmark::State &state, const tenure::scenario::Totals &totals,
+            tenure::properties::Seconds elapsed) {
+  const auto cases = static_cast<double>(totals.cases);
+  const auto steps = static_cast<double>(totals.steps);
+  const auto handOffs = static_cast<double>(totals.handOffs);
+  state.counters["cases/s"] = cases / elapsed.count();
+  state.counters["steps/s"] = steps / elapsed.count();
+  state.counters["steps/case"] = steps / cases;
+  state.counters["switches/case"] = static_cast<double>(totals.switches) / cases;
+  state.counters["hand-offs/case"] = handOffs / cases;
+  for (const auto &[name, rate] : handOffs != 0 ? handOffRates : bareRates)
+    state.counters["of bare " + name] = (handOffs != 0 ? handOffs : steps) / elapsed.count() / rate;
+}
+
+/// The whole of `tenure fuzz`: generating, forking, running, and all three witnesses.
 void search(benchmark::State &state) {
   tenure::properties::Search search{.scope = {.threads = static_cast<unsigned>(state.range(0))},
-                                    .cases = 5000};
+                                    .cases = 10'000,
+                                    .jobs = static_cast<unsigned>(state.range(1))};
   tenure::scenario::Totals totals;
   tenure::properties::Seconds elapsed{};
   for ([[maybe_unused]] const auto iteration : state) {
@@ -81,21 +130,60 @@ void search(benchmark::State &state) {
     totals += outcome.totals;
     elapsed += outcome.elapsed;
   }
-  const auto cases = static_cast<double>(totals.cases);
-  const auto steps = static_cast<double>(totals.steps);
-  state.counters["cases/s"] = cases / elapsed.count();
-  state.counters["steps/s"] = steps / elapsed.count();
-  state.counters["steps/case"] = steps / cases;
-  state.counters["switches/case"] = static_cast<double>(totals.switches) / cases;
-  for (const auto &[name, rate] : bareRates)
-    state.counters["of bare " + name] = steps / elapsed.count() / rate;
+  report(state, totals, elapsed);
+  static double ofOneJob = 0;
+  if (search.jobs == 1)
+    ofOneJob = state.counters["cases/s"];
+  else
+    state.counters["of one job"] = state.counters["cases/s"] / ofOneJob;
+}
+
+/// Picks the next thread at random at every point, as no search does.
+class Restless final : public tenure::scenario::Strategy {
+  unsigned choose(const tenure::mock::Question &question) override {
+    if (question.topic != tenure::mock::Topic::Switch)
+      return question.usual;
+    std::uint64_t rest = question.answers;
+    for (auto skip = random_.next() % static_cast<unsigned>(std::popcount(rest)); skip != 0; --skip)
+      rest &= rest - 1;
+    return static_cast<unsigned>(std::countr_zero(rest));
+  }
+
+  rc::Random random_;
+};
+
+/// The search's own three-thread cases, with so many switches that the scheduler's cost shows.
+void restless(benchmark::State &state) {
+  const auto trail = tenure::scenario::Trail::create();
+  tenure::scenario::Executor executor({}, *trail);
+  Restless strategy;
+  const auto began = std::chrono::steady_clock::now();
+  for ([[maybe_unused]] const auto iteration : state)
+    if (!executor.run(tenure::properties::caseAt({.threads = 3}, 1, trail->totals.cases).scenario,
+                      strategy))
+      state.SkipWithError("a case made a finding");
+  report(state, trail->totals, std::chrono::steady_clock::now() - began);
 }
 
 // NOLINTBEGIN(bugprone-throwing-static-initialization)
 BENCHMARK(bareCounter)->MinTime(2)->UseRealTime()->Unit(benchmark::kMillisecond);
 BENCHMARK(bareSet)->MinTime(2)->UseRealTime()->Unit(benchmark::kMillisecond);
-BENCHMARK(search)->ArgName("threads")->Arg(1)->Arg(2)->Iterations(2)->UseRealTime()->Unit(
-    benchmark::kMillisecond);
+BENCHMARK(bareHandOff)
+    ->ArgName("oneCore")
+    ->Arg(1)
+    ->Arg(0)
+    ->UseRealTime()
+    ->Unit(benchmark::kMillisecond);
+BENCHMARK(search)
+    ->ArgNames({"threads", "jobs"})
+    ->Args({1, 1})
+    ->Args({1, 2})
+    ->Args({2, 1})
+    ->Args({2, 2})
+    ->Iterations(2)
+    ->UseRealTime()
+    ->Unit(benchmark::kMillisecond);
+BENCHMARK(restless)->Iterations(5000)->UseRealTime()->Unit(benchmark::kMillisecond);
 // NOLINTEND(bugprone-throwing-static-initialization)
 
 } // namespace

@@ -86,6 +86,7 @@ void Case::run() {
   if (!stage_.foreign || stage_.foreign->calls().reset != nullptr)
     ledger_.close();
   stage_.pages.clear();
+  stage_.trail.totals.handOffs += stage_.scheduler.handOffs();
   director_.countMisfits(stage_.setup);
   for (std::size_t i = 0; i < reached_.bits.size(); ++i)
     stage_.trail.totals.reached[i] += reached_.bits[i] ? 1U : 0U;

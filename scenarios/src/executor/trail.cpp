@@ -18,6 +18,7 @@ Totals &Totals::operator+=(const Totals &other) {
   cases += other.cases;
   steps += other.steps;
   switches += other.switches;
+  handOffs += other.handOffs;
   std::ranges::transform(reached, other.reached, reached.begin(), std::plus());
   return *this;
 }

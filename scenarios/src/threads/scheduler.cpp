@@ -70,7 +70,7 @@ Scheduler::~Scheduler() {
 void Scheduler::begin(Host host) {
   host_ = std::move(host);
   held_.clear();
-  sleeps_ = 0;
+  sleeps_ = handOffs_ = 0;
 }
 
 void Scheduler::serve(unsigned thread) {
@@ -137,6 +137,7 @@ void Scheduler::runBlock(std::uint64_t threads, const std::function<void(unsigne
 
 void Scheduler::handTo(unsigned thread) {
   current_ = thread;
+  ++handOffs_;
   give(threads_[thread].baton);
 }
 
@@ -200,7 +201,7 @@ void Scheduler::wake(unsigned thread) {
   runnable_ |= bit(thread);
 }
 
-bool Scheduler::acquire(const void *lock, Hold hold) {
+bool Scheduler::tryLock(const void *lock, Hold hold) {
   if (inBlock())
     host_.strategy->touches(current_, lock);
   const auto excludes = [&](const Held &held) {
@@ -218,11 +219,9 @@ void Scheduler::lock(const void *lock, Hold hold) {
     const On away(Side::Driver);
     sched_yield();
   }
-  while (!acquire(lock, hold))
+  while (!tryLock(lock, hold))
     block(lock);
 }
-
-bool Scheduler::tryLock(const void *lock, Hold hold) { return acquire(lock, hold); }
 
 void Scheduler::unlock(const void *lock) {
   const auto mine = std::ranges::find_if(

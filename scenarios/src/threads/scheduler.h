@@ -68,6 +68,7 @@ public:
 
   /// How many times a thread has slept in `wait` in this case.
   std::size_t sleeps() const { return sleeps_; }
+  std::size_t handOffs() const { return handOffs_; }
 
 private:
   struct Thread {
@@ -95,7 +96,7 @@ private:
   unsigned chooseNext(Op op);
   void block(const void *object);
   void wake(unsigned thread);
-  bool acquire(const void *lock, Hold hold);
+
   std::string describeDeadlock() const;
 
   const bool free_;
@@ -109,7 +110,7 @@ private:
   std::uint64_t unfinished_ = 0, runnable_ = 0;
   const std::function<void(unsigned)> *body_ = nullptr;
   std::vector<Held> held_;
-  std::size_t sleeps_ = 0;
+  std::size_t sleeps_ = 0, handOffs_ = 0;
   bool pinned_ = false;
   cpu_set_t affinity_{};
 };

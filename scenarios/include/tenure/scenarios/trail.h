@@ -12,6 +12,8 @@ namespace tenure::scenario {
 
 struct Totals {
   std::uint64_t cases = 0, steps = 0, switches = 0;
+  /// How often one thread passed control to another, by a switch or in the usual order.
+  std::uint64_t handOffs = 0;
   /// How many cases reached each situation.
   std::array<std::uint64_t, model::situationNames.size()> reached{};
 
