@@ -7,27 +7,29 @@
 
 namespace tenure::mock {
 
+inline constexpr std::uint32_t largestGroup = 1024, mostLocalMemory = 64 << 10;
+
 inline DeviceFacts facts() {
   return {.vendor = "tenure",
           .driverVersion = "mock",
           .computeUnits = 1,
           .megahertz = 1000,
-          .groupSize = 1024,
-          .groupSizes = {1024, 1024, 1024},
+          .groupSize = largestGroup,
+          .groupSizes = {largestGroup, largestGroup, largestGroup},
           .subGroupSize = Target::named(model::hostTarget).subGroupSize(),
           .memory = Blocks::deviceMemory,
           .largestAllocation = Blocks::deviceMemory,
-          .localMemory = 64 << 10};
+          .localMemory = mostLocalMemory};
 }
 
 inline Status checkShape(const Launch &launch) {
-  const DeviceFacts limits = facts();
+
   const auto &[x, y, z] = launch.groupSize;
   if (std::ranges::count(launch.groups, 0) + std::ranges::count(launch.groupSize, 0) != 0)
     return {Errc::InvalidArgument, "the launch has no work-items"};
-  if (std::max({x, y, z}) > limits.groupSize || x * y * z > limits.groupSize)
+  if (std::max({x, y, z}) > largestGroup || x * y * z > largestGroup)
     return {Errc::InvalidArgument, "the launch's groups are too large"};
-  if (launch.localMemory > limits.localMemory)
+  if (launch.localMemory > mostLocalMemory)
     return {Errc::OutOfResources, "the launch wants too much local memory"};
   return {};
 }

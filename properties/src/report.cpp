@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
+
 #include <set>
 #include <unistd.h>
 
@@ -21,19 +21,24 @@ std::size_t hashOf(const Report &report) {
 
 } // namespace
 
-std::string describe(const Report &report) {
-  constexpr std::size_t mostShown = 16;
-  const scenario::Finding &finding = report.finding;
-  model::Script script = finding.scenario.resolve();
-  script.addTeardown();
-  std::map<model::Index, std::vector<std::string>> told{{finding.step, {}}};
+Story storyOf(const scenario::Finding &finding, std::size_t mostSteps) {
+  Story told{{finding.step, {}}};
   for (model::Index step = 0; step < finding.scenario.lines.size(); ++step)
     for (const scenario::Choice &choice : finding.scenario.lines[step].choices)
       told[step].push_back(scenario::write(choice));
   for (const auto &[step, note] : finding.notes)
     told[step].push_back(note);
-  while (told.size() > mostShown)
+  while (told.size() > mostSteps)
     told.erase(told.begin()->first != finding.step ? told.begin() : std::prev(told.end()));
+  return told;
+}
+
+std::string describe(const Report &report) {
+  constexpr std::size_t mostShown = 16;
+  const scenario::Finding &finding = report.finding;
+  model::Script script = finding.scenario.resolve();
+  script.addTeardown();
+  const Story told = storyOf(finding, mostShown);
 
   const auto textOf = [&](model::Index step) {
     const model::Action &action = script.actions.at(step);

@@ -1,6 +1,7 @@
 #include "tenure/properties/timeline.h"
 
 #include "tenure/offload.h"
+#include "tenure/properties/report.h"
 
 #include <fmt/format.h>
 
@@ -164,20 +165,12 @@ Timeline timelineOf(const Report &report) {
   constexpr std::size_t mostScenes = 8;
   const scenario::Finding &finding = report.finding;
   Drawing drawing(finding.scenario, finding.moments);
-  std::map<model::Index, std::vector<std::string>> told{{finding.step, {}}};
-  for (model::Index step = 0; step < finding.scenario.lines.size(); ++step)
-    for (const scenario::Choice &choice : finding.scenario.lines[step].choices)
-      told[step].push_back(scenario::write(choice));
-  for (const auto &[step, note] : finding.notes)
-    told[step].push_back(note);
-  while (told.size() > mostScenes)
-    told.erase(told.begin()->first != finding.step ? told.begin() : std::prev(told.end()));
 
   Timeline::Finding shown{
       std::string(id(finding.rule)), finding.message, drawing.startOf(finding.step), {}};
   if (!finding.moments.empty() && finding.moments.back().isCall && !finding.moments.back().returned)
     shown.position = finding.moments.size() - 1;
-  for (auto &[step, notes] : told)
+  for (auto &[step, notes] : storyOf(finding, mostScenes))
     shown.scenes.push_back({drawing.numberOf(step) + ": " + drawing.textOf(step),
                             drawing.startOf(step), std::move(notes)});
   shown.scenes.push_back({"the scenario", {}, linesOf(scenario::write(finding.scenario))});

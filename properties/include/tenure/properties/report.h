@@ -3,8 +3,13 @@
 #include "tenure/properties/jobs.h"
 
 #include <filesystem>
+#include <map>
 
 namespace tenure::properties {
+
+/// The step that is blamed, and the latest that had a choice or an effect, with what those were.
+using Story = std::map<model::Index, std::vector<std::string>>;
+Story storyOf(const scenario::Finding &finding, std::size_t mostSteps);
 
 /// The rule and the message, then the steps that tell the story, by their line numbers.
 std::string describe(const Report &report);
