@@ -7,7 +7,7 @@ namespace tenure {
 /// `pack`, into any kind of vector.
 template <class Bytes> Bytes packAs(std::span<const Argument> arguments) {
   const auto place = [](std::size_t end, const Argument &argument) {
-    return (end + argument.alignment - 1) / argument.alignment * argument.alignment;
+    return (end + argument.alignment - 1) & -argument.alignment;
   };
   std::size_t size = 0;
   Argument widest{nullptr, 0, 1};
