@@ -24,6 +24,7 @@ TENURE_API const char *__ubsan_default_options() { return "print_stacktrace=1"; 
 
 namespace tenure::scenario::sanitizers {
 
+const bool hasThreadSanitizer = __tsan_release != nullptr;
 bool hasAddressSanitizer() { return __asan_poison_memory_region != nullptr; }
 
 void poison(const void *start, std::size_t size) {
@@ -38,26 +39,22 @@ void unpoison(const void *start, std::size_t size) {
 
 // Despite its name, the annotation for reads covers writes too.
 void hide() {
-  if (__tsan_release == nullptr)
-    return;
   AnnotateIgnoreReadsBegin("", 0);
   AnnotateIgnoreSyncBegin("", 0);
 }
 
 void show() {
-  if (__tsan_release == nullptr)
-    return;
   AnnotateIgnoreSyncEnd("", 0);
   AnnotateIgnoreReadsEnd("", 0);
 }
 
 void release(const void *token) {
-  if (__tsan_release != nullptr)
+  if (hasThreadSanitizer)
     __tsan_release(token);
 }
 
 void acquire(const void *token) {
-  if (__tsan_acquire != nullptr)
+  if (hasThreadSanitizer)
     __tsan_acquire(token);
 }
 

@@ -36,6 +36,12 @@ public:
 
 private:
   static void move(Side side) {
+    if (turn != nullptr || sanitizers::hasThreadSanitizer)
+      announce(side);
+    current = side;
+  }
+
+  [[gnu::noinline]] static void announce(Side side) {
     const bool crosses = turn != nullptr && (current < Side::Subject) != (side < Side::Subject);
     if (crosses && side >= Side::Subject)
       turn->give();
@@ -45,7 +51,6 @@ private:
       sanitizers::hide();
     if (crosses && side < Side::Subject)
       turn->take();
-    current = side;
   }
 
   [[gnu::tls_model("initial-exec")]] static inline thread_local Side current = Side::Neither;
