@@ -39,11 +39,15 @@ void unpoison(const void *start, std::size_t size) {
 
 // Despite its name, the annotation for reads covers writes too.
 void hide() {
+  if (!hasThreadSanitizer)
+    return;
   AnnotateIgnoreReadsBegin("", 0);
   AnnotateIgnoreSyncBegin("", 0);
 }
 
 void show() {
+  if (!hasThreadSanitizer)
+    return;
   AnnotateIgnoreSyncEnd("", 0);
   AnnotateIgnoreReadsEnd("", 0);
 }

@@ -11,7 +11,6 @@ void poison(const void *start, std::size_t size);
 void unpoison(const void *start, std::size_t size);
 
 /// From `hide` to `show`, TSan sees none of this thread's accesses and none of its synchronisation.
-/// Call them only if there is one.
 void hide();
 void show();
 /// What a thread did before `release` happens before what another does after `acquire`. Call them
