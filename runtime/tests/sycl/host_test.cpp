@@ -160,12 +160,14 @@ TEST_F(Host, AnAsynchronousErrorGoesToTheHandlerOnce) {
   EXPECT_EQ(ofContext, 0U);
   hostTask(plain, fail).wait_and_throw();
   plain.wait_and_throw();
-  {
+  // Each of these ends while the thread that ran its task is leaving.
+  constexpr size_t queues = 3000;
+  for (size_t made = 0; made < queues; ++made) {
     sycl::queue handled(in, queue.get_device(),
                         [&](const exception_list &errors) { ofQueue += errors.size(); });
     hostTask(handled, fail).wait();
   }
-  EXPECT_EQ(std::pair(ofContext, ofQueue), std::pair(2UL, 1UL));
+  EXPECT_EQ(std::pair(ofContext, ofQueue), std::pair(2UL, queues));
 }
 
 TEST_F(Host, ACommandGroupHasOneAction) {
@@ -207,6 +209,19 @@ TEST(HostDeathTest, ExitWaitsForHostTasksAndAnUnhandledErrorEndsTheProgram) {
     std::exit(0);
   };
   EXPECT_EXIT(leaveOneBehind(), testing::ExitedWithCode(0), "the task ran");
+  const auto failAfterTheQueue = [] {
+    std::promise<void> go;
+    {
+      sycl::queue dropped;
+      hostTask(dropped, [gate = go.get_future()] {
+        gate.wait();
+        throw std::runtime_error("too late");
+      });
+    }
+    go.set_value();
+    std::exit(0);
+  };
+  EXPECT_EXIT(failAfterTheQueue(), testing::ExitedWithCode(0), "asynchronous error: too late");
   const auto ignoreOne = [] {
     sycl::queue queue;
     hostTask(queue, [] { throw std::runtime_error("on purpose"); }).wait_and_throw();
