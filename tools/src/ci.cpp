@@ -66,6 +66,7 @@ std::string junit(const std::string &command) {
 void annotate() {
   constexpr std::string_view inData = "%\r\n";
   constexpr std::string_view inProperty = "%\r\n:,";
+  std::fflush(stdout); // An annotation must start a line, in a log that has both streams.
   for (const Check &check : checks)
     if (failed(check))
       fmt::print(stderr, "::{} {}{}title={}::{}\n",
