@@ -22,7 +22,7 @@ endfunction()
 
 # tenure_fuzzer(NAME SOURCES... USES targets... CORPUS folder)
 # A libFuzzer program, in the ASan build, and a short seeded run of it. The reader's own sources are
-# listed again so that they get coverage counters.
+# listed again so that they get coverage counters, and the linker takes those definitions first.
 function(tenure_fuzzer name)
   if(NOT TENURE_SANITIZER STREQUAL "address")
     return()
@@ -32,7 +32,9 @@ function(tenure_fuzzer name)
   target_include_directories(${name} PRIVATE ../src)
   target_link_libraries(${name} PRIVATE ${arg_USES})
   target_compile_options(${name} PRIVATE -fsanitize=fuzzer)
-  target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+  target_link_options(${name} PRIVATE -fsanitize=fuzzer LINKER:--allow-multiple-definition)
+  # clang-tidy looks for its command here.
+  set_source_files_properties(${name}.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   # libFuzzer adds to the first folder, so each run starts with that one empty.
   add_test(NAME ${name} COMMAND sh -c

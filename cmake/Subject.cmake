@@ -19,8 +19,6 @@ function(tenure_runtime_subject name folder)
   list(TRANSFORM sources PREPEND ${folder}/)
   tenure_scheduled_library(${name} ${arg_UNPARSED_ARGUMENTS} ${sources}
     ${PROJECT_SOURCE_DIR}/scenarios/subject/${api}_subject.cpp)
-  # The same flags for each, so that the compiler cache serves one from another.
-  set_target_properties(${name} PROPERTIES DEFINE_SYMBOL "")
   target_include_directories(${name} PRIVATE ${folder}/src ${PROJECT_SOURCE_DIR}/scenarios/include)
   target_link_libraries(${name} PRIVATE tenure_base llvm_headers)
 endfunction()

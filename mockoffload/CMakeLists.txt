@@ -6,6 +6,8 @@ tenure_part(tenure_mock
   USES tenure_headers tenure_models Boost::context Threads::Threads ${CMAKE_DL_LIBS})
 # ASan does not know of its fibers' stacks.
 set_source_files_properties(src/work_items.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=address)
+# Its types have the names that other sources give to the kinds of handle.
+set_source_files_properties(src/mock.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_library(tenure-mock MODULE src/plugin.cpp)
 target_link_libraries(tenure-mock PRIVATE tenure_mock tenure)

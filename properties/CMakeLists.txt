@@ -10,6 +10,8 @@ set(copy ${PROJECT_BINARY_DIR}/mutant)
 list(TRANSFORM TENURE_CORE_SOURCES PREPEND ${copy}/runtime/ OUTPUT_VARIABLE copied)
 set_source_files_properties(${copied} PROPERTIES GENERATED TRUE)
 tenure_runtime_subject(tenure-mutant ${copy}/runtime EXCLUDE_FROM_ALL)
+# A patch then costs a part of the runtime, and not the whole.
+set_target_properties(tenure-mutant PROPERTIES UNITY_BUILD_BATCH_SIZE 6)
 # A patch may leave a variable unused.
 target_compile_options(tenure-mutant PRIVATE -w)
 

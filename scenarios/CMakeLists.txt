@@ -8,8 +8,7 @@ target_compile_options(tenure-blank PRIVATE -fno-sanitize=all)
 
 tenure_runtime_subject(tenure-subject ${PROJECT_SOURCE_DIR}/runtime)
 tenure_runtime_subject(tenure-sycl-subject ${PROJECT_SOURCE_DIR}/runtime SYCL)
-# After the other, so that the compiler cache has the core's objects.
-add_dependencies(tenure-sycl-subject tenure-subject)
+
 
 tenure_part(tenure_scenarios
   src/executor/actor.cpp src/executor/actor_fork.cpp src/executor/actor_work.cpp
@@ -25,6 +24,8 @@ tenure_part(tenure_scenarios
   src/gpu/devices.cpp src/gpu/gpu.cpp src/gpu/prebuilt.cpp
   src/threads/heap.cpp src/threads/hooks.cpp src/threads/sanitizers.cpp src/threads/scheduler.cpp
   USES tenure_mock tenure_base)
+# LLVM's headers make macros of the names that it declares.
+set_source_files_properties(src/threads/sanitizers.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(tenure_scenarios PRIVATE llvm_object)
 target_include_directories(tenure_scenarios PRIVATE subject/include)
 target_link_options(tenure_scenarios INTERFACE

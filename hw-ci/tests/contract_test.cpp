@@ -13,8 +13,6 @@ namespace {
 using Words = std::vector<unsigned>;
 using Rules = std::vector<std::string>;
 
-void ok(Status status) { check(status, "keep the contract"); }
-
 /// Holds a queue up until it is opened or destroyed, so a call that waits for the queue hangs.
 class Gate {
 public:

@@ -14,8 +14,6 @@ namespace {
 /// What to do, and numbers that pick among whatever is alive. So every list of them is valid.
 using Move = std::array<std::uint8_t, 4>;
 
-void ok(Status status) { check(status, "make a valid call"); }
-
 class Player : Session {
 public:
   explicit Player(const Driver &driver) : Session(driver) {}

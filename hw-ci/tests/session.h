@@ -9,6 +9,8 @@
 
 namespace tenure::hw {
 
+inline void ok(Status status) { check(status, "make a valid call"); }
+
 /// A started offload layer, and which of its devices to use.
 struct Driver {
   std::shared_ptr<Offload> offload;
