@@ -33,7 +33,8 @@ const T *anyOf(const std::vector<T> &all, Dice &dice, const Wanted &wanted) {
 
 Sketch::Place Sketch::drawPlace(Dice &dice) const {
   if (place_.block == 0) {
-    const bool opens = threads_ > 1 && steps_ >= 3 && dice.percent(blocks_ == 0 ? 40 : 20);
+    const bool opens =
+        threads_ > 1 && (steps_ >= 3 || racesAtStart_) && dice.percent(blocks_ == 0 ? 40 : 20);
     return opens ? Place{blocks_ + 1, 1} : Place{};
   }
   if (stepsInThread_ < 4 && dice.percent(50))
@@ -54,6 +55,8 @@ Verb Sketch::drawVerb(Place place, Dice &dice) const {
     if (!has(Kind::Queue))
       return has(Kind::Context) ? Verb::Queue : Verb::Context;
   }
+  if (racesAtExit_ && place.block != 0 && steps_ > 6 && dice.percent(12))
+    return Verb::Exit;
   for (const auto &[verb, sequel] : sequels)
     if (verb == latest_ && dice.percent(50))
       return sequel;
@@ -154,6 +157,8 @@ bool Sketch::drawWork(Step &step, Place place, Dice &dice) const {
 }
 
 std::optional<Step> Sketch::drawStep(Verb verb, Place place, Dice &dice) const {
+  if (verb == Verb::Launch && repeated_ && dice.percent(70))
+    return repeated_;
   Step step{.verb = verb};
   const auto name = [&](Kind kind) { return drawName(step, kind, place); };
   const auto symbol = [&] { return drawSymbol(step, place, dice); };

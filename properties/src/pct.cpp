@@ -12,12 +12,14 @@ namespace {
 
 class Pct final : public Schedule {
 public:
-  Pct(unsigned depth, unsigned points) : changes_(depth - 1), points_(points) {}
+  Pct(unsigned depth, unsigned points, bool onlyCalls)
+      : changes_(depth - 1), points_(points), onlyCalls_(onlyCalls) {}
 
   unsigned next(const mock::Question &question, Dice &dice) override {
     if (question.op == mock::Op::Start)
       begin(question.answers, dice);
-    else if (std::ranges::count(changes_, point_++) != 0)
+    else if ((!onlyCalls_ || question.op < mock::Op::New) &&
+             std::ranges::count(changes_, point_++) != 0)
       yields(question.usual);
     unsigned best = question.usual;
     for (std::uint64_t rest = question.answers; rest != 0; rest &= rest - 1)
@@ -43,12 +45,13 @@ private:
   int lowest_ = 0;
   std::vector<unsigned> changes_;
   unsigned points_, point_ = 0;
+  bool onlyCalls_;
 };
 
 } // namespace
 
-std::unique_ptr<Schedule> pct(unsigned depth, unsigned points) {
-  return std::make_unique<Pct>(depth, points);
+std::unique_ptr<Schedule> pct(unsigned depth, unsigned points, bool onlyCalls) {
+  return std::make_unique<Pct>(depth, points, onlyCalls);
 }
 
 } // namespace tenure::properties

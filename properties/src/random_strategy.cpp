@@ -16,7 +16,9 @@ public:
       schedule_ = randomWalk(dice_.oneOf({20U, 60U, 200U}));
     } else {
       const unsigned depth = dice_.oneOf({2U, 2U, 3U, 4U});
-      schedule_ = pct(depth, dice_.oneOf({20U, 50U, 150U}));
+      const unsigned points = dice_.oneOf({20U, 50U, 150U});
+      const bool onlyCalls = seed % 2 != 0;
+      schedule_ = pct(depth, onlyCalls ? points / 8 : points, onlyCalls);
     }
     reuse_ = dice_.oneOf({0U, 0U, 400U, 1000U});
     completion_ = dice_.oneOf({0U, 0U, 150U, 600U});

@@ -17,6 +17,8 @@ public:
 };
 
 std::unique_ptr<Schedule> randomWalk(unsigned switchesPerMille);
-std::unique_ptr<Schedule> pct(unsigned depth, unsigned points);
+/// With `onlyCalls`, the points are the offload calls alone. They are few, and a thread that stops
+/// at one has looked a handle up and not yet used it.
+std::unique_ptr<Schedule> pct(unsigned depth, unsigned points, bool onlyCalls);
 
 } // namespace tenure::properties

@@ -45,6 +45,10 @@ Sketch::Sketch(const Features &features, std::span<const model::Step> declaratio
   for (std::size_t verb = 0; features.basic && verb < weights_.size(); ++verb)
     weights_[verb] *= model::isBasic(static_cast<Verb>(verb)) ? 1U : 0U;
 
+  repeats_ = !features.basic && dice.percent(30);
+  racesAtStart_ = !features.basic && dice.percent(12);
+  racesAtExit_ = !features.basic && dice.percent(12);
+
   using enum model::ObjectKind;
   constexpr auto pool = std::to_array<std::pair<std::string_view, Kind>>({{"C", Context},
                                                                           {"D", Context},
@@ -163,6 +167,8 @@ void Sketch::apply(const scenario::Line &line) {
   blocks_ = std::max(blocks_, line.block);
   ++steps_;
   latest_ = step.verb;
+  if (repeats_ && step.verb == Verb::Launch)
+    repeated_ = step;
   exitBlock_ = step.verb == Verb::Exit ? line.block : exitBlock_;
   adoptBlock_ = step.verb == Verb::Adopt ? line.block : adoptBlock_;
   applyToObjects(step, place);

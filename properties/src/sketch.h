@@ -68,6 +68,10 @@ private:
   Features features_;
   unsigned threads_;
   bool severalDevices_, callSites_;
+  /// What independent draws seldom give: one launch again and again, and threads at the runtime's
+  /// two ends.
+  bool repeats_, racesAtStart_, racesAtExit_;
+  std::optional<model::Step> repeated_;
   std::array<unsigned, static_cast<std::size_t>(model::Verb::Recover) + 1> weights_{};
   std::vector<Object> objects_;
   std::vector<Library> libraries_;
