@@ -55,9 +55,8 @@ LibraryPages::Range LibraryPages::map(std::size_t size, bool reuse) {
     range.start = spare_.back();
     spare_.pop_back();
   } else {
-    // Shared, because the kernel would merge private neighbours and split them at each `mprotect`.
     range.start = static_cast<char *>(
-        mmap(nullptr, range.size, PROT_NONE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
+        mmap(nullptr, range.size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
   }
   if (mprotect(range.start, range.size, PROT_READ | PROT_WRITE) != 0)
     throw std::bad_alloc();
