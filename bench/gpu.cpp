@@ -26,8 +26,9 @@ void check(ol_result_t result) {
 
 /// Prints the median times of the two, for each of the `count` things that they do.
 void compare(const char *what, double count, const Work &ours, const Work &theirs) {
+  constexpr int turns = 51;
   std::array<std::vector<double>, 2> times;
-  for (int turn = 0; turn < 42; ++turn) {
+  for (int turn = 0; turn < 2 * turns; ++turn) {
     const auto began = std::chrono::steady_clock::now();
     (turn % 2 == 0 ? ours : theirs)();
     times[turn % 2].push_back(
@@ -37,8 +38,10 @@ void compare(const char *what, double count, const Work &ours, const Work &their
   }
   for (std::vector<double> &side : times)
     std::sort(side.begin(), side.end());
+  const double sycl = times[0][turns / 2];
+  const double bare = times[1][turns / 2];
   std::printf("{\"what\": \"%s\", \"sycl_us\": %.3f, \"bare_us\": %.3f, \"time_ratio\": %.3f}\n",
-              what, times[0][10], times[1][10], times[0][10] / times[1][10]);
+              what, sycl, bare, sycl / bare);
 }
 
 struct Bare {
