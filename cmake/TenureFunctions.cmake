@@ -25,8 +25,10 @@ endfunction()
 function(tenure_scheduled_library name)
   add_library(${name} SHARED ${ARGN})
   set(plugin ${TENURE_PREFIX}/lib/libtenure-atomic-points.so)
-  add_dependencies(${name} Tenure::atomic-points)
-  set_source_files_properties(${ARGN} PROPERTIES OBJECT_DEPENDS ${plugin})
+  # With Ninja, a library's objects wait for a custom target, but not for another library.
+  add_custom_target(${name}-plugin)
+  add_dependencies(${name}-plugin Tenure::atomic-points)
+  add_dependencies(${name} ${name}-plugin)
   target_link_libraries(${name} PRIVATE Tenure::subject)
   target_compile_options(${name} PRIVATE -fpass-plugin=${plugin})
   foreach(function
