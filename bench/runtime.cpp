@@ -193,6 +193,13 @@ void grows(State &state, double time, const std::string &what, std::int64_t leas
           what + " at " + std::to_string(least));
 }
 
+/// As at a program's start, the memory is new from the system. Otherwise only the large sizes would
+/// pay for that.
+template <class Work> double timeOnNewMemory(const Work &work) {
+  malloc_trim(0);
+  return timeOf(work);
+}
+
 void registration(State &state) {
   const std::int64_t count = state.range(0);
   const std::string library = libraryOf(0, count);
@@ -201,7 +208,7 @@ void registration(State &state) {
     Idle idle(0);
     const double before = inUse();
     const double taken =
-        timeOf([&] { idle.runtime.registerLibrary(library.data(), library.size()); });
+        timeOnNewMemory([&] { idle.runtime.registerLibrary(library.data(), library.size()); });
     state.counters["bytes beyond the name"] = ((inUse() - before) / static_cast<double>(count)) -
                                               static_cast<double>(kernelName(0).size());
     return taken;
@@ -215,7 +222,7 @@ void baselineRegistration(State &state) {
     names.push_back(kernelName(std::ssize(names)));
   const double time = partly(state, [&] {
     Baseline baseline;
-    return timeOf([&] {
+    return timeOnNewMemory([&] {
       for (const std::string &name : names)
         baseline.add(name);
     });

@@ -22,7 +22,7 @@ KernelRecord::Entries::iterator KernelRecord::cache(Place place, LibraryId libra
   const std::scoped_lock lock(mutex_);
   if (!entries_)
     entries_ = std::make_unique<Entries>();
-  return entries_->try_emplace({place, library}, std::move(kernel)).first;
+  return entries_->emplace(std::pair(place, library), std::move(kernel)).first;
 }
 
 void KernelRecord::forget(Entries::iterator entry) noexcept {
