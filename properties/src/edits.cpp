@@ -119,6 +119,42 @@ void addStepEdits(Edits &edits, std::size_t index, const Step &step) {
     addImageEdits(edits, index, *step.image);
 }
 
+void merge(Scenario &scenario, std::size_t gone, std::size_t kept) {
+  const Step from = scenario.lines[gone].step;
+  const Step to = scenario.lines[kept].step;
+  const bool libraries = from.made.empty();
+  if (libraries) {
+    ImageSpec both = *to.image;
+    for (const auto &[word, list] : model::imageLists)
+      for (const std::string &name : (*from.image).*list)
+        if (std::ranges::count(both.*list, name) == 0)
+          (both.*list).push_back(name);
+    scenario.lines[kept].step.image = std::make_shared<const ImageSpec>(std::move(both));
+  }
+  scenario.lines.erase(at(scenario, gone));
+  for (Line &line : scenario.lines) {
+    std::ranges::replace(line.step.uses, from.made, to.made);
+    if (libraries && line.step.library == from.library)
+      line.step.library = to.library;
+  }
+}
+
+/// Keeps what is done to `gone` from undoing the work of the name that will stand for it: its waits
+/// go, and a load follows each of its unloads. Only the lines after `last` change.
+void spareTheHeir(Scenario &scenario, const Step &gone, std::size_t last) {
+  for (std::size_t index = scenario.lines.size(); --index > last;) {
+    Line line = scenario.lines[index];
+    if (line.step.verb == model::Verb::Wait && line.step.uses[0] == gone.made) {
+      scenario.lines.erase(at(scenario, index));
+    } else if (line.step.verb == model::Verb::Unload && gone.made.empty() &&
+               line.step.library == gone.library) {
+      line.step.verb = model::Verb::Load;
+      line.choices.clear();
+      scenario.lines.insert(at(scenario, index + 1), std::move(line));
+    }
+  }
+}
+
 /// Lets one name stand for another, so that what made the other can go.
 void addMergers(Edits &edits, const Scenario &scenario) {
   for (std::size_t gone = 0; gone < scenario.lines.size(); ++gone)
@@ -128,22 +164,11 @@ void addMergers(Edits &edits, const Scenario &scenario) {
       const bool libraries = from.image && to.image && from.made.empty() && to.made.empty();
       if (gone == kept || !(libraries || (from.verb == to.verb && !from.made.empty())))
         continue;
-      edits.emplace_back([gone, kept, from, to, libraries](Scenario &s) {
-        if (libraries) {
-          ImageSpec both = *to.image;
-          for (const auto &[word, list] : model::imageLists)
-            for (const std::string &name : (*from.image).*list)
-              if (std::ranges::count(both.*list, name) == 0)
-                (both.*list).push_back(name);
-          s.lines[kept].step.image = std::make_shared<const ImageSpec>(std::move(both));
-        }
-        s.lines.erase(at(s, gone));
-        for (Line &line : s.lines) {
-          std::ranges::replace(line.step.uses, from.made, to.made);
-          if (libraries && line.step.library == from.library)
-            line.step.library = to.library;
-        }
-      });
+      edits.emplace_back([=](Scenario &s) { merge(s, gone, kept); });
+      Scenario spared = scenario;
+      spareTheHeir(spared, from, std::max(gone, kept));
+      if (spared.lines.size() != scenario.lines.size())
+        edits.emplace_back([=](Scenario &s) { merge(s = spared, gone, kept); });
     }
 }
 

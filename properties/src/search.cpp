@@ -89,9 +89,9 @@ private:
   }
 
   /// Shrinking only cuts, so it can stop at a detour that another case does without. While the
-  /// report is long, this shrinks the next few cases that fail as it did as well.
+  /// report is long, this shrinks the next few cases that show the same bug as well.
   Report reportOn(scenario::Finding finding) const {
-    constexpr std::size_t shortEnough = 8;
+    constexpr std::size_t mostSteps = 10;
     Report best = confirm(std::move(finding), setup_);
     if (!best.repeats || setup_.realLibraries || setup_.gpu ||
         best.finding.rule == model::Rule::Hang)
@@ -101,6 +101,23 @@ private:
       return other.rule == best.finding.rule &&
              (!search_.found || symptomOf(other) == symptomOf(best.finding));
     };
+    shorten(best, alike, [&](const Report &other) { return alike(other.finding); });
+    if (search_.found || best.finding.scenario.lines.size() <= mostSteps)
+      return best;
+    // One bug may break several rules, and some take more steps to break than others.
+    const std::string kind = kindOf(best, setup_);
+    shorten(
+        best,
+        [&](const scenario::Finding &other) {
+          return other.rule != best.finding.rule && other.rule != model::Rule::Hang;
+        },
+        [&](const Report &other) { return kindOf(other, setup_) == kind; });
+    return best;
+  }
+
+  /// Shrinks later findings that are `worthShrinking`, and takes a shorter one that is the `same`.
+  void shorten(Report &best, const auto &worthShrinking, const auto &same) const {
+    constexpr std::size_t shortEnough = 8;
     Sandbox sandbox;
     Batch rest{outcome_.done, outcome_.done + 5000};
     for (int met = 0, shrunk = 0; met < 50 && shrunk < 4 && sizeOf(best.finding) > shortEnough;
@@ -110,14 +127,13 @@ private:
         break;
       rest.first = sandbox.trail().caseNumber + 1;
       scenario::Finding other = sandbox.finding(generate(rest.first - 1).scenario);
-      if (!alike(other))
+      if (!worthShrinking(other))
         continue;
       ++shrunk;
       if (Report report = confirm(std::move(other), setup_);
-          report.repeats && alike(report.finding) && sizeOf(report.finding) < sizeOf(best.finding))
+          report.repeats && sizeOf(report.finding) < sizeOf(best.finding) && same(report))
         best = std::move(report);
     }
-    return best;
   }
 
   /// Gives each idle job a batch. Returns whether any job is at work.
