@@ -20,13 +20,16 @@ using mock::Op;
 class Running : public Test {
 protected:
   void start(CachePolicy cache = {}) {
-    runtime.emplace(
-        Runtime::Options{[&] {
-                           check(recorder.init(), "start");
-                           return std::shared_ptr<Offload>(std::shared_ptr<void>(), &recorder);
-                         },
-                         systemToolchain({}), cache,
-                         [&](const std::exception &error) { reports.emplace_back(error.what()); }});
+    runtime.emplace(Runtime::Options{[&] {
+                                       check(recorder.init(), "start");
+                                       return std::shared_ptr<Offload>(std::shared_ptr<void>(),
+                                                                       &recorder);
+                                     },
+                                     systemToolchain({}), cache,
+                                     [&](const std::exception &error) {
+                                       reports.emplace_back(error.what());
+                                       afterReport();
+                                     }});
     context = runtime->createContext(std::array<std::size_t, 1>{0});
     queue = context->createQueue(0);
   }
@@ -73,6 +76,7 @@ protected:
   mock::Recorder recorder{ledger};
   std::list<std::string> kept;
   std::vector<std::string> reports;
+  std::function<void()> afterReport = [] {};
   std::optional<Runtime> runtime;
   std::optional<Context> context;
   std::optional<Queue> queue;
@@ -192,6 +196,27 @@ TEST_F(Running, AnEventIsRecordedOnlyForAnotherQueueThatWaits) {
   other.wait();
   EXPECT_EQ(step, 2);
   EXPECT_THAT(recorder.calls(), Called(Op::DestroyEvent, 1));
+}
+
+TEST_F(Running, TheHandlerOfAFailedAssertMayShutTheRuntimeDown) {
+  for (const bool finishedFirst : {true, false}) {
+    start();
+    afterReport = [&] { runtime->shutDown(); };
+    DeviceImage image = light("K");
+    image.kernels[0].traits.asserts = true;
+    image.code = kept.emplace_back(mock::poseAs(
+        image.target, mock::writeUnit({.tag = 1, .kernels = {{"K", 1, {.asserts = true}}}})));
+    load("A", {image});
+    model::ProbeResult result;
+    model::ProbeResult *const out = &result;
+    queue->launch(byName("K"),
+                  {.arguments = std::array{Argument::of(out), Argument::of(1U), Argument::of(1U)}});
+    if (finishedFirst)
+      devices->finishWork();
+    queue.reset();
+    context.reset();
+    EXPECT_THAT(std::exchange(reports, {}), ElementsAre(HasSubstr("an assert failed in kernel K")));
+  }
 }
 
 TEST_F(Running, APlatformHasOneDefaultContext) {

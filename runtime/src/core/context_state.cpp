@@ -33,10 +33,9 @@ ContextState::~ContextState() {
     runtime->contexts.erase(id);
     runtime->cache.removeContext(id, removed);
   }
-  const Driver::Permit permit = native->driver->tryEnter();
   for (Backlog &backlog : dropped_) {
     // If the wait fails there is no other way to learn of the work, and nobody left to tell.
-    if (permit)
+    if (const Driver::Permit permit = native->driver->tryEnter())
       std::ignore = backlog.finish(permit);
     reportFailedAssert(backlog);
   }
@@ -52,8 +51,10 @@ void ContextState::keepIfBusy(std::list<Backlog> &backlog) noexcept {
   if (runtime->inherited())
     return;
   // Without a permit, the driver's own end waits for the work.
-  if (const Driver::Permit permit = native->driver->tryEnter();
-      !permit || backlog.front().poll(permit)) {
+  bool finished = true;
+  if (const Driver::Permit permit = native->driver->tryEnter())
+    finished = backlog.front().poll(permit);
+  if (finished) {
     reportFailedAssert(backlog.front());
     return;
   }

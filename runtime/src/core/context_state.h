@@ -32,6 +32,7 @@ public:
   Allocations allocations;
 
 private:
+  /// Call it with no permit: the handler may exit, which waits for every permit.
   void reportFailedAssert(Backlog &backlog) const noexcept;
 
   std::mutex mutex_;
