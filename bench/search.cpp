@@ -101,7 +101,7 @@ void bareHandOff(benchmark::State &state) {
 }
 
 /// Cases with threads are compared by their hand-offs, and the rest by their steps.
-void report(benchmark::State &state, const tenure::scenario::Totals &totals,
+void report(benchmark::State &state, const tenure::executor::Totals &totals,
             tenure::properties::Seconds elapsed) {
   const auto cases = static_cast<double>(totals.cases);
   const auto steps = static_cast<double>(totals.steps);
@@ -120,7 +120,7 @@ void search(benchmark::State &state) {
   tenure::properties::Search search{.scope = {.threads = static_cast<unsigned>(state.range(0))},
                                     .cases = 10'000,
                                     .jobs = static_cast<unsigned>(state.range(1))};
-  tenure::scenario::Totals totals;
+  tenure::executor::Totals totals;
   tenure::properties::Seconds elapsed{};
   for ([[maybe_unused]] const auto iteration : state) {
     ++search.seed;
@@ -139,7 +139,7 @@ void search(benchmark::State &state) {
 }
 
 /// Picks the next thread at random at every point, as no search does.
-class Restless final : public tenure::scenario::Strategy {
+class Restless final : public tenure::executor::Strategy {
   unsigned choose(const tenure::mock::Question &question) override {
     if (question.topic != tenure::mock::Topic::Switch)
       return question.usual;
@@ -154,15 +154,15 @@ class Restless final : public tenure::scenario::Strategy {
 
 /// The search's own three-thread cases, with so many switches that the scheduler's cost shows.
 void restless(benchmark::State &state) {
-  const auto trail = tenure::scenario::Trail::create();
-  tenure::scenario::Executor executor({}, *trail);
+  const auto log = tenure::executor::RunLog::create();
+  tenure::executor::Executor executor({}, *log);
   Restless strategy;
   const auto began = std::chrono::steady_clock::now();
   for ([[maybe_unused]] const auto iteration : state)
-    if (!executor.run(tenure::properties::caseAt({.threads = 3}, 1, trail->totals.cases).scenario,
+    if (!executor.run(tenure::properties::caseAt({.threads = 3}, 1, log->totals.cases).scenario,
                       strategy))
       state.SkipWithError("a case made a finding");
-  report(state, trail->totals, std::chrono::steady_clock::now() - began);
+  report(state, log->totals, std::chrono::steady_clock::now() - began);
 }
 
 // NOLINTBEGIN(bugprone-throwing-static-initialization)

@@ -31,7 +31,7 @@ endforeach()
 install(TARGETS tenure_mock tenure_models DESTINATION lib/tenure)
 install(PROGRAMS tools/tenure-slurm DESTINATION bin)
 
-install(DIRECTORY runtime/include/ scenarios/subject/include/ DESTINATION include
+install(DIRECTORY runtime/include/ executor/subject/include/ DESTINATION include
   PATTERN .clang-tidy EXCLUDE)
 foreach(header chooser faults layer ledger mock op recorder testing)
   install(FILES mockoffload/include/tenure/mock/${header}.h DESTINATION include/tenure/mock)

@@ -1,5 +1,5 @@
 add_executable(tenure-prebuild src/prebuild.cpp)
-target_link_libraries(tenure-prebuild PRIVATE tenure_scenarios)
+target_link_libraries(tenure-prebuild PRIVATE tenure_executor)
 set_target_properties(tenure-prebuild PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
 # The tests here need the first three; the bundle, its own.
@@ -16,8 +16,8 @@ foreach(target x86_64 ${TENURE_HW_TARGETS})
 endforeach()
 
 tenure_test(contract_test tests/contract_test.cpp tests/differential_test.cpp tests/edges.cpp
-  ../scenarios/src/gpu/prebuilt.cpp USES tenure tenure_mock rapidcheck)
-target_include_directories(contract_test PRIVATE src ../scenarios/include)
+  ../executor/src/gpu/prebuilt.cpp USES tenure tenure_mock rapidcheck)
+target_include_directories(contract_test PRIVATE src ../executor/include)
 set_tests_properties(contract_test PROPERTIES ENVIRONMENT RC_PARAMS=seed=1)
 add_dependencies(contract_test kernels-x86_64)
 

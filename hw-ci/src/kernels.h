@@ -1,11 +1,11 @@
 // The device code of the suites here. The bundle has it prebuilt.
 #pragma once
 
-#include "tenure/scenarios/prebuilt.h"
+#include "tenure/executor/prebuilt.h"
 
 namespace tenure::hw {
 
-inline scenario::DeviceCode contractCode() {
+inline executor::DeviceCode contractCode() {
   return {"contract", R"(
 TENURE_GLOBAL(unsigned, counter, 100);
 TENURE_KERNEL(add, unsigned *sum; unsigned term;) { __atomic_fetch_add(sum, term, __ATOMIC_RELAXED); }
@@ -16,7 +16,7 @@ TENURE_KERNEL(mix, char small; unsigned *to; short middle; const unsigned *from;
 )"};
 }
 
-inline scenario::DeviceCode importerCode() {
+inline executor::DeviceCode importerCode() {
   return {"importer", R"(
 TENURE_IMPORT unsigned scale(unsigned);
 TENURE_GLOBAL(unsigned, calls, 0);
@@ -25,11 +25,11 @@ TENURE_KERNEL(call, unsigned *out;) { *out = scale(++calls); }
           false};
 }
 
-inline scenario::DeviceCode doublerCode() {
+inline executor::DeviceCode doublerCode() {
   return {"doubler", "TENURE_EXPORT unsigned scale(unsigned x) { return 2 * x; }", false};
 }
 
-inline scenario::DeviceCode triplerCode() {
+inline executor::DeviceCode triplerCode() {
   return {"tripler", "TENURE_EXPORT unsigned scale(unsigned x) { return 3 * x; }", false};
 }
 

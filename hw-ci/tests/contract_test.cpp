@@ -283,7 +283,7 @@ INSTANTIATE_TEST_SUITE_P(, AtTheEdge, testing::ValuesIn(edges().begin(), edges()
 
 TEST_F(Contract, TheRuntimeLinksAcrossLibrariesAndKeepsGlobalsWithTheirProgram) {
   const Driver &driver = Driver::underTest();
-  const auto library = [&](const scenario::DeviceCode &which, DeviceImage described) {
+  const auto library = [&](const executor::DeviceCode &which, DeviceImage described) {
     const std::string code = driver.code(which);
     described.target = driver.device.compileTarget;
     described.code = code;

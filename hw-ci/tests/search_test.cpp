@@ -1,9 +1,9 @@
 // The search on a GPU. Without one, the mock stands in for it and runs x86-64 kernels. No test here
 // starts a driver in this process.
+#include "tenure/executor/prebuilt.h"
+#include "tenure/executor/sandbox.h"
 #include "tenure/mock/mock.h"
 #include "tenure/properties/report.h"
-#include "tenure/scenarios/prebuilt.h"
-#include "tenure/scenarios/sandbox.h"
 
 #include <fmt/core.h>
 #include <gtest/gtest.h>
@@ -35,11 +35,11 @@ std::shared_ptr<Offload> start() {
   return standIn;
 }
 
-scenario::Setup quirky(const char *quirk) {
+executor::Setup quirky(const char *quirk) {
   setenv("QUIRK", quirk, 1);
   // The quirky subject wraps this one, whose entry points a scenario's libraries must find.
-  scenario::loadSubject({.gpu = start});
-  return {.subject = scenario::libraryFolder() / "libquirky-subject.so", .gpu = start};
+  executor::loadSubject({.gpu = start});
+  return {.subject = executor::libraryFolder() / "libquirky-subject.so", .gpu = start};
 }
 
 std::string storyOf(const Outcome &outcome) {
@@ -77,12 +77,12 @@ TEST(GpuSearch, GivesBackTheDeviceMemoryThatItTook) {
   // enough for any. Leaked queues or events would still outgrow them.
   setenv("LIBOMPTARGET_NUM_INITIAL_STREAMS", "64", 1);
   setenv("LIBOMPTARGET_NUM_INITIAL_EVENTS", "256", 1);
-  scenario::Sandbox sandbox;
+  executor::Sandbox sandbox;
   const Scope scope{.threads = 3, .faults = true};
-  sandbox.run({.gpu = start}, [&](scenario::Executor &executor, scenario::Trail &trail) {
-    const std::uint64_t &steps = trail.totals.steps;
+  sandbox.run({.gpu = start}, [&](executor::Executor &executor, executor::RunLog &log) {
+    const std::uint64_t &steps = log.totals.steps;
     const auto freeAfterACase = [&] {
-      const Case next = caseAt(scope, 1, ++trail.caseNumber);
+      const Case next = caseAt(scope, 1, ++log.caseNumber);
       executor.run(next.scenario, *next.strategy());
       return freeMemory();
     };
@@ -101,8 +101,8 @@ TEST(GpuSearch, GivesBackTheDeviceMemoryThatItTook) {
       throw std::runtime_error("the search has lost device memory");
     checkTheGauge();
   });
-  EXPECT_FALSE(sandbox.trail().hasFinding()) << describe(
-      {.finding = sandbox.finding(caseAt(scope, 1, sandbox.trail().caseNumber).scenario)});
+  EXPECT_FALSE(sandbox.log().hasFinding()) << describe(
+      {.finding = sandbox.finding(caseAt(scope, 1, sandbox.log().caseNumber).scenario)});
 }
 
 TEST(GpuSearch, IsCleanUnderTheSchedulerAndWithFreeThreads) {
@@ -119,9 +119,9 @@ TEST(GpuSearch, IsCleanUnderTheSchedulerAndWithFreeThreads) {
 TEST(GpuSearch, SavesWhatTheDriverDidSoThatTheMockDoesItToo) {
   for (const auto &[quirk, choice] : {std::pair("dies-of-reuse", "with reuse at createProgram"),
                                       {"dies-of-completion", "with completion at"}}) {
-    scenario::Setup setup = quirky(quirk);
+    executor::Setup setup = quirky(quirk);
     // With some other steps the harness itself finishes the work, which needs no `with` line.
-    const Scope scope{.repertoire = scenario::Repertoire::Basics};
+    const Scope scope{.repertoire = executor::Repertoire::Basics};
     const Outcome outcome = search({.scope = scope, .seed = 1, .cases = 2000}, setup);
     ASSERT_TRUE(outcome.report && outcome.report->seenOnGpu) << quirk << ": " << storyOf(outcome);
     EXPECT_FALSE(outcome.report->needsGpu);
@@ -135,7 +135,7 @@ TEST(GpuSearch, SavesWhatTheDriverDidSoThatTheMockDoesItToo) {
 }
 
 TEST(GpuSearch, FreeThreadsRunAtTheSameTime) {
-  scenario::Setup setup = quirky("spin-unseen");
+  executor::Setup setup = quirky("spin-unseen");
   setup.freeThreads = true;
   EXPECT_EQ(storyOf(replay(scenario::read("library A kernels K\nload A\ncontext C on gpu0\n"
                                           "queue Q in C\nparallel\nthread\nlaunch K on Q\n"

@@ -42,7 +42,7 @@ struct Driver {
     return {offload, index, all[index]};
   }
 
-  std::string code(const scenario::DeviceCode &which) const {
+  std::string code(const executor::DeviceCode &which) const {
     return which.get(device.compileTarget, Settings::fromEnvironment());
   }
 };

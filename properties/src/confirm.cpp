@@ -1,17 +1,17 @@
 #include "confirm.h"
 
 #include "nearby.h"
+#include "tenure/executor/sandbox.h"
 #include "tenure/properties/report.h"
 #include "tenure/properties/shrinker.h"
-#include "tenure/scenarios/sandbox.h"
 
 namespace tenure::properties {
 namespace {
 
-using scenario::Finding;
+using executor::Failure;
 
-std::optional<Finding> repeat(const Scenario &scenario, model::Rule rule,
-                              const scenario::Setup &setup) {
+std::optional<Failure> repeat(const Scenario &scenario, model::Rule rule,
+                              const executor::Setup &setup) {
   Outcome outcome = runOnce(scenario, setup);
   if (!outcome.report || outcome.report->finding.rule != rule)
     return std::nullopt;
@@ -19,32 +19,32 @@ std::optional<Finding> repeat(const Scenario &scenario, model::Rule rule,
 }
 
 /// Looks for `finding` in runs of its steps with other choices: near its own, and drawn afresh.
-std::optional<Finding> rediscover(const Finding &finding, const scenario::Setup &setup) {
+std::optional<Failure> rediscover(const Failure &finding, const executor::Setup &setup) {
   constexpr std::uint64_t tries = 4000;
   const Scenario &steps = finding.scenario;
   const auto attempt = [&](std::uint64_t seed) {
     return seed % 2 == 0 ? nearby(steps, steps, seed, steps.count(mock::Topic::Switch) + 1)
                          : Attempt{steps.without(mock::Topic::Switch), Case{{}, seed}.strategy()};
   };
-  scenario::Sandbox sandbox;
+  executor::Sandbox sandbox;
   // Each finding of another rule costs a process.
   for (std::uint64_t from = 0, others = 0; others < 20; ++others) {
-    sandbox.run(setup, [&](scenario::Executor &executor, scenario::Trail &trail) {
-      for (trail.caseNumber = from; trail.caseNumber < tries; ++trail.caseNumber) {
-        const Attempt next = attempt(trail.caseNumber);
+    sandbox.run(setup, [&](executor::Executor &executor, executor::RunLog &log) {
+      for (log.caseNumber = from; log.caseNumber < tries; ++log.caseNumber) {
+        const Attempt next = attempt(log.caseNumber);
         executor.run(next.scenario, *next.strategy);
       }
     });
-    if (!sandbox.trail().hasFinding())
+    if (!sandbox.log().hasFinding())
       break;
-    if (Finding found = sandbox.finding(steps); found.rule == finding.rule)
+    if (Failure found = sandbox.finding(steps); found.rule == finding.rule)
       return found;
-    from = sandbox.trail().caseNumber + 1;
+    from = sandbox.log().caseNumber + 1;
   }
   return std::nullopt;
 }
 
-Report reportOf(Finding finding, const scenario::Setup &setup) {
+Report reportOf(Failure finding, const executor::Setup &setup) {
   return {.finding = std::move(finding),
           .realLibraries = setup.realLibraries,
           .needsGpu = setup.gpu != nullptr,
@@ -70,36 +70,36 @@ Scenario withCarefulFrees(Scenario scenario) {
   return scenario;
 }
 
-Outcome runOnce(const Scenario &scenario, scenario::Setup setup) {
+Outcome runOnce(const Scenario &scenario, executor::Setup setup) {
   setup.narrate = true;
-  scenario::Sandbox sandbox;
-  sandbox.run(setup, [&](scenario::Executor &executor, scenario::Trail &) {
-    scenario::Strategy exact;
+  executor::Sandbox sandbox;
+  sandbox.run(setup, [&](executor::Executor &executor, executor::RunLog &) {
+    executor::Strategy exact;
     executor.run(scenario, exact);
   });
-  const scenario::Trail &trail = sandbox.trail();
-  Outcome outcome{.totals = trail.totals};
-  if (trail.hasFinding())
+  const executor::RunLog &log = sandbox.log();
+  Outcome outcome{.totals = log.totals};
+  if (log.hasFinding())
     outcome.report = reportOf(sandbox.finding(scenario), setup);
-  else if (trail.misfits != 0)
-    outcome.misfit = scenario.lines[trail.firstMisfit].number;
+  else if (log.misfits != 0)
+    outcome.misfit = scenario.lines[log.firstMisfit].number;
   if (!outcome.report)
-    outcome.moments = trail.moments();
+    outcome.moments = log.moments();
   return outcome;
 }
 
-Report confirm(Finding finding, const scenario::Setup &setup) {
+Report confirm(Failure finding, const executor::Setup &setup) {
   const std::size_t steps = finding.scenario.lines.size();
   // An injected failure may falsify an `expect` on the way to the finding.
   if (finding.rule != model::Rule::Expectation && finding.scenario.count(mock::Topic::Fault) != 0)
     finding.scenario = withoutExpectations(std::move(finding.scenario));
   // Light libraries on the mock shrink far faster, and replay exactly on any machine.
-  scenario::Setup plain = setup;
+  executor::Setup plain = setup;
   plain.realLibraries = plain.freeThreads = false;
   plain.gpu = nullptr;
   const bool byChance = setup.gpu || setup.freeThreads;
-  const scenario::Setup *where = &plain;
-  std::optional<Finding> again;
+  const executor::Setup *where = &plain;
+  std::optional<Failure> again;
   if (const Scenario careful = withCarefulFrees(finding.scenario);
       write(careful) != write(finding.scenario))
     again = repeat(careful, finding.rule, plain);
@@ -115,8 +115,8 @@ Report confirm(Finding finding, const scenario::Setup &setup) {
   // Cutting steps would make an `expect` false for a plainer reason than the one that was found.
   const bool shrinks = finding.rule != model::Rule::Expectation && !where->freeThreads;
   if (again)
-    for (const Finding &each : {shrinks ? shrink(*again, *where) : *again, *again})
-      if (std::optional<Finding> last = repeat(asSaved(each.scenario), finding.rule, *where)) {
+    for (const Failure &each : {shrinks ? shrink(*again, *where) : *again, *again})
+      if (std::optional<Failure> last = repeat(asSaved(each.scenario), finding.rule, *where)) {
         Report report = reportOf(std::move(*last), *where);
         report.shrunkFrom = shrinks ? steps : 0;
         if (setup.gpu)
@@ -128,14 +128,14 @@ Report confirm(Finding finding, const scenario::Setup &setup) {
   return report;
 }
 
-std::string kindOf(const Report &report, scenario::Setup setup) {
+std::string kindOf(const Report &report, executor::Setup setup) {
   const model::Rule rule = report.finding.rule;
   if (!report.repeats || report.realLibraries || report.needsGpu || report.needsFreeThreads ||
       rule == model::Rule::Hang || rule == model::Rule::Expectation)
     return symptomOf(report.finding);
   setup.realLibraries = setup.freeThreads = false;
   setup.gpu = nullptr;
-  const std::optional<Finding> bare =
+  const std::optional<Failure> bare =
       repeat(withoutExpectations(report.finding.scenario), rule, setup);
   return symptomOf(bare ? shrink(*bare, setup, Keep::AnyRule) : report.finding);
 }

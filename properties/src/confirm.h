@@ -5,10 +5,10 @@
 namespace tenure::properties {
 
 /// One exact, narrated run in a child process.
-Outcome runOnce(const Scenario &scenario, scenario::Setup setup);
+Outcome runOnce(const Scenario &scenario, executor::Setup setup);
 
 /// Replays a finding, shrinks it if it repeats, and replays the result as its file would be read.
-Report confirm(scenario::Finding finding, const scenario::Setup &setup);
+Report confirm(executor::Failure finding, const executor::Setup &setup);
 
 Scenario withoutExpectations(Scenario scenario);
 /// With `if-idle` on each `free`, so that no cut step or failed wait makes one the caller's fault.

@@ -9,10 +9,10 @@ using model::ImageSpec;
 using model::Names;
 using model::Verb;
 
-template <class Pool> Names some(const Pool &pool, unsigned percent, Dice &dice) {
+template <class Pool> Names some(const Pool &pool, unsigned percent, Rng &rng) {
   Names names;
   for (const auto &name : pool)
-    if (dice.percent(percent))
+    if (rng.percent(percent))
       names.emplace_back(name);
   return names;
 }
@@ -21,37 +21,37 @@ constexpr std::array kernels{"K", "L", "M"};
 constexpr std::array functions{"F", "G"};
 constexpr std::array globals{"X", "Y"};
 
-Names someKernels(Dice &dice) {
-  Names names = some(kernels, 45, dice);
-  return names.empty() ? Names{dice.pick(kernels)} : names;
+Names someKernels(Rng &rng) {
+  Names names = some(kernels, 45, rng);
+  return names.empty() ? Names{rng.pick(kernels)} : names;
 }
 
-ImageSpec drawImage(const Features &features, bool descriptor, std::size_t ordinal, Dice &dice) {
-  ImageSpec spec{.kernels = someKernels(dice)};
+ImageSpec drawImage(const Features &features, bool descriptor, std::size_t ordinal, Rng &rng) {
+  ImageSpec spec{.kernels = someKernels(rng)};
   if (features.uniqueNames)
     for (std::string &kernel : spec.kernels)
       kernel += std::to_string(ordinal + 1);
-  if (features.targets && dice.percent(60))
-    spec.targets = some(model::targets, 45, dice);
-  spec.unbuildable = features.unbuildable && dice.percent(30);
-  spec.empty = features.refusals && dice.percent(5);
+  if (features.targets && rng.percent(60))
+    spec.targets = some(model::targets, 45, rng);
+  spec.unbuildable = features.unbuildable && rng.percent(30);
+  spec.empty = features.refusals && rng.percent(5);
   if (descriptor)
     return spec;
   if (features.traits) {
-    spec.local = some(spec.kernels, 40, dice);
-    spec.eliminates = some(spec.kernels, 40, dice);
-    spec.miscounts = some(spec.kernels, features.refusals ? 8 : 0, dice);
+    spec.local = some(spec.kernels, 40, rng);
+    spec.eliminates = some(spec.kernels, 40, rng);
+    spec.miscounts = some(spec.kernels, features.refusals ? 8 : 0, rng);
   }
   if (features.asserts)
-    spec.asserts = some(spec.kernels, 70, dice);
+    spec.asserts = some(spec.kernels, 70, rng);
   if (features.linking) {
-    spec.exports = some(functions, 35, dice);
-    spec.imports = some(functions, 35, dice);
-    if (features.support && dice.percent(50))
+    spec.exports = some(functions, 35, rng);
+    spec.imports = some(functions, 35, rng);
+    if (features.support && rng.percent(50))
       spec.brings = {"S"};
   }
   if (features.globals)
-    spec.globals = some(globals, spec.exports.empty() ? 55 : 15, dice);
+    spec.globals = some(globals, spec.exports.empty() ? 55 : 15, rng);
   return spec;
 }
 
@@ -62,44 +62,44 @@ model::Step declare(Verb verb, const char *name, ImageSpec spec) {
 
 } // namespace
 
-std::vector<model::Step> drawSettings(const Scope &scope, bool faults, Dice &dice) {
+std::vector<model::Step> drawSettings(const Scope &scope, bool faults, Rng &rng) {
   std::vector<model::Step> steps;
-  if (scope.repertoire != scenario::Repertoire::Everything)
+  if (scope.repertoire != executor::Repertoire::Everything)
     return steps;
-  const bool draws = dice.percent(25);
-  const std::uint32_t drawn = dice.oneOf({0U, 1U, 1U, 2U});
+  const bool draws = rng.percent(25);
+  const std::uint32_t drawn = rng.oneOf({0U, 1U, 1U, 2U});
   if (scope.cacheLimit || draws)
     steps.push_back({.verb = Verb::Cache, .number = scope.cacheLimit.value_or(drawn)});
-  if (faults && dice.percent(20))
-    steps.push_back({.verb = Verb::Capacity, .number = dice.oneOf({1U, 2U})});
+  if (faults && rng.percent(20))
+    steps.push_back({.verb = Verb::Capacity, .number = rng.oneOf({1U, 2U})});
   return steps;
 }
 
-std::vector<model::Step> drawLibraries(const Features &features, Dice &dice) {
+std::vector<model::Step> drawLibraries(const Features &features, Rng &rng) {
   constexpr std::array names{"A", "B", "Z"};
   std::vector<model::Step> steps;
   if (features.linking && features.support)
     steps.push_back(declare(Verb::Support, "S",
-                            {.exports = {dice.pick(functions)},
-                             .imports = some(functions, 10, dice),
-                             .targets = some(model::targets, features.targets ? 45 : 0, dice)}));
-  for (const char *name : std::span(names).first(dice.oneOf({1U, 2U, 2U, 2U, 3U, 3U}))) {
-    const bool descriptor = features.descriptors && dice.percent(50);
-    ImageSpec first = drawImage(features, descriptor, steps.size(), dice);
+                            {.exports = {rng.pick(functions)},
+                             .imports = some(functions, 10, rng),
+                             .targets = some(model::targets, features.targets ? 45 : 0, rng)}));
+  for (const char *name : std::span(names).first(rng.oneOf({1U, 2U, 2U, 2U, 3U, 3U}))) {
+    const bool descriptor = features.descriptors && rng.percent(50);
+    ImageSpec first = drawImage(features, descriptor, steps.size(), rng);
     first.descriptor = descriptor;
     steps.push_back(declare(Verb::Library, name, std::move(first)));
-    while (features.severalImages && steps.size() < 8 && dice.percent(45))
+    while (features.severalImages && steps.size() < 8 && rng.percent(45))
       steps.push_back(
-          declare(Verb::Image, name, drawImage(features, descriptor, steps.size(), dice)));
+          declare(Verb::Image, name, drawImage(features, descriptor, steps.size(), rng)));
   }
   return steps;
 }
 
-ImageSpec drawSource(const Features &features, Dice &dice) {
-  ImageSpec spec{.kernels = {dice.pick(kernels)}};
-  if (features.linking && dice.percent(60))
-    (dice.percent(50) ? spec.exports : spec.imports) = {dice.pick(functions)};
-  spec.unbuildable = features.unbuildable && dice.percent(15);
+ImageSpec drawSource(const Features &features, Rng &rng) {
+  ImageSpec spec{.kernels = {rng.pick(kernels)}};
+  if (features.linking && rng.percent(60))
+    (rng.percent(50) ? spec.exports : spec.imports) = {rng.pick(functions)};
+  spec.unbuildable = features.unbuildable && rng.percent(15);
   return spec;
 }
 

@@ -22,8 +22,8 @@ constexpr auto sequels = std::to_array<std::pair<Verb, Verb>>({{Verb::Allocate, 
 
 /// One of the elements that `wanted` takes, each as likely as the next; null if there is none.
 template <class T, class Wanted>
-const T *anyOf(const std::vector<T> &all, Dice &dice, const Wanted &wanted) {
-  auto skip = dice.below(static_cast<std::size_t>(std::ranges::count_if(all, wanted)));
+const T *anyOf(const std::vector<T> &all, Rng &rng, const Wanted &wanted) {
+  auto skip = rng.below(static_cast<std::size_t>(std::ranges::count_if(all, wanted)));
   const auto found =
       std::ranges::find_if(all, [&](const T &each) { return wanted(each) && skip-- == 0; });
   return found == all.end() ? nullptr : &*found;
@@ -31,36 +31,36 @@ const T *anyOf(const std::vector<T> &all, Dice &dice, const Wanted &wanted) {
 
 } // namespace
 
-Sketch::Place Sketch::drawPlace(Dice &dice) const {
+Sketch::Place Sketch::drawPlace(Rng &rng) const {
   if (place_.block == 0) {
     const bool opens =
-        threads_ > 1 && (steps_ >= 3 || racesAtStart_) && dice.percent(blocks_ == 0 ? 40 : 20);
+        threads_ > 1 && (steps_ >= 3 || racesAtStart_) && rng.percent(blocks_ == 0 ? 40 : 20);
     return opens ? Place{blocks_ + 1, 1} : Place{};
   }
-  if (stepsInThread_ < 4 && dice.percent(50))
+  if (stepsInThread_ < 4 && rng.percent(50))
     return place_;
-  const bool another = place_.thread == 1 || (place_.thread < threads_ && dice.percent(60));
+  const bool another = place_.thread == 1 || (place_.thread < threads_ && rng.percent(60));
   return another ? Place{place_.block, static_cast<std::uint8_t>(place_.thread + 1)} : Place{};
 }
 
-Verb Sketch::drawVerb(Place place, Dice &dice) const {
+Verb Sketch::drawVerb(Place place, Rng &rng) const {
   const auto has = [&](Kind kind) {
     return std::ranges::any_of(
         objects_, [&](const Object &each) { return each.kind == kind && usable(each, place); });
   };
   // Little can happen without these, so a case gets them early and gets them back soon.
-  if (dice.percent(place.block == 0 ? 85 : 30)) {
+  if (rng.percent(place.block == 0 ? 85 : 30)) {
     if (std::ranges::none_of(libraries_, &Library::loaded))
       return Verb::Load;
     if (!has(Kind::Queue))
       return has(Kind::Context) ? Verb::Queue : Verb::Context;
   }
-  if (racesAtExit_ && place.block != 0 && steps_ > 6 && dice.percent(12))
+  if (racesAtExit_ && place.block != 0 && steps_ > 6 && rng.percent(12))
     return Verb::Exit;
   for (const auto &[verb, sequel] : sequels)
-    if (verb == latest_ && dice.percent(50))
+    if (verb == latest_ && rng.percent(50))
       return sequel;
-  unsigned draw = dice.below(std::reduce(weights_.begin(), weights_.end()));
+  unsigned draw = rng.below(std::reduce(weights_.begin(), weights_.end()));
   std::size_t verb = 0;
   for (; draw >= weights_[verb]; ++verb)
     draw -= weights_[verb];
@@ -79,10 +79,10 @@ bool Sketch::drawName(Step &step, Kind kind, Place place) const {
 }
 
 /// Mostly picks an object of the same context and device as `beside`.
-const Sketch::Object *Sketch::drawUse(Step &step, Kind kind, Place place, Dice &dice,
+const Sketch::Object *Sketch::drawUse(Step &step, Kind kind, Place place, Rng &rng,
                                       const Object *beside) const {
-  const bool anywhere = beside == nullptr || (features_.refusals && dice.percent(15));
-  const Object *used = anyOf(objects_, dice, [&](const Object &each) {
+  const bool anywhere = beside == nullptr || (features_.refusals && rng.percent(15));
+  const Object *used = anyOf(objects_, rng, [&](const Object &each) {
     return each.kind == kind && usable(each, place) &&
            (anywhere || (each.context == beside->context && each.devices == beside->devices));
   });
@@ -91,47 +91,47 @@ const Sketch::Object *Sketch::drawUse(Step &step, Kind kind, Place place, Dice &
   return used;
 }
 
-bool Sketch::drawSymbol(Step &step, Place place, Dice &dice) const {
+bool Sketch::drawSymbol(Step &step, Place place, Rng &rng) const {
   const bool global = step.verb == Verb::Write || step.verb == Verb::Read;
-  const bool stray = features_.refusals && dice.percent(15);
-  const Library *owner = anyOf(libraries_, dice, [&](const Library &each) {
+  const bool stray = features_.refusals && rng.percent(15);
+  const Library *owner = anyOf(libraries_, rng, [&](const Library &each) {
     return !(global ? each.globals : each.kernels).empty() &&
            (stray || each.loaded || place.racesWith(each.changedAt));
   });
   if (owner == nullptr)
     return false;
-  step.symbol = dice.pick(global ? owner->globals : owner->kernels);
-  if (step.verb == Verb::Id || step.verb == Verb::Kernel || !callSites_ || dice.percent(50))
+  step.symbol = rng.pick(global ? owner->globals : owner->kernels);
+  if (step.verb == Verb::Id || step.verb == Verb::Kernel || !callSites_ || rng.percent(50))
     return true;
-  const Library &caller = stray && dice.percent(30) ? dice.pick(libraries_) : *owner;
+  const Library &caller = stray && rng.percent(30) ? rng.pick(libraries_) : *owner;
   if (caller.everLoaded)
     step.library = caller.name;
   return true;
 }
 
-std::vector<std::uint8_t> Sketch::drawDevices(Dice &dice) const {
+std::vector<std::uint8_t> Sketch::drawDevices(Rng &rng) const {
   if (!severalDevices_)
-    return {features_.unbuildable && dice.percent(50) ? std::uint8_t{2} : std::uint8_t{0}};
-  if (features_.refusals && dice.percent(5))
+    return {features_.unbuildable && rng.percent(50) ? std::uint8_t{2} : std::uint8_t{0}};
+  if (features_.refusals && rng.percent(5))
     return {0, 2};
-  if (!features_.basic && dice.percent(40))
+  if (!features_.basic && rng.percent(40))
     return {0, 1};
-  return {static_cast<std::uint8_t>(dice.below(model::devices.size()))};
+  return {static_cast<std::uint8_t>(rng.below(model::devices.size()))};
 }
 
-void Sketch::drawDevice(Step &step, const Object &context, Dice &dice) const {
-  if (features_.refusals && dice.percent(3))
-    step.devices = {static_cast<std::uint8_t>(dice.below(model::devices.size()))};
+void Sketch::drawDevice(Step &step, const Object &context, Rng &rng) const {
+  if (features_.refusals && rng.percent(3))
+    step.devices = {static_cast<std::uint8_t>(rng.below(model::devices.size()))};
   else if (context.devices.size() > 1)
-    step.devices = {dice.pick(context.devices)};
+    step.devices = {rng.pick(context.devices)};
 }
 
 /// Draws the steps that are about queues, events and the contents of memory.
-bool Sketch::drawWork(Step &step, Place place, Dice &dice) const {
-  const auto use = [&](Kind kind) { return drawUse(step, kind, place, dice) != nullptr; };
+bool Sketch::drawWork(Step &step, Place place, Rng &rng) const {
+  const auto use = [&](Kind kind) { return drawUse(step, kind, place, rng) != nullptr; };
   switch (step.verb) {
   case Verb::Wait:
-    return (dice.percent(50) && use(Kind::Event)) || use(Kind::Queue);
+    return (rng.percent(50) && use(Kind::Event)) || use(Kind::Queue);
   case Verb::Call:
     return use(Kind::Queue);
   case Verb::Event:
@@ -144,7 +144,7 @@ bool Sketch::drawWork(Step &step, Place place, Dice &dice) const {
     step.flag = true;
     return use(Kind::Memory);
   case Verb::Fill:
-    step.number = 1000 * (1 + dice.below(9));
+    step.number = 1000 * (1 + rng.below(9));
     [[fallthrough]];
   case Verb::Fetch:
     return use(Kind::Memory) && use(Kind::Queue);
@@ -156,19 +156,19 @@ bool Sketch::drawWork(Step &step, Place place, Dice &dice) const {
   }
 }
 
-std::optional<Step> Sketch::drawStep(Verb verb, Place place, Dice &dice) const {
-  if (verb == Verb::Launch && repeated_ && dice.percent(70))
+std::optional<Step> Sketch::drawStep(Verb verb, Place place, Rng &rng) const {
+  if (verb == Verb::Launch && repeated_ && rng.percent(70))
     return repeated_;
   Step step{.verb = verb};
   const auto name = [&](Kind kind) { return drawName(step, kind, place); };
-  const auto symbol = [&] { return drawSymbol(step, place, dice); };
+  const auto symbol = [&] { return drawSymbol(step, place, rng); };
   const auto use = [&](Kind kind, const Object *beside = nullptr) {
-    return drawUse(step, kind, place, dice, beside);
+    return drawUse(step, kind, place, rng, beside);
   };
   const auto inContext = [&] {
     const Object *context = use(Kind::Context);
     if (context != nullptr)
-      drawDevice(step, *context, dice);
+      drawDevice(step, *context, rng);
     return context != nullptr;
   };
   const Object *first = nullptr;
@@ -176,7 +176,7 @@ std::optional<Step> Sketch::drawStep(Verb verb, Place place, Dice &dice) const {
   switch (verb) {
   case Verb::Load:
   case Verb::Unload: {
-    const Library *library = anyOf(libraries_, dice, [&](const Library &each) {
+    const Library *library = anyOf(libraries_, rng, [&](const Library &each) {
       return each.loaded == (verb == Verb::Unload);
     });
     drawn = library != nullptr;
@@ -184,7 +184,7 @@ std::optional<Step> Sketch::drawStep(Verb verb, Place place, Dice &dice) const {
     break;
   }
   case Verb::Context:
-    step.devices = drawDevices(dice);
+    step.devices = drawDevices(rng);
     drawn = name(Kind::Context);
     break;
   case Verb::Queue:
@@ -193,17 +193,17 @@ std::optional<Step> Sketch::drawStep(Verb verb, Place place, Dice &dice) const {
   case Verb::Launch:
   case Verb::Write:
   case Verb::Read:
-    step.flag = verb == Verb::Launch && features_.asserts && dice.percent(30);
-    step.number = verb == Verb::Write ? 1000 * (1 + dice.below(9)) : 0;
+    step.flag = verb == Verb::Launch && features_.asserts && rng.percent(30);
+    step.number = verb == Verb::Write ? 1000 * (1 + rng.below(9)) : 0;
     drawn = symbol() && use(Kind::Queue) != nullptr;
     break;
   case Verb::Allocate:
-    step.number = dice.below(model::memoryKinds.size());
+    step.number = rng.below(model::memoryKinds.size());
     drawn = name(Kind::Memory) && inContext();
     break;
   case Verb::Drop:
     if (const Object *any =
-            anyOf(objects_, dice, [&](const Object &each) { return usable(each, place); }))
+            anyOf(objects_, rng, [&](const Object &each) { return usable(each, place); }))
       step.uses.emplace_back(any->name);
     drawn = !step.uses.empty();
     break;
@@ -211,8 +211,8 @@ std::optional<Step> Sketch::drawStep(Verb verb, Place place, Dice &dice) const {
     drawn = name(Kind::Id) && symbol();
     break;
   case Verb::Run:
-    step.flag = features_.asserts && dice.percent(30);
-    first = use(dice.percent(60) ? Kind::Kernel : Kind::Id);
+    step.flag = features_.asserts && rng.percent(30);
+    first = use(rng.percent(60) ? Kind::Kernel : Kind::Id);
     drawn =
         first != nullptr && use(Kind::Queue, first->kind == Kind::Id ? nullptr : first) != nullptr;
     break;
@@ -220,35 +220,35 @@ std::optional<Step> Sketch::drawStep(Verb verb, Place place, Dice &dice) const {
     drawn = name(Kind::ObjectBundle) && symbol() && inContext();
     break;
   case Verb::Compile:
-    step.image = std::make_shared<const model::ImageSpec>(drawSource(features_, dice));
+    step.image = std::make_shared<const model::ImageSpec>(drawSource(features_, rng));
     drawn = name(Kind::ObjectBundle) && inContext();
     break;
   case Verb::Build:
   case Verb::Link:
     drawn = name(Kind::ExecutableBundle) && (first = use(Kind::ObjectBundle)) != nullptr;
-    for (unsigned more = drawn && verb == Verb::Link ? dice.oneOf({1U, 2U}) : 0; more != 0; --more)
+    for (unsigned more = drawn && verb == Verb::Link ? rng.oneOf({1U, 2U}) : 0; more != 0; --more)
       use(Kind::ObjectBundle, first);
     break;
   case Verb::Kernel:
     drawn = name(Kind::Kernel) && (first = use(Kind::ExecutableBundle)) != nullptr;
-    if (drawn && (dice.percent(70) || !symbol()))
+    if (drawn && (rng.percent(70) || !symbol()))
       step.symbol = first->kernel;
     break;
   case Verb::Adopt:
-    step.flag = dice.percent(50);
+    step.flag = rng.percent(50);
     drawn = name(Kind::Kernel) && inContext();
     break;
   default:
-    drawn = drawWork(step, place, dice);
+    drawn = drawWork(step, place, rng);
   }
   return drawn ? std::optional(std::move(step)) : std::nullopt;
 }
 
-scenario::Line Sketch::draw(Dice &dice) const {
+scenario::Line Sketch::draw(Rng &rng) const {
   // A thread may find nothing left that it can do. Outside a block there is always something.
-  for (Place place = drawPlace(dice);; place = {}) {
+  for (Place place = drawPlace(rng);; place = {}) {
     for (int tries = 0; tries < 8; ++tries)
-      if (std::optional<Step> step = drawStep(drawVerb(place, dice), place, dice))
+      if (std::optional<Step> step = drawStep(drawVerb(place, rng), place, rng))
         if (scenario::Line line{std::move(*step), {}, place.block, place.thread}; allows(line))
           return line;
   }

@@ -1,6 +1,6 @@
 #include "confirm.h"
+#include "tenure/executor/sandbox.h"
 #include "tenure/properties/explorer.h"
-#include "tenure/scenarios/sandbox.h"
 
 namespace tenure::properties {
 namespace {
@@ -18,14 +18,14 @@ Scenario whole(const Scenario &scenario) {
 } // namespace
 
 Outcome explore(const Scenario &scenario, const Exploration &exploration,
-                const scenario::Setup &setup) {
-  using Clock = scenario::Sandbox::Clock;
+                const executor::Setup &setup) {
+  using Clock = executor::Sandbox::Clock;
   const Scenario steps = whole(scenario);
   const Clock::time_point began = Clock::now();
-  scenario::Setup lenient = setup;
+  executor::Setup lenient = setup;
   lenient.expectOnlyWithoutFaults = true;
-  scenario::Sandbox sandbox;
-  sandbox.run(lenient, [&](scenario::Executor &executor, scenario::Trail &trail) {
+  executor::Sandbox sandbox;
+  sandbox.run(lenient, [&](executor::Executor &executor, executor::RunLog &log) {
     // Small bounds first: they are quick, and what they find is the plainest.
     for (unsigned bound = 0; bound <= exploration.bound; ++bound)
       for (const bool reuse : {false, true}) {
@@ -36,12 +36,11 @@ Outcome explore(const Scenario &scenario, const Exploration &exploration,
           executor.run(steps, explorer);
         } while (explorer.next());
       }
-    trail.finished = true;
+    log.finished = true;
   });
-  const scenario::Trail &trail = sandbox.trail();
-  Outcome outcome{
-      .totals = trail.totals, .elapsed = Clock::now() - began, .finished = trail.finished};
-  if (trail.hasFinding())
+  const executor::RunLog &log = sandbox.log();
+  Outcome outcome{.totals = log.totals, .elapsed = Clock::now() - began, .finished = log.finished};
+  if (log.hasFinding())
     outcome.report = confirm(sandbox.finding(steps), setup);
   return outcome;
 }

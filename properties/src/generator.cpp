@@ -33,9 +33,9 @@ using Commands = rc::state::Commands<Command::CommandType>;
 rc::Gen<Commands::value_type> nextCommand(const Sketch &sketch) {
   // RapidCheck draws from this at once, while `sketch` is as it is now.
   return [&sketch](const rc::Random &random, int /*size*/) {
-    Dice dice(random);
+    Rng rng(random);
     return rc::shrinkable::just<Commands::value_type>(
-        std::make_shared<const Command>(sketch.draw(dice)));
+        std::make_shared<const Command>(sketch.draw(rng)));
   };
 }
 
@@ -49,14 +49,14 @@ void endSoonAfterExit(Scenario &scenario) {
 }
 
 rc::Shrinkable<Case> generate(const Scope &scope, rc::Random random, int size) {
-  Dice dice(random.split());
-  Dice shared(scope.librarySeed ? rc::Random(*scope.librarySeed) : random.split());
+  Rng rng(random.split());
+  Rng shared(scope.librarySeed ? rc::Random(*scope.librarySeed) : random.split());
   const std::uint64_t seed = random.split().next();
-  const bool faults = scope.faults && dice.percent(60);
+  const bool faults = scope.faults && rng.percent(60);
   const Features features(scope.repertoire, shared);
-  std::vector<model::Step> declarations = drawSettings(scope, faults, dice);
+  std::vector<model::Step> declarations = drawSettings(scope, faults, rng);
   std::ranges::move(drawLibraries(features, shared), std::back_inserter(declarations));
-  const Sketch initial(features, declarations, scope.threads, dice);
+  const Sketch initial(features, declarations, scope.threads, rng);
 
   const auto toCase = [=](const Commands &commands) {
     Case generated{{}, seed, faults};

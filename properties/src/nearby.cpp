@@ -1,6 +1,6 @@
 #include "nearby.h"
 
-#include "dice.h"
+#include "rng.h"
 
 #include <algorithm>
 
@@ -10,14 +10,14 @@ namespace {
 using mock::Topic;
 using scenario::Choice;
 
-class Nearby final : public scenario::Strategy {
+class Nearby final : public executor::Strategy {
 public:
-  Nearby(const Scenario &original, Dice dice, std::size_t mostSwitches, bool movesFaults)
-      : dice_(dice), switchesLeft_(mostSwitches),
+  Nearby(const Scenario &original, Rng rng, std::size_t mostSwitches, bool movesFaults)
+      : rng_(rng), switchesLeft_(mostSwitches),
         faultsLeft_(movesFaults ? original.count(Topic::Fault) : 0) {
     for (const scenario::Line &line : original.lines)
       known_.insert(known_.end(), line.choices.begin(), line.choices.end());
-    rate_ = dice_.oneOf({15U, 40U, 100U});
+    rate_ = rng_.oneOf({15U, 40U, 100U});
   }
 
   unsigned choose(const mock::Question &question) override {
@@ -29,8 +29,8 @@ public:
     if (like == known_.end() || (question.answers >> like->answer & 1) == 0)
       return question.usual;
     if (question.topic != Topic::Fault)
-      return dice_.percent(75) ? like->answer : question.usual;
-    if (faultsLeft_ == 0 || !dice_.perMille(question.op == mock::Op::New ? rate_ : 400))
+      return rng_.percent(75) ? like->answer : question.usual;
+    if (faultsLeft_ == 0 || !rng_.perMille(question.op == mock::Op::New ? rate_ : 400))
       return question.usual;
     --faultsLeft_;
     return like->answer;
@@ -44,13 +44,13 @@ private:
   unsigned nextThread(const mock::Question &question, bool likeOriginal) {
     const bool rare = question.op != mock::Op::Lock && question.op != mock::Op::Atomic;
     const unsigned rate = rare && (likeOriginal || question.op >= mock::Op::Start) ? 400 : rate_;
-    if (switchesLeft_ == 0 || !dice_.perMille(rate))
+    if (switchesLeft_ == 0 || !rng_.perMille(rate))
       return question.usual;
     --switchesLeft_;
-    return dice_.bitOf(question.answers & ~(1ULL << question.usual));
+    return rng_.bitOf(question.answers & ~(1ULL << question.usual));
   }
 
-  Dice dice_;
+  Rng rng_;
   std::vector<Choice> known_;
   std::size_t switchesLeft_, faultsLeft_;
   unsigned rate_ = 0;
@@ -60,11 +60,11 @@ private:
 
 Attempt nearby(const Scenario &steps, const Scenario &original, std::uint64_t seed,
                std::size_t mostSwitches) {
-  Dice dice{rc::Random(seed)};
-  const bool movesFaults = original.count(Topic::Fault) != 0 && dice.percent(60);
+  Rng rng{rc::Random(seed)};
+  const bool movesFaults = original.count(Topic::Fault) != 0 && rng.percent(60);
   Scenario scenario = steps.without(Topic::Switch);
   return {movesFaults ? scenario.without(Topic::Fault) : std::move(scenario),
-          std::make_unique<Nearby>(original, dice, mostSwitches, movesFaults)};
+          std::make_unique<Nearby>(original, rng, mostSwitches, movesFaults)};
 }
 
 } // namespace tenure::properties

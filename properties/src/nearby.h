@@ -6,7 +6,7 @@ namespace tenure::properties {
 
 struct Attempt {
   Scenario scenario;
-  std::unique_ptr<scenario::Strategy> strategy;
+  std::unique_ptr<executor::Strategy> strategy;
 };
 
 /// A run of `steps` that is like the one that `original` records: the same kinds of reuse and

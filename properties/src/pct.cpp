@@ -15,9 +15,9 @@ public:
   Pct(unsigned depth, unsigned points, bool onlyCalls)
       : changes_(depth - 1), points_(points), onlyCalls_(onlyCalls) {}
 
-  unsigned next(const mock::Question &question, Dice &dice) override {
+  unsigned next(const mock::Question &question, Rng &rng) override {
     if (question.op == mock::Op::Start)
-      begin(question.answers, dice);
+      begin(question.answers, rng);
     else if ((!onlyCalls_ || question.op < mock::Op::New) &&
              std::ranges::count(changes_, point_++) != 0)
       yields(question.usual);
@@ -32,12 +32,12 @@ public:
   void yields(unsigned thread) override { priorities_.at(thread) = --lowest_; }
 
 private:
-  void begin(std::uint64_t threads, Dice &dice) {
+  void begin(std::uint64_t threads, Rng &rng) {
     for (; threads != 0; threads &= threads - 1)
       priorities_[static_cast<std::size_t>(std::countr_zero(threads))] =
-          static_cast<int>(dice.below(4096));
+          static_cast<int>(rng.below(4096));
     for (unsigned &change : changes_)
-      change = dice.below(points_);
+      change = rng.below(points_);
     point_ = 0;
   }
 

@@ -9,9 +9,9 @@ class RandomWalk final : public Schedule {
 public:
   explicit RandomWalk(unsigned perMille) : perMille_(perMille) {}
 
-  unsigned next(const mock::Question &question, Dice &dice) override {
+  unsigned next(const mock::Question &question, Rng &rng) override {
     const bool free = question.op >= mock::Op::Start;
-    return free || dice.perMille(perMille_) ? dice.bitOf(question.answers) : question.usual;
+    return free || rng.perMille(perMille_) ? rng.bitOf(question.answers) : question.usual;
   }
 
 private:

@@ -1,10 +1,10 @@
 #include "confirm.h"
 #include "nearby.h"
-#include "tenure/scenarios/sandbox.h"
+#include "tenure/executor/sandbox.h"
 
 namespace tenure::properties {
 
-Outcome replay(const Scenario &scenario, const scenario::Setup &setup) {
+Outcome replay(const Scenario &scenario, const executor::Setup &setup) {
   Outcome outcome = runOnce(scenario, setup);
   if (!outcome.misfit)
     return outcome;
@@ -16,15 +16,15 @@ Outcome replay(const Scenario &scenario, const scenario::Setup &setup) {
   const std::uint64_t tries =
       std::clamp<std::uint64_t>(30'000 / std::max<std::size_t>(steps.lines.size(), 1), 10,
                                 setup.realLibraries || setup.gpu ? 200 : 2000);
-  scenario::Sandbox sandbox;
-  sandbox.run(setup, [&](scenario::Executor &executor, scenario::Trail &) {
+  executor::Sandbox sandbox;
+  sandbox.run(setup, [&](executor::Executor &executor, executor::RunLog &) {
     for (std::uint64_t seed = 0; seed < tries; ++seed) {
       const Attempt next = nearby(steps, scenario, seed, scenario.count(mock::Topic::Switch) + 1);
       executor.run(next.scenario, *next.strategy);
     }
   });
-  outcome.totals += sandbox.trail().totals;
-  if (sandbox.trail().hasFinding())
+  outcome.totals += sandbox.log().totals;
+  if (sandbox.log().hasFinding())
     outcome.report = confirm(sandbox.finding(steps), setup);
   return outcome;
 }

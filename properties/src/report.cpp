@@ -21,7 +21,7 @@ std::size_t hashOf(const Report &report) {
 
 } // namespace
 
-Story storyOf(const scenario::Finding &finding, std::size_t mostSteps) {
+Story storyOf(const executor::Failure &finding, std::size_t mostSteps) {
   Story told{{finding.step, {}}};
   for (model::Index step = 0; step < finding.scenario.lines.size(); ++step)
     for (const scenario::Choice &choice : finding.scenario.lines[step].choices)
@@ -35,7 +35,7 @@ Story storyOf(const scenario::Finding &finding, std::size_t mostSteps) {
 
 std::string describe(const Report &report) {
   constexpr std::size_t mostShown = 16;
-  const scenario::Finding &finding = report.finding;
+  const executor::Failure &finding = report.finding;
   model::Script script = finding.scenario.resolve();
   script.addTeardown();
   const Story told = storyOf(finding, mostShown);
@@ -68,7 +68,7 @@ std::string describe(const Report &report) {
   return text;
 }
 
-std::string symptomOf(const scenario::Finding &finding) {
+std::string symptomOf(const executor::Failure &finding) {
   std::string symptom(id(finding.rule));
   if (finding.rule == model::Rule::Deadlock) // Its message lists what every thread was doing.
     return symptom;
@@ -109,7 +109,7 @@ void writeWhole(const fs::path &path, std::string_view text) {
 }
 
 fs::path save(const Report &report, const fs::path &folder) {
-  const scenario::Finding &finding = report.finding;
+  const executor::Failure &finding = report.finding;
   const std::string name = fmt::format("{}-{:04x}", id(finding.rule), hashOf(report) >> 16);
   const auto write = [&](const Scenario &steps, const fs::path &path, std::string_view message) {
     // The comment comes last, so that the steps keep the line numbers that were reported.
@@ -140,7 +140,7 @@ std::vector<std::string> scenarioFiles(std::span<const std::string> paths) {
   return files;
 }
 
-ScratchCache::ScratchCache(scenario::Setup &setup) {
+ScratchCache::ScratchCache(executor::Setup &setup) {
   if (!(setup.realLibraries || setup.gpu) || !setup.settings.diskCache.empty())
     return;
   std::string pattern = fs::temp_directory_path() / "tenure-XXXXXX";

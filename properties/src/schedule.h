@@ -1,6 +1,6 @@
 #pragma once
 
-#include "dice.h"
+#include "rng.h"
 #include "tenure/mock/chooser.h"
 
 #include <memory>
@@ -12,7 +12,7 @@ class Schedule {
 public:
   virtual ~Schedule() = default;
 
-  virtual unsigned next(const mock::Question &question, Dice &dice) = 0;
+  virtual unsigned next(const mock::Question &question, Rng &rng) = 0;
   virtual void yields(unsigned /*thread*/) {}
 };
 

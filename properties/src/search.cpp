@@ -1,6 +1,6 @@
 #include "confirm.h"
+#include "tenure/executor/sandbox.h"
 #include "tenure/properties/report.h"
-#include "tenure/scenarios/sandbox.h"
 
 #include <algorithm>
 #include <map>
@@ -8,10 +8,10 @@
 namespace tenure::properties {
 namespace {
 
-using scenario::Sandbox;
+using executor::Sandbox;
 using Clock = Sandbox::Clock;
 
-std::size_t sizeOf(const scenario::Finding &finding) {
+std::size_t sizeOf(const executor::Failure &finding) {
   return finding.scenario.lines.size() + (2 * finding.scenario.count(mock::Topic::Switch));
 }
 
@@ -19,7 +19,7 @@ std::size_t sizeOf(const scenario::Finding &finding) {
 /// cases. So what it reports does not depend on the jobs, and one number says how far it has got.
 class Searcher {
 public:
-  Searcher(const Search &search, const scenario::Setup &setup)
+  Searcher(const Search &search, const executor::Setup &setup)
       : search_(search), setup_(setup), sandboxes_(search.jobs), batches_(search.jobs) {
     outcome_.done = search.from;
     untried_[search.from] = UINT64_MAX;
@@ -52,9 +52,9 @@ private:
   };
   struct Ended {
     std::uint64_t end;
-    scenario::Totals totals;
+    executor::Totals totals;
     /// Of its last case.
-    std::optional<scenario::Finding> finding;
+    std::optional<executor::Failure> finding;
   };
 
   static constexpr std::uint64_t casesSharingLibraries = 100;
@@ -76,10 +76,10 @@ private:
     return caseAt(scope, search_.seed, number);
   }
 
-  /// The work of a child. It leaves in the trail the position that it has come to.
+  /// The work of a child. It leaves in the run log the position that it has come to.
   Sandbox::Work workOf(Batch batch, Seconds until) const {
-    return [=, this](scenario::Executor &executor, scenario::Trail &trail) {
-      std::uint64_t &position = trail.caseNumber = batch.first;
+    return [=, this](executor::Executor &executor, executor::RunLog &log) {
+      std::uint64_t &position = log.caseNumber = batch.first;
       for (; position < batch.end && numberAt(position) < search_.cases && elapsed() < until;
            ++position) {
         const Case next = generate(position);
@@ -90,14 +90,14 @@ private:
 
   /// Shrinking only cuts, so it can stop at a detour that another case does without. While the
   /// report is long, this shrinks the next few cases that show the same bug as well.
-  Report reportOn(scenario::Finding finding) const {
+  Report reportOn(executor::Failure finding) const {
     constexpr std::size_t mostSteps = 10;
     Report best = confirm(std::move(finding), setup_);
     if (!best.repeats || setup_.realLibraries || setup_.gpu ||
         best.finding.rule == model::Rule::Hang)
       return best;
     // Each symptom gets a report of its own if the search goes on, so only this one will do then.
-    const auto alike = [&](const scenario::Finding &other) {
+    const auto alike = [&](const executor::Failure &other) {
       return other.rule == best.finding.rule &&
              (!search_.found || symptomOf(other) == symptomOf(best.finding));
     };
@@ -108,7 +108,7 @@ private:
     const std::string kind = kindOf(best, setup_);
     shorten(
         best,
-        [&](const scenario::Finding &other) {
+        [&](const executor::Failure &other) {
           return other.rule != best.finding.rule && other.rule != model::Rule::Hang;
         },
         [&](const Report &other) { return kindOf(other, setup_) == kind; });
@@ -123,10 +123,10 @@ private:
     for (int met = 0, shrunk = 0; met < 50 && shrunk < 4 && sizeOf(best.finding) > shortEnough;
          ++met) {
       sandbox.run(setup_, workOf(rest, Seconds::max()));
-      if (!sandbox.trail().hasFinding())
+      if (!sandbox.log().hasFinding())
         break;
-      rest.first = sandbox.trail().caseNumber + 1;
-      scenario::Finding other = sandbox.finding(generate(rest.first - 1).scenario);
+      rest.first = sandbox.log().caseNumber + 1;
+      executor::Failure other = sandbox.finding(generate(rest.first - 1).scenario);
       if (!worthShrinking(other))
         continue;
       ++shrunk;
@@ -162,9 +162,9 @@ private:
     const Batch batch = *std::exchange(batches_[job], std::nullopt);
     if (batch.first >= end_) // An earlier case has failed.
       return sandbox.cancel();
-    const scenario::Trail &trail = sandbox.trail();
-    Ended ended{trail.caseNumber, trail.totals, {}};
-    if (trail.hasFinding()) {
+    const executor::RunLog &log = sandbox.log();
+    Ended ended{log.caseNumber, log.totals, {}};
+    if (log.hasFinding()) {
       ended.finding = sandbox.finding(generate(ended.end++).scenario);
       if (!search_.found)
         end_ = ended.end;
@@ -188,7 +188,7 @@ private:
   }
 
   const Search &search_;
-  const scenario::Setup &setup_;
+  const executor::Setup &setup_;
   const Clock::time_point began_ = Clock::now();
   std::vector<Sandbox> sandboxes_;
   std::vector<std::optional<Batch>> batches_;
@@ -198,13 +198,13 @@ private:
   std::map<std::uint64_t, Ended> ended_;
   /// Where a search that stops at its first finding ends.
   std::uint64_t end_ = UINT64_MAX;
-  std::optional<scenario::Finding> finding_;
+  std::optional<executor::Failure> finding_;
   Outcome outcome_;
 };
 
 } // namespace
 
-Outcome search(const Search &search, const scenario::Setup &setup) {
+Outcome search(const Search &search, const executor::Setup &setup) {
   return Searcher(search, setup).run();
 }
 

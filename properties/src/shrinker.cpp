@@ -2,15 +2,15 @@
 
 #include "edits.h"
 #include "nearby.h"
-#include "tenure/scenarios/sandbox.h"
+#include "tenure/executor/sandbox.h"
 
 #include <algorithm>
 
 namespace tenure::properties {
 namespace {
 
+using executor::Failure;
 using mock::Topic;
-using scenario::Finding;
 
 /// Less is better, and earlier parts count before later ones.
 auto sizeOf(const Scenario &scenario) {
@@ -23,13 +23,13 @@ auto sizeOf(const Scenario &scenario) {
 
 class Shrinker {
 public:
-  Shrinker(Finding finding, const scenario::Setup &setup, Keep keep)
+  Shrinker(Failure finding, const executor::Setup &setup, Keep keep)
       : best_(std::move(finding)), setup_(setup), keep_(keep) {
     if (best_.rule == model::Rule::Hang || setup.realLibraries || setup.gpu)
       failuresLeft_ = 150; // Each costs a wait, a compilation, or a driver's start.
   }
 
-  Finding run() {
+  Failure run() {
     do
       sweep(editsOf, 1);
     while (dependsOnChance() && (sweep(editsOf, 40) || lastResort()));
@@ -65,7 +65,7 @@ private:
   /// the others look near them; with no step saved, they must save a switch.
   Attempt attempt(const Scenario &candidate, std::uint64_t number) const {
     if (number == 0)
-      return {candidate, std::make_unique<scenario::Strategy>()};
+      return {candidate, std::make_unique<executor::Strategy>()};
     const std::size_t switches = best_.scenario.count(Topic::Switch);
     const bool shorter = candidate.lines.size() < best_.scenario.lines.size();
     return nearby(candidate, best_.scenario, number,
@@ -75,12 +75,12 @@ private:
   /// Runs the attempts from `from` on. Returns the number of the first that fails, if any does.
   std::optional<std::uint64_t> firstFailure(const std::vector<Edit> &edits, std::uint64_t attempts,
                                             std::uint64_t from) {
-    const auto work = [&](scenario::Executor &executor, scenario::Trail &trail) {
+    const auto work = [&](executor::Executor &executor, executor::RunLog &log) {
       Scenario candidate;
       for (std::uint64_t number = from; number < edits.size() * attempts; ++number) {
         if (number == from || number % attempts == 0)
           candidate = edited(best_.scenario, edits[number / attempts]);
-        trail.caseNumber = number;
+        log.caseNumber = number;
         if (!setup_.subject.empty() && objection(candidate, setup_))
           continue;
         const Attempt next = attempt(candidate, number % attempts);
@@ -91,8 +91,7 @@ private:
     sandbox_.run(setup_, work,
                  best_.rule == model::Rule::Hang && !setup_.realLibraries && !setup_.gpu ? 300ms
                                                                                          : 5s);
-    return sandbox_.trail().hasFinding() ? std::optional(sandbox_.trail().caseNumber)
-                                         : std::nullopt;
+    return sandbox_.log().hasFinding() ? std::optional(sandbox_.log().caseNumber) : std::nullopt;
   }
 
   /// Goes round the edits until none helps. Returns whether any did.
@@ -108,7 +107,7 @@ private:
       if (!failed)
         continue;
       const std::uint64_t edit = *failed / attempts;
-      Finding found = sandbox_.finding(edited(best_.scenario, edits[edit]));
+      Failure found = sandbox_.finding(edited(best_.scenario, edits[edit]));
       if ((keep_ == Keep::TheRule && found.rule != best_.rule) ||
           sizeOf(found.scenario) >= sizeOf(best_.scenario)) {
         // A failure costs a process. An edit that fails as it stands is not worth another.
@@ -125,16 +124,16 @@ private:
     return helped;
   }
 
-  Finding best_;
-  const scenario::Setup &setup_;
+  Failure best_;
+  const executor::Setup &setup_;
   const Keep keep_;
-  scenario::Sandbox sandbox_;
+  executor::Sandbox sandbox_;
   std::size_t failuresLeft_ = 3000;
 };
 
 } // namespace
 
-Finding shrink(Finding finding, const scenario::Setup &setup, Keep keep) {
+Failure shrink(Failure finding, const executor::Setup &setup, Keep keep) {
   return Shrinker(std::move(finding), setup, keep).run();
 }
 

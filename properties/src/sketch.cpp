@@ -8,11 +8,11 @@ namespace tenure::properties {
 using model::Verb;
 
 Sketch::Sketch(const Features &features, std::span<const model::Step> declarations,
-               unsigned threads, Dice &dice)
-    : features_(features), threads_(threads), severalDevices_(features.targets || dice.percent(50)),
-      callSites_(dice.percent(70)) {
+               unsigned threads, Rng &rng)
+    : features_(features), threads_(threads), severalDevices_(features.targets || rng.percent(50)),
+      callSites_(rng.percent(70)) {
   const auto offer = [&](unsigned percent, std::initializer_list<std::pair<Verb, unsigned>> verbs) {
-    if (dice.percent(percent))
+    if (rng.percent(percent))
       for (const auto &[verb, weight] : verbs)
         weights_[static_cast<std::size_t>(verb)] = weight;
   };
@@ -45,9 +45,9 @@ Sketch::Sketch(const Features &features, std::span<const model::Step> declaratio
   for (std::size_t verb = 0; features.basic && verb < weights_.size(); ++verb)
     weights_[verb] *= model::isBasic(static_cast<Verb>(verb)) ? 1U : 0U;
 
-  repeats_ = !features.basic && dice.percent(30);
-  racesAtStart_ = !features.basic && dice.percent(12);
-  racesAtExit_ = !features.basic && dice.percent(12);
+  repeats_ = !features.basic && rng.percent(30);
+  racesAtStart_ = !features.basic && rng.percent(12);
+  racesAtExit_ = !features.basic && rng.percent(12);
 
   using enum model::ObjectKind;
   constexpr auto pool = std::to_array<std::pair<std::string_view, Kind>>({{"C", Context},

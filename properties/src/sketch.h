@@ -9,9 +9,9 @@ namespace tenure::properties {
 class Sketch {
 public:
   Sketch(const Features &features, std::span<const model::Step> declarations, unsigned threads,
-         Dice &dice);
+         Rng &rng);
 
-  scenario::Line draw(Dice &dice) const;
+  scenario::Line draw(Rng &rng) const;
   /// Whether `line`, drawn for another state, still makes sense here.
   bool allows(const scenario::Line &line) const;
   void apply(const scenario::Line &line);
@@ -47,16 +47,16 @@ private:
     bool severalCallers = false;
   };
 
-  Place drawPlace(Dice &dice) const;
-  model::Verb drawVerb(Place place, Dice &dice) const;
-  std::optional<model::Step> drawStep(model::Verb verb, Place place, Dice &dice) const;
-  bool drawWork(model::Step &step, Place place, Dice &dice) const;
-  bool drawSymbol(model::Step &step, Place place, Dice &dice) const;
-  const Object *drawUse(model::Step &step, Kind kind, Place place, Dice &dice,
+  Place drawPlace(Rng &rng) const;
+  model::Verb drawVerb(Place place, Rng &rng) const;
+  std::optional<model::Step> drawStep(model::Verb verb, Place place, Rng &rng) const;
+  bool drawWork(model::Step &step, Place place, Rng &rng) const;
+  bool drawSymbol(model::Step &step, Place place, Rng &rng) const;
+  const Object *drawUse(model::Step &step, Kind kind, Place place, Rng &rng,
                         const Object *beside = nullptr) const;
   bool drawName(model::Step &step, Kind kind, Place place) const;
-  void drawDevice(model::Step &step, const Object &context, Dice &dice) const;
-  std::vector<std::uint8_t> drawDevices(Dice &dice) const;
+  void drawDevice(model::Step &step, const Object &context, Rng &rng) const;
+  std::vector<std::uint8_t> drawDevices(Rng &rng) const;
 
   bool allowsUses(const model::Step &step, Place place) const;
   void applyToObjects(const model::Step &step, Place place);

@@ -11,8 +11,8 @@ namespace tenure::properties {
 namespace {
 
 using checker::Timeline;
+using executor::Moment;
 using mock::Op;
-using scenario::Moment;
 using Position = Timeline::Position;
 
 std::optional<HandleKind> kindMadeBy(Op op) {
@@ -40,7 +40,7 @@ public:
     script_.addTeardown();
     for (Position at = 0; at < moments.size(); ++at)
       moments[at].isCall ? addCall(at, moments[at]) : addStep(at, moments[at].step);
-    if (moments.size() == scenario::Trail::mostMoments)
+    if (moments.size() == executor::RunLog::mostMoments)
       timeline.notes.push_back(
           fmt::format("only the first {} steps and calls were kept", moments.size()));
     if (timeline.rows.size() > mostRows) {
@@ -163,7 +163,7 @@ Timeline timelineOf(const Scenario &scenario, std::span<const Moment> moments) {
 
 Timeline timelineOf(const Report &report) {
   constexpr std::size_t mostScenes = 8;
-  const scenario::Finding &finding = report.finding;
+  const executor::Failure &finding = report.finding;
   Drawing drawing(finding.scenario, finding.moments);
 
   Timeline::Finding shown{

@@ -1,7 +1,7 @@
 // A RapidCheck property for each guarantee: generated cases are clean before all three witnesses,
 // and enough of them put that guarantee to the test.
+#include "tenure/executor/executor.h"
 #include "tenure/properties/generator.h"
-#include "tenure/scenarios/executor.h"
 
 #include <gmock/gmock.h>
 #include <rapidcheck.h>
@@ -49,15 +49,15 @@ class Property : public testing::TestWithParam<std::size_t> {};
 
 TEST_P(Property, Holds) {
   const Guarantee &guarantee = guarantees.at(GetParam());
-  const auto trail = scenario::Trail::create();
-  scenario::Executor executor({}, *trail);
+  const auto log = executor::RunLog::create();
+  executor::Executor executor({}, *log);
   const auto property = [&] {
     const Case generated = *rc::gen::resize(60, cases(guarantee.scope));
     if (!executor.run(generated.scenario, *generated.strategy()))
-      RC_FAIL(trail->finding(generated.scenario).message);
+      RC_FAIL(log->finding(generated.scenario).message);
   };
   // In rounds, until the guarantee has been tested a few times.
-  const std::uint64_t &tested = trail->totals.reached[static_cast<std::size_t>(guarantee.tested)];
+  const std::uint64_t &tested = log->totals.reached[static_cast<std::size_t>(guarantee.tested)];
   rc::detail::TestParams parameters{.seed = 100 * GetParam(), .maxSuccess = 100};
   rc::detail::TestListenerAdapter silent;
   for (int round = 0; round < 30 && tested < 3; ++round, ++parameters.seed) {

@@ -32,7 +32,7 @@ TEST(Search, IsCleanThroughTheSyclInterface) {
 
 TEST(Search, GivesOneResultForOneSeedWithAnyNumberOfJobs) {
   const auto totals = [](std::uint64_t seed, unsigned jobs) {
-    const scenario::Totals all =
+    const executor::Totals all =
         search({.scope = everything, .seed = seed, .cases = 600, .jobs = jobs}, {}).totals;
     return std::tuple(all.steps, all.switches, all.reached);
   };
@@ -47,7 +47,7 @@ TEST(Search, IsCleanWithTheCacheOnOffAndLimited) {
 }
 
 TEST(Search, IsCleanOnRealLibraries) {
-  scenario::Setup setup{.realLibraries = true};
+  executor::Setup setup{.realLibraries = true};
   const ScratchCache scratch(setup);
   const Outcome outcome = search({.scope = everything, .seed = 5, .cases = 200, .jobs = 2}, setup);
   expectClean(outcome);
@@ -57,21 +57,21 @@ TEST(Search, IsCleanOnRealLibraries) {
 }
 
 TEST(Search, ReplaysEachCaseFromItsTextWithTheSameChoices) {
-  const auto trail = scenario::Trail::create();
-  scenario::Executor executor({}, *trail);
+  const auto log = executor::RunLog::create();
+  executor::Executor executor({}, *log);
   for (std::uint64_t number = 0; number < 200; ++number) {
     const Case generated = caseAt(everything, 6, number);
     ASSERT_TRUE(executor.run(generated.scenario, *generated.strategy()));
-    const std::string text = write(trail->finding(generated.scenario).scenario);
+    const std::string text = write(log->finding(generated.scenario).scenario);
     const Scenario saved = scenario::read(text, "saved");
-    scenario::Strategy exact;
+    executor::Strategy exact;
     ASSERT_TRUE(executor.run(saved, exact));
-    ASSERT_EQ(trail->misfits, 0) << text;
-    ASSERT_EQ(write(trail->finding(saved).scenario), text);
+    ASSERT_EQ(log->misfits, 0) << text;
+    ASSERT_EQ(write(log->finding(saved).scenario), text);
   }
 }
 
-void expectLibraryClean(const scenario::Setup &setup) {
+void expectLibraryClean(const executor::Setup &setup) {
   for (const std::string &file : scenarioFiles(std::array<std::string, 1>{"scenarios/library"})) {
     SCOPED_TRACE(file);
     const Outcome outcome = replay(scenario::readFile(file), setup);
@@ -86,7 +86,7 @@ TEST(Library, IsCleanWithTheCacheOnOffAndLimited) {
 }
 
 TEST(Library, IsCleanOnRealLibraries) {
-  scenario::Setup setup{.realLibraries = true};
+  executor::Setup setup{.realLibraries = true};
   const ScratchCache scratch(setup);
   expectLibraryClean(setup);
 }

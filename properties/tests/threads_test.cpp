@@ -1,7 +1,7 @@
 // The scheduler, the explorer and the shrinker, on a subject with quirks.
+#include "tenure/executor/sandbox.h"
 #include "tenure/properties/explorer.h"
 #include "tenure/properties/report.h"
-#include "tenure/scenarios/sandbox.h"
 
 #include <gmock/gmock.h>
 
@@ -26,7 +26,7 @@ Scenario twoLaunches(std::string_view choices = "") {
                    .append("thread\nlaunch K on R\nend"));
 }
 
-scenario::Setup quirky(const char *quirk) {
+executor::Setup quirky(const char *quirk) {
   setenv("QUIRK", quirk, 1);
   return {.subject = TENURE_QUIRKY_SUBJECT};
 }
@@ -71,13 +71,13 @@ TEST(Scheduler, HidesNoRaceFromThreadSanitizerAndShowsItNoOther) {
 }
 
 TEST(Sandbox, EndsAStepThatNeverReturns) {
-  scenario::Sandbox sandbox;
-  const auto work = [](scenario::Executor &executor, scenario::Trail &) {
-    scenario::Strategy exact;
+  executor::Sandbox sandbox;
+  const auto work = [](executor::Executor &executor, executor::RunLog &) {
+    executor::Strategy exact;
     executor.run(twoLaunches(), exact);
   };
   sandbox.run(quirky("sleep"), work, std::chrono::milliseconds(300));
-  ASSERT_TRUE(sandbox.trail().hasFinding());
+  ASSERT_TRUE(sandbox.log().hasFinding());
   EXPECT_EQ(sandbox.finding(twoLaunches()).rule, model::Rule::Hang);
 }
 
@@ -101,7 +101,7 @@ TEST(Shrinker, KeepsTheOneSwitchThatARaceNeeds) {
   EXPECT_EQ(ruleOf(replay(shrunk.without(mock::Topic::Switch), quirky("lost-update"))), "clean");
 }
 
-TEST(Finding, ThatDoesNotRepeatSaysSo) {
+TEST(Failure, ThatDoesNotRepeatSaysSo) {
   const std::string file = TempDir() + "tenure-quirk-" + std::to_string(getpid());
   std::ofstream(file) << "crash once";
   setenv("QUIRK_FILE", file.c_str(), 1);
@@ -142,16 +142,16 @@ TEST(Explorer, RefutesAnExpectationThatHoldsUnderSomeSchedules) {
 /// runs.
 std::pair<std::set<std::multiset<std::pair<model::Index, std::string>>>, std::uint64_t>
 behaviours(const Scenario &scenario, Explorer::Options options) {
-  const auto trail = scenario::Trail::create();
-  scenario::Executor executor({.narrate = true}, *trail);
+  const auto log = executor::RunLog::create();
+  executor::Executor executor({.narrate = true}, *log);
   Explorer explorer(options);
   std::set<std::multiset<std::pair<model::Index, std::string>>> seen;
   do {
     EXPECT_TRUE(executor.run(scenario, explorer));
-    const auto notes = trail->finding(scenario).notes;
+    const auto notes = log->finding(scenario).notes;
     seen.emplace(notes.begin(), notes.end());
   } while (explorer.next());
-  return {seen, trail->totals.cases};
+  return {seen, log->totals.cases};
 }
 
 TEST(Explorer, SeesWithItsReductionAllThatPlainEnumerationSees) {

@@ -32,9 +32,9 @@ struct Arguments {
   std::string report, perfetto;
 };
 
-scenario::Setup setupFor(const Arguments &arguments);
+executor::Setup setupFor(const Arguments &arguments);
 /// Reads a scenario that the subject can run, or throws a `Mistake`.
-scenario::Scenario readFor(const scenario::Setup &setup, const std::string &file);
+scenario::Scenario readFor(const executor::Setup &setup, const std::string &file);
 
 Exit fuzz(const Arguments &arguments);
 Exit merge(const Arguments &arguments);

@@ -18,14 +18,14 @@ public:
   explicit Fuzzer(const Arguments &arguments)
       : arguments_(arguments), setup_(setupFor(arguments)), results_(arguments) {
     search_ = {
-        .scope = {arguments.threads, arguments.faults, {}, {}, scenario::loadSubject(setup_)},
+        .scope = {arguments.threads, arguments.faults, {}, {}, executor::loadSubject(setup_)},
         .cases = arguments.cases.value_or(UINT64_MAX),
         .jobs = arguments.jobs,
         .shard = arguments.shard.value_or(properties::Shard())};
     if (const char *policy = std::getenv("TENURE_CACHE"); policy != nullptr && *policy != '\0')
       search_.scope.cacheLimit = std::min<std::size_t>(setup_.settings.cache.limit, model::noLimit);
     if (!arguments.time && !arguments.cases && !arguments.realLibraries && !setup_.gpu &&
-        search_.scope.repertoire == scenario::Repertoire::Everything)
+        search_.scope.repertoire == executor::Repertoire::Everything)
       plan_ = {{false, Seconds(20)}, {true, Seconds(10)}};
     else
       plan_ = {{setup_.realLibraries, arguments.time || !arguments.cases
@@ -127,7 +127,7 @@ private:
   }
 
   /// Whether `finding` is the first with its symptom.
-  bool isNew(const scenario::Finding &finding) {
+  bool isNew(const executor::Failure &finding) {
     std::string symptom = properties::symptomOf(finding);
     if (std::ranges::count(record_.symptoms, symptom) != 0)
       return false;
@@ -135,7 +135,7 @@ private:
     return true;
   }
 
-  void found(const scenario::Finding &finding, const std::function<properties::Report()> &shrink) {
+  void found(const executor::Failure &finding, const std::function<properties::Report()> &shrink) {
     if (!isNew(finding))
       return;
     const Outcome shrunk = withKind({.report = shrink()});
@@ -151,7 +151,7 @@ private:
   void searchPhase() {
     const Phase &phase = plan_[record_.phases.size() - 1];
     const ShardRecord::Phase before = record_.phases.back();
-    const scenario::Totals totalsBefore = record_.totals;
+    const executor::Totals totalsBefore = record_.totals;
     const auto reach = [&](const Outcome &sofar) {
       record_.phases.back() = {sofar.done, before.cases + sofar.totals.cases,
                                before.seconds + sofar.elapsed.count()};
@@ -235,7 +235,7 @@ private:
   static constexpr Seconds betweenRecords{0.25};
 
   const Arguments &arguments_;
-  scenario::Setup setup_;
+  executor::Setup setup_;
   properties::Search search_;
   std::vector<Phase> plan_;
   ShardRecord record_;

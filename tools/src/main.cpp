@@ -206,7 +206,7 @@ int attempt(Exit (*command)(const Arguments &), const Arguments &arguments) {
     if ((std::fflush(stdout) != 0 || std::ferror(stdout) != 0) && status == Clean)
       throw std::system_error(errno, std::generic_category(), "cannot write the result");
     return status;
-  } catch (const scenario::Inconclusive &cause) {
+  } catch (const executor::Inconclusive &cause) {
     return stopped(Inconclusive, "tenure: inconclusive: ", cause);
   } catch (const model::Mistake &mistake) {
     return stopped(BadInput, "", mistake);

@@ -57,7 +57,7 @@ bool Results::add(const properties::Outcome &outcome, const std::string &file) {
     return true;
   }
   const properties::Report &report = *outcome.report;
-  const scenario::Finding &finding = report.finding;
+  const executor::Failure &finding = report.finding;
   fmt::print(stderr, "{}", finding.output);
   std::optional<std::string> path = file;
   try {

@@ -31,7 +31,7 @@ public:
   /// How many cases, steps and findings there were.
   std::string tally() const;
 
-  scenario::Totals totals;
+  executor::Totals totals;
   properties::Seconds elapsed{};
 
 private:

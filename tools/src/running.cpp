@@ -6,8 +6,8 @@
 namespace tenure::tool {
 using properties::Seconds;
 
-scenario::Setup setupFor(const Arguments &arguments) {
-  scenario::Setup setup{.subject = arguments.subject,
+executor::Setup setupFor(const Arguments &arguments) {
+  executor::Setup setup{.subject = arguments.subject,
                         .realLibraries = arguments.realLibraries,
                         .settings = Settings::fromEnvironment(),
                         .freeThreads = arguments.freeThreads};
@@ -18,7 +18,7 @@ scenario::Setup setupFor(const Arguments &arguments) {
   return setup;
 }
 
-scenario::Scenario readFor(const scenario::Setup &setup, const std::string &file) {
+scenario::Scenario readFor(const executor::Setup &setup, const std::string &file) {
   scenario::Scenario steps = scenario::readFile(file);
   if (const std::optional<std::string> why = objection(steps, setup))
     throw model::Mistake(file + ":" + *why);
@@ -26,7 +26,7 @@ scenario::Scenario readFor(const scenario::Setup &setup, const std::string &file
 }
 
 Exit replay(const Arguments &arguments) {
-  scenario::Setup setup = setupFor(arguments);
+  executor::Setup setup = setupFor(arguments);
   const properties::ScratchCache scratch(setup);
   const std::vector<std::string> files = properties::scenarioFiles(arguments.files);
   // All are read first, so that a mistake in the last costs no time.
@@ -49,7 +49,7 @@ Exit replay(const Arguments &arguments) {
 }
 
 Exit explore(const Arguments &arguments) {
-  scenario::Setup setup = setupFor(arguments);
+  executor::Setup setup = setupFor(arguments);
   const properties::ScratchCache scratch(setup);
   properties::Exploration exploration = arguments.exploration;
   exploration.time = Seconds(arguments.time.value_or(exploration.time.count()));

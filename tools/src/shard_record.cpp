@@ -12,7 +12,7 @@ constexpr int version = 1;
 
 } // namespace
 
-Json situationsOf(const scenario::Totals &totals) {
+Json situationsOf(const executor::Totals &totals) {
   Json reached;
   for (std::size_t i = 0; i < model::situationNames.size(); ++i)
     reached[std::string(model::situationNames[i])] = totals.reached[i];

@@ -22,7 +22,7 @@ struct ShardRecord {
   bool finished = false;
   /// The last is the one under way.
   std::vector<Phase> phases{1};
-  scenario::Totals totals;
+  executor::Totals totals;
   /// Those that need no further example.
   std::vector<std::string> symptoms;
   Json findings = Json::array();
@@ -35,6 +35,6 @@ struct ShardRecord {
 };
 
 /// How many cases reached each rare situation, by its name.
-Json situationsOf(const scenario::Totals &totals);
+Json situationsOf(const executor::Totals &totals);
 
 } // namespace tenure::tool

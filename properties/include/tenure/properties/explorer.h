@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tenure/scenarios/strategy.h"
+#include "tenure/executor/strategy.h"
 
 #include <unordered_map>
 
@@ -15,7 +15,7 @@ namespace tenure::properties {
 /// The reduction is from their "Partial-order reduction for context-bounded state exploration": two
 /// runs that did the same things to each object in the same order are in the same state, so a run
 /// branches no further once it meets a state that was left with at least as much of the bound.
-class Explorer final : public scenario::Strategy {
+class Explorer final : public executor::Strategy {
 public:
   struct Options {
     unsigned bound = 2;

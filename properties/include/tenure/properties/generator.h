@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tenure/scenarios/strategy.h"
+#include "tenure/executor/strategy.h"
 
 #include <rapidcheck/Gen.h>
 
@@ -16,7 +16,7 @@ struct Scope {
   std::optional<std::uint32_t> cacheLimit;
   /// If set, the libraries come from this seed, so that many cases can share one compilation.
   std::optional<std::uint64_t> librarySeed;
-  scenario::Repertoire repertoire = scenario::Repertoire::Everything;
+  executor::Repertoire repertoire = executor::Repertoire::Everything;
 };
 
 /// A scenario, and the seed of the answers to its questions.
@@ -25,7 +25,7 @@ struct Case {
   std::uint64_t seed = 0;
   bool faults = false;
 
-  std::unique_ptr<scenario::Strategy> strategy() const;
+  std::unique_ptr<executor::Strategy> strategy() const;
 };
 
 /// How RapidCheck prints a counterexample.

@@ -1,8 +1,8 @@
 // What the `tenure` commands do: search, replay and explore.
 #pragma once
 
+#include "tenure/executor/executor.h"
 #include "tenure/properties/generator.h"
-#include "tenure/scenarios/executor.h"
 
 #include <chrono>
 #include <functional>
@@ -12,7 +12,7 @@ namespace tenure::properties {
 using Seconds = std::chrono::duration<double>;
 
 struct Report {
-  scenario::Finding finding;
+  executor::Failure finding;
   /// How many steps it had before shrinking; 0 if it was not shrunk.
   std::size_t shrunkFrom = 0;
   /// False if replaying it did not break the same rule.
@@ -28,7 +28,7 @@ struct Report {
 };
 
 struct Outcome {
-  scenario::Totals totals;
+  executor::Totals totals;
   std::optional<Report> report;
   /// How long it ran before any shrinking.
   Seconds elapsed{};
@@ -39,7 +39,7 @@ struct Outcome {
   /// Of `replay`: the line of the first step whose `with` lines no longer fit.
   std::optional<std::uint32_t> misfit;
   /// Of a `replay` without a finding: what happened.
-  std::vector<scenario::Moment> moments = {};
+  std::vector<executor::Moment> moments = {};
 };
 
 /// One of `count` parts of a seed's cases, from 1. The parts do not overlap.
@@ -62,19 +62,19 @@ struct Search {
   std::function<void(const Outcome &)> progress;
   /// If set, the search goes on past its findings, and gives each to this in the order of their
   /// cases. `shrink` makes its report, which takes a while.
-  std::function<void(const scenario::Finding &, const std::function<Report()> &shrink)> found;
+  std::function<void(const executor::Failure &, const std::function<Report()> &shrink)> found;
 };
 
 /// Unless it goes on, stops at the finding with the lowest case number, however many jobs there
 /// are.
-Outcome search(const Search &search, const scenario::Setup &setup);
+Outcome search(const Search &search, const executor::Setup &setup);
 
 /// Tells findings of one bug from those of another, as far as that can be done: it is the symptom
 /// of the smallest part of the scenario that breaks any rule. This shrinks, and so takes a while.
-std::string kindOf(const Report &report, scenario::Setup setup);
+std::string kindOf(const Report &report, executor::Setup setup);
 
 /// Runs `scenario` as written. If its `with` lines do not fit, also searches near them.
-Outcome replay(const Scenario &scenario, const scenario::Setup &setup);
+Outcome replay(const Scenario &scenario, const executor::Setup &setup);
 
 struct Exploration {
   unsigned bound = 2;
@@ -84,6 +84,6 @@ struct Exploration {
 
 /// Keeps the scenario's own `with` lines, except for its switches.
 Outcome explore(const Scenario &scenario, const Exploration &exploration,
-                const scenario::Setup &setup);
+                const executor::Setup &setup);
 
 } // namespace tenure::properties

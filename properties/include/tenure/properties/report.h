@@ -9,13 +9,13 @@ namespace tenure::properties {
 
 /// The step that is blamed, and the latest that had a choice or an effect, with what those were.
 using Story = std::map<model::Index, std::vector<std::string>>;
-Story storyOf(const scenario::Finding &finding, std::size_t mostSteps);
+Story storyOf(const executor::Failure &finding, std::size_t mostSteps);
 
 /// The rule and the message, then the steps that tell the story, by their line numbers.
 std::string describe(const Report &report);
 
 /// The rule and the message, less the names and numbers that differ between examples of one bug.
-std::string symptomOf(const scenario::Finding &finding);
+std::string symptomOf(const executor::Failure &finding);
 
 /// Makes the folders too. If this throws, or the process is killed, the file is as it was.
 void writeWhole(const std::filesystem::path &path, std::string_view text);
@@ -30,7 +30,7 @@ std::vector<std::string> scenarioFiles(std::span<const std::string> paths);
 /// this object.
 class ScratchCache {
 public:
-  explicit ScratchCache(scenario::Setup &setup);
+  explicit ScratchCache(executor::Setup &setup);
   ScratchCache(const ScratchCache &) = delete;
   ScratchCache &operator=(const ScratchCache &) = delete;
   ~ScratchCache();

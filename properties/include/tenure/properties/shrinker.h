@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tenure/scenarios/executor.h"
+#include "tenure/executor/executor.h"
 
 namespace tenure::properties {
 
@@ -9,7 +9,7 @@ enum class Keep : std::uint8_t { TheRule, AnyRule };
 
 /// Cuts steps, threads, switches, faults and reuse from a finding for as long as the same rule
 /// stays broken, within a fixed number of tries.
-scenario::Finding shrink(scenario::Finding finding, const scenario::Setup &setup,
+executor::Failure shrink(executor::Failure finding, const executor::Setup &setup,
                          Keep keep = Keep::TheRule);
 
 } // namespace tenure::properties

@@ -1,0 +1,69 @@
+#pragma once
+
+#include "tenure/runtime.h"
+
+namespace tenure::executor {
+
+/// The runtime under test, as the executor drives it. It lives in a shared library of its own,
+/// compiled with scheduling points, so that a patched runtime can take its place.
+///
+/// This interface changes with the harness: build both from one source tree.
+class Subject {
+public:
+  /// A handle of any kind. Only the subject may let go of one, through `drop`.
+  using Object = std::shared_ptr<void>;
+
+  virtual ~Subject() = default;
+
+  virtual void registerLibrary(const void *start, std::size_t size) = 0;
+  virtual void unregisterLibrary(const void *start) = 0;
+  virtual std::optional<LibraryId> library(const void *start) = 0;
+  virtual Object callSite(std::string_view kernel, LibraryId library) = 0;
+
+  virtual Object context(std::span<const std::size_t> devices) = 0;
+  virtual ContextId idOf(const Object &context) = 0;
+  virtual std::pair<ContextHandle, DeviceHandle> native(const Object &context,
+                                                        std::size_t device) = 0;
+  virtual Object queue(const Object &context, std::size_t device) = 0;
+
+  virtual void launch(const Object &queue, const Object &site, const Launch &launch) = 0;
+  virtual void launchKernel(const Object &queue, const Object &kernel, const Launch &launch) = 0;
+  virtual void write(const Object &queue, Global global, const std::uint32_t &value) = 0;
+  virtual void read(const Object &queue, Global global, std::uint32_t &value) = 0;
+  virtual void wait(const Object &queue) = 0;
+
+  virtual void *allocate(const Object &context, MemoryKind kind, std::size_t size,
+                         std::size_t device) = 0;
+  virtual void free(const Object &context, void *memory) = 0;
+  virtual void fill(const Object &queue, void *to, std::uint32_t pattern, std::size_t size) = 0;
+  virtual void copyMemory(const Object &queue, void *to, const void *from, std::size_t size) = 0;
+  virtual void call(const Object &queue, std::function<void()> callback) = 0;
+
+  /// The work queued so far. It holds the queue.
+  virtual Object event(const Object &queue) = 0;
+  /// A failed assert may stay with the queue.
+  virtual void waitForEvent(const Object &event) = 0;
+  virtual bool finished(const Object &event) = 0;
+  virtual void await(const Object &queue, const Object &event) = 0;
+
+  virtual Object bundle(const Object &context, const Object &site, std::size_t device) = 0;
+  virtual Object compile(const Object &context, const Source &source, std::size_t device) = 0;
+  virtual Object build(const Object &bundle) = 0;
+  virtual Object link(std::span<const Object *const> bundles) = 0;
+  virtual Object kernel(const Object &bundle, std::string_view name) = 0;
+  virtual Object adopt(const Object &context, const NativeKernel &kernel, std::size_t device) = 0;
+
+  /// As SYCL's do, which can be asked for it.
+  virtual bool kernelsHoldTheirContext() const { return false; }
+
+  virtual Object copy(const Object &object) = 0;
+  virtual void drop(Object &object) = 0;
+  virtual void shutDown() = 0;
+  virtual Snapshot snapshot() = 0;
+};
+
+} // namespace tenure::executor
+
+/// What a subject's library defines. While the result lives, the C entry points lead to it.
+extern "C" TENURE_API tenure::executor::Subject *
+tenureMakeSubject(const tenure::Runtime::Options &options);

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "tenure/mock/ledger.h"
+#include "tenure/models/observation.h"
+#include "tenure/settings.h"
+#include "tenure/snapshot.h"
+
+#include <map>
+
+namespace tenure::executor {
+
+/// The third witness: reads the subject's snapshot between steps, and finds a dangling entry at the
+/// step that leaves it, before anything uses it.
+class Audit {
+public:
+  Audit(const model::Script &script, const mock::Ledger &ledger, CachePolicy cache);
+
+  const std::string &linkName(model::Index symbol) const { return linkNames_[symbol]; }
+  void made(ContextId id, model::Index context) { contexts_[id] = context; }
+  void loaded(LibraryId id, model::Index library) { libraries_[id] = library; }
+
+  /// Throws a `Violation` if the snapshot contradicts itself or the ledger. Otherwise fills in what
+  /// the model is to check.
+  void take(const Snapshot &snapshot, model::Census &census) const;
+  /// The part of that which needs only the snapshot's images, contexts and programs.
+  void checkPrograms(const Snapshot &snapshot) const;
+
+private:
+  void checkWarmKernels(const Snapshot &snapshot) const;
+  std::string contextName(ContextId id) const;
+  model::Index symbolOf(const Snapshot::Symbol &symbol) const;
+
+  const model::Script &script_;
+  const mock::Ledger &ledger_;
+  CachePolicy cache_;
+  std::vector<std::string> linkNames_;
+  std::unordered_map<std::string_view, model::Index> symbols_;
+  std::map<ContextId, model::Index> contexts_;
+  std::map<LibraryId, model::Index> libraries_;
+};
+
+} // namespace tenure::executor

@@ -1,0 +1,175 @@
+#include "case.h"
+
+#include "gpu/devices.h"
+#include "threads/hooks.h"
+#include "threads/sanitizers.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace tenure::executor {
+namespace {
+
+model::Script withTeardown(const Scenario &scenario) {
+  model::Script script = scenario.resolve();
+  script.addTeardown();
+  return script;
+}
+
+CachePolicy policyOf(const model::Script &script, const ExecutorState &state) {
+  if (!script.cacheLimit)
+    return state.foreign ? CachePolicy() : state.setup.settings.cache;
+  return {*script.cacheLimit == model::noLimit ? CachePolicy::unlimited : *script.cacheLimit};
+}
+
+} // namespace
+
+Case::Case(ExecutorState &state, const Scenario &scenario, Strategy &strategy)
+    : state_(state), script_(withTeardown(scenario)), cache_(policyOf(script_, state)),
+      seen_(script_.actions.size()),
+      choices_(scenario, strategy, state.scheduler, state.log, reached_),
+      devices_(state.setup.gpu ? devicesOnGpu(state, choices_, script_.capacity)
+                               : mock::Mock::create({&choices_, script_.capacity})),
+      faults_(*devices_, choices_),
+      ledger_(faults_, [&state](const model::Violation &violation) { state.found(violation); }),
+      gate_(ledger_, state, script_, choices_, seen_),
+      judge_(script_, seen_,
+             static_cast<std::uint32_t>(std::min<std::size_t>(cache_.limit, model::noLimit)),
+             reached_),
+      audit_(script_, ledger_, cache_),
+      // A scenario that sets no policy counts its programs for the default one.
+      expectations_(script_, seen_, *devices_, ledger_,
+                    script_.cacheLimit || cache_.limit == CachePolicy::unlimited) {
+  installHooks();
+  if (!state.claims(TENURE_BUILDS_ONCE))
+    judge_.forgetCache();
+  // Making the subject belongs to no line, so chance has no part in it, as in the teardown.
+  choices_.enter(static_cast<Index>(script_.actions.size() - 1));
+  interpreter_.emplace(
+      StepInterpreter::Parts{state, script_, seen_, choices_, faults_, gate_, audit_}, cache_);
+}
+
+void Case::installHooks() {
+  const auto fatal = [this](const model::Violation &violation) { state_.fatal(violation); };
+  const auto failsAllocation = [this] {
+    const bool fails = !state_.foreign && faults_.failsAllocation();
+    seen_[choices_.step()].faults += fails ? 1 : 0;
+    return fails;
+  };
+  state_.scheduler.begin({&choices_, fatal, [this](unsigned thread) { return describe(thread); }});
+  state_.heap.begin(!sanitizers::hasAddressSanitizer() || choices_.mayReuse());
+  hooks() = {&state_.scheduler, &state_.heap, &choices_, failsAllocation, fatal};
+}
+
+std::string Case::describe(unsigned thread) const {
+  const std::string step = scenario::write(script_.actions[choices_.step(thread)].step);
+  return thread == Scheduler::mainThread ? fmt::format("'{}'", step)
+                                         : fmt::format("thread {} in '{}'", thread + 1, step);
+}
+
+void Case::run() {
+  const auto size = static_cast<Index>(script_.actions.size());
+  for (Index begin = 0, end = 0; begin < size; begin = end) {
+    const std::uint32_t block = script_.actions[begin].block;
+    for (end = begin + 1; block != 0 && end < size && script_.actions[end].block == block;)
+      ++end;
+    if (block == 0)
+      interpreter_->perform(begin);
+    else
+      runBlock(begin, end);
+    // After a finding the steps go on unjudged, so that everything is unloaded and released.
+    if (!state_.log.hasFinding())
+      witness(begin, end);
+  }
+  interpreter_.reset();
+  devices_->finishWork(); // After a failed shutdown, so that its host callbacks are released.
+  if (!state_.foreign || state_.foreign->calls().reset != nullptr)
+    ledger_.close();
+  state_.pages.clear();
+  state_.log.totals.handOffs += state_.scheduler.handOffs();
+  choices_.countMisfits(state_.setup);
+  for (std::size_t i = 0; i < reached_.bits.size(); ++i)
+    state_.log.totals.reached[i] += reached_.bits[i] ? 1U : 0U;
+}
+
+void Case::runBlock(Index begin, Index end) {
+  Scheduler &scheduler = state_.scheduler;
+  std::array<Index, limits::threads> first{};
+  std::uint64_t threads = 0;
+  bool exits = false;
+  for (Index step = end; step-- > begin;) {
+    const unsigned thread = script_.actions[step].thread - 1U;
+    first[thread] = step;
+    threads |= 1ULL << thread;
+    exits = exits || script_.actions[step].step.verb == model::Verb::Exit;
+  }
+  const std::size_t sleeps = scheduler.sleeps();
+  interpreter_->lend(begin, end);
+  choices_.enter(begin);
+  scheduler.runBlock(threads, [&](unsigned thread) {
+    for (Index step = first[thread]; step < end && script_.actions[step].thread == thread + 1;
+         ++step) {
+      if (step != first[thread])
+        scheduler.point(Op::End, &first[thread]);
+      interpreter_->perform(step);
+    }
+  });
+  // Short of an exit, a build is all that the runtime sleeps for.
+  reached_.mark(model::Situation::ThreadWaitsForBuild, !exits && scheduler.sleeps() != sleeps);
+  state_.log.enter(end - 1);
+}
+
+void Case::witness(Index begin, Index end) {
+  const model::Verb verb = script_.actions[begin].step.verb;
+  if (state_.foreign)
+    overlook(std::span(seen_).subspan(begin, end - begin));
+  try {
+    if (end - begin > 1 || !(model::isDeclaration(verb) || model::isExpectation(verb))) {
+      if (const auto violation = judge_.steps(begin, end))
+        throw model::Violation(*violation);
+      takeCensus(end == script_.actions.size());
+    }
+    if (!(state_.setup.expectOnlyWithoutFaults && choices_.improvisedFault()))
+      expectations_.check(begin, end);
+  } catch (const model::Violation &violation) {
+    state_.found(violation);
+  } catch (const model::TooManyOrders &cause) {
+    throw Inconclusive(cause.what());
+  }
+}
+
+void Case::overlook(std::span<model::Observation> round) {
+  afterFault_ = afterFault_ || std::ranges::any_of(round, &model::Observation::faults);
+  if (afterFault_)
+    judge_.forgetCache();
+  for (model::Observation &seen : round)
+    state_.foreign->overlook(seen, afterFault_);
+}
+
+/// A census reads everything that is alive. It follows every step while that is little, and else
+/// comes as often as keeps the time linear in the steps.
+void Case::takeCensus(bool last) {
+  constexpr std::size_t little = 256;
+  constexpr std::size_t earnedByStep = 2;
+  if (censusCost_ > little && ++stepsSinceCensus_ * earnedByStep < censusCost_ && !last)
+    return;
+  stepsSinceCensus_ = 0;
+  const Snapshot snapshot = interpreter_->snapshot();
+  censusCost_ = script_.symbols.size() + script_.libraries.size() + snapshot.definitions.size() +
+                snapshot.contexts.size() + snapshot.warmKernels.size() + judge_.size();
+  if (state_.foreign) {
+    audit_.checkPrograms(snapshot);
+    if (afterFault_ || !state_.claims(TENURE_RELEASES_AT_ONCE))
+      return;
+    census_ = {.programs = ledger_.livePrograms(), .onlyPrograms = true};
+  } else {
+    audit_.take(snapshot, census_);
+  }
+  census_.reports = interpreter_->reports();
+  census_.nativeContexts = gate_.liveContexts();
+  if (const auto violation = judge_.census(census_))
+    throw model::Violation(*violation);
+}
+
+} // namespace tenure::executor

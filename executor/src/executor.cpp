@@ -1,0 +1,102 @@
+#include "tenure/executor/executor.h"
+
+#include "case.h"
+#include "own_process.h"
+#include "tenure/executor/prebuilt.h"
+#include "threads/side.h"
+
+#include <fmt/core.h>
+
+#include <dlfcn.h>
+#include <filesystem>
+
+namespace tenure::executor {
+namespace {
+
+void *open(const Setup &setup) {
+  const std::filesystem::path path = setup.subject.empty()
+                                         ? libraryFolder() / "libtenure-subject.so"
+                                         : std::filesystem::absolute(setup.subject);
+  // Global, because compiled libraries find the C entry points there.
+  void *library = dlopen(path.c_str(), RTLD_NOW | RTLD_GLOBAL);
+  if (library == nullptr)
+    throw Error(Errc::Unavailable, fmt::format("cannot load the subject: {}", dlerror()));
+  return library;
+}
+
+auto factoryIn(void *library) {
+  return reinterpret_cast<decltype(&tenureMakeSubject)>(dlsym(library, "tenureMakeSubject"));
+}
+
+std::optional<Foreign> foreignOf(const Setup &setup) {
+  void *library = open(setup);
+  std::optional<Foreign> foreign = Foreign::in(library);
+  if (!foreign && factoryIn(library) == nullptr)
+    throw Error(Errc::Unavailable,
+                fmt::format("{} is no subject: it does not define tenureSubject", setup.subject));
+  if (foreign && (setup.gpu || setup.realLibraries))
+    throw Error(Errc::Unsupported, "this subject runs only on the mock, with light libraries");
+  return foreign;
+}
+
+} // namespace
+
+Repertoire loadSubject(const Setup &setup) {
+  const std::optional<Foreign> foreign = foreignOf(setup);
+  if (!foreign)
+    return Repertoire::Everything;
+  return foreign->claims(TENURE_SHARED_NAMES) ? Repertoire::Basics
+                                              : Repertoire::BasicsWithUniqueNames;
+}
+
+std::optional<std::string> objection(const Scenario &scenario, const Setup &setup) {
+  const std::optional<Foreign> foreign = foreignOf(setup);
+  return foreign ? foreign->objection(scenario) : std::nullopt;
+}
+
+ExecutorState::ExecutorState(const Setup &setup, RunLog &log, Executor::OnFinding onFinding)
+    : setup(setup), log(log), onFinding(onFinding), foreign(foreignOf(setup)),
+      makeSubject(factoryIn(open(setup))), builder(setup.realLibraries, setup.settings, log),
+      scheduler(setup.freeThreads),
+      pages([this](const model::Violation &violation) { fatal(violation); }) {}
+
+void ExecutorState::found(const model::Violation &violation) {
+  log.found(violation);
+  if (onFinding != nullptr)
+    onFinding();
+}
+
+void ExecutorState::fatal(const model::Violation &violation) {
+  found(violation);
+  fmt::print(stderr, "{}: {}\n", id(violation.rule), violation.message);
+  std::abort();
+}
+
+void ExecutorState::giveUp(std::string_view why) {
+  log.giveUp(why, false);
+  fatal({model::Rule::Crash, std::string(why), {}});
+}
+
+Executor::Executor(const Setup &setup, RunLog &log, OnFinding onFinding)
+    : state_(std::make_unique<ExecutorState>(setup, log, onFinding)) {}
+
+Executor::~Executor() = default;
+
+bool Executor::run(const Scenario &scenario, Strategy &strategy) {
+  const On side(Side::Harness);
+  RunLog &log = state_->log;
+  log.beginCase();
+  ++log.totals.cases;
+  log.totals.steps += scenario.lines.size();
+  const std::optional<Foreign> &foreign = state_->foreign;
+  if (const auto why = foreign ? foreign->objection(scenario) : std::nullopt)
+    throw Error(Errc::Unsupported, "line " + *why);
+  const auto runCase = [&](Strategy &chooser) { Case(*state_, scenario, chooser).run(); };
+  if (foreign && foreign->calls().reset == nullptr)
+    runInOwnProcess(*state_, strategy, runCase);
+  else
+    runCase(strategy);
+  return !log.hasFinding();
+}
+
+} // namespace tenure::executor

@@ -1,0 +1,76 @@
+// The `fork` step: a real child process, which tries what it has inherited, and exits.
+#include "step_interpreter.h"
+
+#include "threads/side.h"
+
+#include <fmt/core.h>
+
+#include <csignal>
+#include <cstring>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+namespace tenure::executor {
+
+using model::ObjectKind;
+using model::Rule;
+
+void StepInterpreter::fork(Index step) {
+  const pid_t child = ::fork();
+  if (child < 0)
+    parts_.state.giveUp(fmt::format("cannot fork: {}", std::strerror(errno)));
+  if (child == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    liveAsChild(step);
+    syscall(SYS_exit_group, 0); // TSan's `_exit` refuses a thread that is hidden from it.
+  }
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  }
+  // The run log is shared, so a finding of the child's own comes first.
+  if (status != 0 || parts_.state.log.hasFinding())
+    parts_.state.found({Rule::Crash, "the forked child did not exit cleanly", step});
+  parts_.state.log.enter(step);
+}
+
+void StepInterpreter::liveAsChild(Index step) {
+  parts_.gate.forked(step);
+  // Chance has no part in the teardown, nor in this: the parent would not learn of the choices.
+  parts_.choices.enter(static_cast<Index>(parts_.script.actions.size() - 1));
+  parts_.state.log.enter(step);
+  parts_.faults.recover();
+  for (Index made = 0; made < step; ++made) {
+    const model::Action &maker = parts_.script.actions[made];
+    const Object &object = objects_[made];
+    const auto mustFail = [&](const auto &use) {
+      try {
+        inSubject(use);
+      } catch (const Error &) {
+        return;
+      }
+      parts_.state.fatal(
+          {Rule::AfterFork, fmt::format("the child got no error from {}", maker.step.made), step});
+    };
+    if (!object)
+      continue;
+    if (maker.made == ObjectKind::Context)
+      mustFail([&] { subject_->queue(object, maker.device); });
+    else if (maker.made == ObjectKind::Queue)
+      mustFail([&] { subject_->wait(object); });
+    else if (maker.made == ObjectKind::Event)
+      mustFail([&] { subject_->waitForEvent(object); });
+    else if (maker.made == ObjectKind::ObjectBundle)
+      mustFail([&] { subject_->build(object); });
+    else if (maker.made == ObjectKind::Memory) // As a static's destructor would.
+      inSubject([&] { subject_->free(object, memory_.at(made).address); });
+  }
+  inSubject([&] { subject_->shutDown(); });
+  for (Index library = 0; library < loaded_.size(); ++library)
+    if (loaded_[library].open)
+      libraries_->close(library);
+  dropEverything();
+}
+
+} // namespace tenure::executor

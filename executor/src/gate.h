@@ -1,0 +1,69 @@
+#pragma once
+
+#include "choice_recorder.h"
+#include "executor_state.h"
+#include "narrator.h"
+#include "tenure/mock/ledger.h"
+#include "tenure/models/observation.h"
+
+#include <map>
+
+namespace tenure::executor {
+
+/// Holds the modelled lock of the dynamic loader. The real one must never be wanted without it, or
+/// a thread would block in the C library with the baton.
+class LoaderLock {
+public:
+  explicit LoaderLock(Scheduler &scheduler);
+  LoaderLock(const LoaderLock &) = delete;
+  LoaderLock &operator=(const LoaderLock &) = delete;
+  ~LoaderLock();
+
+private:
+  Scheduler &scheduler_;
+};
+
+/// Where the subject's calls leave it: the first layer of its `Offload`, and its toolchain. Each
+/// call is a scheduling point, and is counted for the step that makes it.
+class Gate final : public mock::Layer, public Toolchain {
+public:
+  Gate(mock::Ledger &ledger, ExecutorState &state, const model::Script &script,
+       ChoiceRecorder &choices, std::span<model::Observation> seen);
+
+  DeviceObject compile(const Source &source, const Target &target) override;
+  std::string link(std::span<const std::string> objects, const Target &target) override;
+
+  /// The subject is about to run code that is not its own, which `what` names.
+  void checkNoLockHeld(std::string_view what) const;
+  /// How many programs and allocations the subject has freed in the context that step `context`
+  /// made.
+  std::uint64_t frees(Index context) const;
+  /// The scenario, and not the subject, has freed one.
+  void discountFree(Index context) { ++frees_.at(context).notTheSubjects; }
+
+  std::size_t liveContexts() const { return liveContexts_; }
+  /// This is a forked child, which step `step` made. It may make no call.
+  void forked(Index step) { forkedAt_ = step; }
+
+private:
+  Status around(mock::Call &call, const Next &next) override;
+  bool takesLoaderLock(Op op);
+  void observe(const mock::Call &call, Status status);
+  template <class Tool> auto useTool(const Tool &tool);
+
+  struct Frees {
+    std::shared_ptr<const std::uint64_t> all;
+    std::uint64_t notTheSubjects = 0;
+  };
+
+  mock::Ledger &ledger_;
+  ExecutorState &state_;
+  ChoiceRecorder &choices_;
+  std::span<model::Observation> seen_;
+  std::optional<Narrator> narrator_;
+  std::map<Index, Frees> frees_;
+  std::size_t liveContexts_ = 0;
+  std::optional<Index> forkedAt_;
+};
+
+} // namespace tenure::executor

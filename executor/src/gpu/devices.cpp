@@ -1,0 +1,355 @@
+#include "gpu/devices.h"
+
+#include "gpu/work.h"
+#include "threads/side.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+namespace tenure::executor {
+namespace {
+
+constexpr Status badDevice{Errc::InvalidDevice, "the device is not one of the context's"};
+
+/// The ledger stands in front, so every handle that gets here is alive. When threads run free,
+/// others come in during `ask`: an object leaves the tables before its destroy call.
+class GpuDevices final : public mock::Mock {
+public:
+  GpuDevices(ExecutorState &state, ChoiceRecorder &choices, std::size_t capacity)
+      : state_(state), gpu_(state.gpu()), driver_(gpu_.driver()), choices_(choices),
+        poses_(Mock::create({&usual_, capacity})) {}
+
+  ~GpuDevices() override {
+    releaseAll();
+    for (; inits_ != 0; --inits_)
+      std::ignore = driver_.shutDown();
+  }
+
+  void finishWork() override { finish({}); }
+  void stop() noexcept override { poses_->stop(); }
+
+  Status init() override {
+    const Status status = ask(&Offload::init);
+    inits_ += status.ok() ? 1U : 0U;
+    return status.ok() ? poses_->init() : status;
+  }
+
+  Status shutDown() override {
+    if (--inits_ == 0)
+      releaseAll();
+    std::ignore = poses_->shutDown();
+    return ask(&Offload::shutDown);
+  }
+
+  Result<std::vector<DeviceInfo>> devices() override { return poses_->devices(); }
+
+  Result<ContextHandle> createContext(std::span<const DeviceHandle> devices) override {
+    const Result<ContextHandle> pose = poses_->createContext(devices);
+    if (!pose.status.ok())
+      return pose;
+    const Result<ContextHandle> made = ask(&Offload::createContext, std::array{gpu_.device()});
+    if (born(Op::CreateContext, made))
+      contexts_[made.value.address] = {pose.value, {devices.begin(), devices.end()}};
+    return made;
+  }
+
+  Status destroyContext(ContextHandle context) override {
+    finish(context);
+    std::ignore = poses_->destroyContext(bury(Op::CreateContext, contexts_, context).pose);
+    return ask(&Offload::destroyContext, context);
+  }
+
+  Result<bool> isValidBinary(DeviceHandle device, std::string_view image) override {
+    return poses_->isValidBinary(device, image);
+  }
+
+  Result<ProgramHandle> createProgram(ContextHandle context, DeviceHandle device,
+                                      std::string_view light) override {
+    const Result<ProgramHandle> pose =
+        poses_->createProgram(contexts_.at(context.address).pose, device, light);
+    if (!pose.status.ok())
+      return pose;
+    ProbeImage image = translate(light);
+    const Result<ProgramHandle> made =
+        ask(&Offload::createProgram, context, gpu_.device(), image.code);
+    if (born(Op::CreateProgram, made))
+      programs_[made.value.address] = {context, pose.value, std::move(image.symbols), {}};
+    else
+      std::ignore = poses_->destroyProgram(pose.value);
+    return made;
+  }
+
+  Status destroyProgram(ProgramHandle handle) override {
+    const Program program = bury(Op::CreateProgram, programs_, handle);
+    for (void *symbol : program.found)
+      bury(Op::GetSymbol, symbols_, SymbolHandle{symbol});
+    finish(program.context); // After an injected failure of a wait, its work may still be running.
+    std::ignore = poses_->destroyProgram(program.pose);
+    return ask(&Offload::destroyProgram, handle);
+  }
+
+  Result<SymbolHandle> getSymbol(ProgramHandle handle, const char *name, SymbolKind kind) override {
+    Program &program = programs_.at(handle.address);
+    const auto symbol = std::ranges::find(program.symbols, name, &ProbeImage::Symbol::light);
+    if (symbol == program.symbols.end() || symbol->kind != kind)
+      return ask(&Offload::getSymbol, handle, "absent", kind);
+    const Result<SymbolHandle> made = ask(&Offload::getSymbol, handle, symbol->real.c_str(), kind);
+    if (born(Op::GetSymbol, made)) {
+      program.found.insert(made.value.address);
+      symbols_[made.value.address] = symbol->traits;
+    }
+    return made;
+  }
+
+  Result<std::span<std::byte>> globalStorage(SymbolHandle global) override {
+    return ask(&Offload::globalStorage, global);
+  }
+
+  Result<QueueHandle> createQueue(ContextHandle context, DeviceHandle device) override {
+    if (!has(context, device))
+      return badDevice;
+    const Result<QueueHandle> made = ask(&Offload::createQueue, context, gpu_.device());
+    if (born(Op::CreateQueue, made))
+      queues_[made.value.address] =
+          work_.emplace_back(std::make_shared<Work>(driver_, made.value, context));
+    return made;
+  }
+
+  Status destroyQueue(QueueHandle queue) override {
+    bury(Op::CreateQueue, queues_, queue)->outliveQueue();
+    return ask(&Offload::destroyQueue, queue);
+  }
+
+  Status syncQueue(QueueHandle queue) override {
+    const Event now = markOf(queue);
+    return completes(now, ask(&Offload::syncQueue, queue));
+  }
+
+  /// A search takes the driver's word. A replay goes by its `with` lines, as on the mock: it is
+  /// never wrong to call work unfinished, or to wait for it.
+  Result<bool> queryQueue(QueueHandle queue) override {
+    const Event now = markOf(queue);
+    const Result<bool> empty = ask(&Offload::queryQueue, queue);
+    if (!empty.status.ok() || now.work->idle())
+      return empty;
+    if (!(choices_.followsGpu() ? choices_.saw(Topic::Completion, Op::QueryQueue, empty.value)
+                                : choices_.yes(Topic::Completion, Op::QueryQueue)))
+      return false;
+    if (empty.value)
+      now.work->complete(now.mark);
+    else
+      now.work->finish();
+    return true;
+  }
+
+  Result<EventHandle> createEvent(QueueHandle queue) override {
+    const Event now = markOf(ready(queue));
+    const Result<EventHandle> made = ask(&Offload::createEvent, queue);
+    if (born(Op::CreateEvent, made))
+      events_[made.value.address] = now;
+    return made;
+  }
+
+  Status destroyEvent(EventHandle event) override {
+    bury(Op::CreateEvent, events_, event);
+    return ask(&Offload::destroyEvent, event);
+  }
+
+  Status syncEvent(EventHandle event) override {
+    const Event awaited = events_.at(event.address);
+    return completes(awaited, ask(&Offload::syncEvent, event));
+  }
+
+  Status waitEvent(QueueHandle queue, EventHandle event) override {
+    const Event awaited = events_.at(event.address);
+    return queued(Op::WaitEvent, queue, ask(&Offload::waitEvent, ready(queue), event),
+                  [awaited] { awaited.work->complete(awaited.mark); });
+  }
+
+  Result<MemoryHandle> allocate(ContextHandle context, DeviceHandle device, MemoryKind kind,
+                                std::size_t size) override {
+    if (!has(context, device))
+      return badDevice;
+    const Result<MemoryHandle> made = ask(&Offload::allocate, context, gpu_.device(), kind, size);
+    if (born(Op::Allocate, made))
+      memory_[made.value.address] = {context, size};
+    return made;
+  }
+
+  Status free(ContextHandle context, MemoryHandle memory) override {
+    finish(bury(Op::Allocate, memory_, memory).context);
+    return ask(&Offload::free, context, memory);
+  }
+
+  Status copy(QueueHandle queue, void *to, const void *from, std::size_t size,
+              Direction direction) override {
+    return queued(Op::Copy, queue, ask(&Offload::copy, ready(queue), to, from, size, direction));
+  }
+
+  Status fill(QueueHandle queue, void *to, std::span<const std::byte> pattern,
+              std::size_t size) override {
+    return queued(Op::Fill, queue, ask(&Offload::fill, ready(queue), to, pattern, size));
+  }
+
+  Status launchKernel(QueueHandle queue, SymbolHandle kernel, const Launch &launch) override {
+    std::optional<mock::ProbeArguments> given =
+        mock::unpack(launch.arguments, symbols_.at(kernel.address));
+    if (!given)
+      return {Errc::InvalidArgument, "the kernel takes other arguments than these"};
+    Work::Ending ending;
+    if (!gpuCanReach(given->result)) {
+      model::ProbeResult *wanted = std::exchange(given->result, gpu_.borrowResult());
+      ending = [this, wanted, written = given->result] {
+        *wanted = *written;
+        gpu_.giveBack(written);
+      };
+    }
+    const std::array arguments{Argument::of(*given)};
+    const Launch real{arguments, launch.groups, launch.groupSize, launch.localMemory};
+    return queued(Op::LaunchKernel, queue, ask(&Offload::launchKernel, ready(queue), kernel, real),
+                  std::move(ending));
+  }
+
+  Status launchHostFunction(QueueHandle queue, HostFunction function, void *data) override {
+    queues_.at(queue.address)->addHostFunction([function, data] { function(data); });
+    return queued(Op::LaunchHostFunction, queue, {});
+  }
+
+private:
+  struct Context {
+    ContextHandle pose;
+    std::vector<DeviceHandle> devices;
+  };
+  struct Program {
+    ContextHandle context;
+    ProgramHandle pose;
+    std::vector<ProbeImage::Symbol> symbols;
+    std::set<void *> found;
+  };
+  struct Event {
+    std::shared_ptr<Work> work;
+    std::uint64_t mark;
+  };
+  struct Memory {
+    ContextHandle context;
+    std::size_t size;
+  };
+  template <class Object> using Table = std::map<void *, Object>;
+
+  /// Makes the call that the subject asked for.
+  template <class Returned, class... Parameters>
+  Returned ask(Returned (Offload::*call)(Parameters...),
+               std::type_identity_t<Parameters>... arguments) {
+    const On side(Side::Driver);
+    return (driver_.*call)(arguments...);
+  }
+
+  /// Returns whether the call made something.
+  template <class Handle> bool born(Op maker, const Result<Handle> &made) {
+    if (made.status.ok() && freed_.erase({maker, made.value.address}) != 0)
+      choices_.saw(Topic::Reuse, maker, true);
+    return made.status.ok();
+  }
+
+  template <class Object, class Handle> Object bury(Op maker, Table<Object> &table, Handle handle) {
+    freed_.emplace(maker, handle.address);
+    Object object = std::move(table.at(handle.address));
+    table.erase(handle.address);
+    return object;
+  }
+
+  ProbeImage translate(std::string_view light) try {
+    return gpu_.translate(mock::readUnits(mock::posedBody(light).value()));
+  } catch (const Error &error) {
+    state_.giveUp(error.what());
+  }
+
+  bool has(ContextHandle context, DeviceHandle device) const {
+    return std::ranges::count(contexts_.at(context.address).devices, device) != 0;
+  }
+
+  bool gpuCanReach(void *address) const {
+    const auto next = memory_.upper_bound(address);
+    return next != memory_.begin() &&
+           address < static_cast<char *>(std::prev(next)->first) + std::prev(next)->second.size;
+  }
+
+  QueueHandle ready(QueueHandle queue) {
+    queues_.at(queue.address)->runHostFunctions();
+    return queue;
+  }
+
+  Event markOf(QueueHandle queue) const {
+    const std::shared_ptr<Work> &work = queues_.at(queue.address);
+    return {work, work->mark()};
+  }
+
+  static Status completes(const Event &event, Status waited) {
+    if (waited.ok())
+      event.work->complete(event.mark);
+    return waited;
+  }
+
+  Status queued(Op op, QueueHandle queue, Status status, Work::Ending ending = {}) {
+    if (!status.ok())
+      return status;
+    const std::shared_ptr<Work> work = queues_.at(queue.address);
+    work->add(std::move(ending));
+    if (!choices_.followsGpu() && choices_.yes(Topic::Completion, op))
+      work->finish();
+    return status;
+  }
+
+  /// Waits for the work of `context`, or of all if that is null, where the mock would.
+  void finish(ContextHandle context) {
+    // Only its queue and its events can give an idle one more to do.
+    std::erase_if(work_, [](const auto &work) { return work.use_count() == 1 && work->idle(); });
+    for (const std::shared_ptr<Work> &work : std::vector(work_))
+      if (!context || work->context() == context)
+        work->finish();
+  }
+
+  /// Destroys what injected failures of destroy calls have left on the GPU.
+  void releaseAll() {
+    finishWork();
+    for (const auto &[address, event] : std::exchange(events_, {}))
+      std::ignore = driver_.destroyEvent({address});
+    for (const auto &[address, work] : std::exchange(queues_, {}))
+      std::ignore = driver_.destroyQueue({address});
+    for (const auto &[address, memory] : std::exchange(memory_, {}))
+      std::ignore = driver_.free(memory.context, {address});
+    for (const auto &[address, program] : std::exchange(programs_, {}))
+      std::ignore = driver_.destroyProgram({address});
+    for (const auto &[address, context] : std::exchange(contexts_, {}))
+      std::ignore = driver_.destroyContext({address});
+  }
+
+  ExecutorState &state_;
+  Gpu &gpu_;
+  Offload &driver_;
+  ChoiceRecorder &choices_;
+  mock::Chooser usual_;
+  /// Says what each of the four devices takes. It runs nothing.
+  std::unique_ptr<Mock> poses_;
+  std::size_t inits_ = 0;
+
+  Table<Context> contexts_;
+  Table<Program> programs_;
+  Table<model::ProbeTraits> symbols_;
+  Table<std::shared_ptr<Work>> queues_;
+  Table<Event> events_;
+  Table<Memory> memory_;
+  std::vector<std::shared_ptr<Work>> work_;
+  /// Addresses that the driver may use again, with the call that makes their kind.
+  std::set<std::pair<Op, void *>> freed_;
+};
+
+} // namespace
+
+std::unique_ptr<mock::Mock> devicesOnGpu(ExecutorState &state, ChoiceRecorder &choices,
+                                         std::size_t capacity) {
+  return std::make_unique<GpuDevices>(state, choices, capacity);
+}
+
+} // namespace tenure::executor

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "choice_recorder.h"
+#include "executor_state.h"
+#include "tenure/mock/mock.h"
+
+namespace tenure::executor {
+
+/// The four devices that scenarios name, for one case, all played by a real GPU.
+///
+/// Which images each takes, and how many, is as on the mock, so that one scenario means the same on
+/// both. Every handle, launch, copy and wait is the driver's. The `director` is told which
+/// addresses the driver reused and when its work was seen complete.
+std::unique_ptr<mock::Mock> devicesOnGpu(ExecutorState &state, ChoiceRecorder &choices,
+                                         std::size_t capacity);
+
+} // namespace tenure::executor

@@ -1,0 +1,116 @@
+#include "tenure/executor/run_log.h"
+
+#include "tenure/error.h"
+
+#include <algorithm>
+#include <sys/mman.h>
+
+namespace tenure::executor {
+namespace {
+
+template <std::size_t Size> void store(std::array<char, Size> &to, std::string_view text) {
+  to[text.copy(to.data(), Size - 1)] = '\0';
+}
+
+} // namespace
+
+Totals &Totals::operator+=(const Totals &other) {
+  cases += other.cases;
+  steps += other.steps;
+  switches += other.switches;
+  handOffs += other.handOffs;
+  std::ranges::transform(reached, other.reached, reached.begin(), std::plus());
+  return *this;
+}
+
+std::unique_ptr<RunLog, RunLog::Unmap> RunLog::create() {
+  void *memory = mmap(nullptr, sizeof(RunLog), PROT_READ | PROT_WRITE,
+                      MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (memory == MAP_FAILED)
+    throw std::bad_alloc();
+  return std::unique_ptr<RunLog, Unmap>(new (memory) RunLog);
+}
+
+void RunLog::Unmap::operator()(RunLog *log) const { munmap(log, sizeof(RunLog)); }
+
+void RunLog::reset() {
+  totals = {};
+  caseNumber = 0;
+  finished = false;
+  beginCase();
+}
+
+void RunLog::beginCase() {
+  ending_ = Ending::None;
+  choiceCount_ = noteCount_ = 0;
+  momentCount_.store(0, std::memory_order_relaxed);
+  misfits = 0;
+  enter(0);
+}
+
+void RunLog::chose(Index step, const Choice &choice) {
+  // A scenario file could not hold more, and a finding that lacks some will not repeat.
+  if (choiceCount_ < choices_.size())
+    choices_[choiceCount_++] = {step, choice};
+}
+
+void RunLog::note(Index step, std::string_view text) {
+  Note &note = notes_[noteCount_++ % notes_.size()];
+  note.step = step;
+  store(note.text, text);
+}
+
+Moment *RunLog::record(const Moment &moment) {
+  const std::size_t index =
+      narrated ? momentCount_.fetch_add(1, std::memory_order_relaxed) : SIZE_MAX;
+  return index < moments_.size() ? &(moments_[index] = moment) : nullptr;
+}
+
+std::vector<Moment> RunLog::moments() const {
+  return {moments_.begin(), moments_.begin() + std::min(momentCount_.load(), moments_.size())};
+}
+
+void RunLog::found(const model::Violation &violation) {
+  if (ending_ != Ending::None)
+    return;
+  rule_ = violation.rule;
+  blamed_ = static_cast<Index>(violation.step.value_or(step_));
+  store(message_, violation.message);
+  ending_ = Ending::Found;
+}
+
+void RunLog::giveUp(std::string_view why, bool inconclusive) {
+  store(message_, why);
+  ending_ = inconclusive ? Ending::Inconclusive : Ending::GaveUp;
+}
+
+void RunLog::keepingFailure(const std::function<void()> &work) {
+  try {
+    work();
+  } catch (const Inconclusive &cause) {
+    giveUp(cause.what(), true);
+  } catch (const std::exception &cause) {
+    giveUp(cause.what(), false);
+  }
+}
+
+void RunLog::rethrow() const {
+  if (ending_ == Ending::Inconclusive)
+    throw Inconclusive(message_.data());
+  if (ending_ == Ending::GaveUp)
+    throw Error(Errc::Unavailable, message_.data());
+}
+
+Failure RunLog::finding(Scenario scenario) const {
+  for (Line &line : scenario.lines)
+    line.choices.clear();
+  for (const auto &[step, choice] : std::span(choices_).first(choiceCount_))
+    scenario.lines.at(step).choices.push_back(choice);
+  Failure finding{rule_, message_.data(), std::move(scenario), blamed_, {}, {}, moments()};
+  for (std::size_t i = noteCount_ - std::min(noteCount_, notes_.size()); i < noteCount_; ++i)
+    finding.notes.emplace_back(notes_[i % notes_.size()].step,
+                               notes_[i % notes_.size()].text.data());
+  return finding;
+}
+
+} // namespace tenure::executor

@@ -1,0 +1,350 @@
+#include "step_interpreter.h"
+
+#include "threads/side.h"
+
+#include <algorithm>
+
+namespace tenure::executor {
+namespace {
+
+using model::Action;
+using model::Outcome;
+using model::Verb;
+
+/// A pointer to something that outlives the subject.
+template <class T> std::shared_ptr<T> unowned(T &object) {
+  return {std::shared_ptr<void>(), &object};
+}
+
+} // namespace
+
+StepInterpreter::Held::~Held() {
+  inSubject([&] { subject.drop(object); });
+}
+
+StepInterpreter::StepInterpreter(Parts parts, CachePolicy cache)
+    : parts_(parts), objects_(parts.script.actions.size()), loaded_(parts.script.libraries.size()) {
+  const auto start = [&gate = parts.gate] {
+    check(gate.init(), "start the offload layer");
+    return unowned<Offload>(gate);
+  };
+  const Runtime::Options options{start, unowned<Toolchain>(parts.gate), cache,
+                                 [this](const std::exception &error) { report(error); }};
+  ExecutorState &state = parts.state;
+  if (state.foreign)
+    subject_ = state.foreign->start(options, [&state](const auto &broken) { state.found(broken); });
+  else
+    subject_.reset(state.makeSubject(options));
+  const auto make =
+      parts.state.setup.realLibraries || parts.state.setup.gpu ? Libraries::real : Libraries::light;
+  libraries_ =
+      make({parts.script, parts.state.builder, parts.state.pages, parts.choices, *subject_});
+}
+
+StepInterpreter::~StepInterpreter() { dropEverything(); }
+
+void StepInterpreter::dropEverything() {
+  for (Object &object : objects_)
+    drop(object);
+  for (Loaded &library : loaded_)
+    for (auto &[kernel, site] : library.callSites)
+      drop(site);
+  inSubject([&] { subject_.reset(); });
+}
+
+void StepInterpreter::drop(Object &object) {
+  if (object)
+    inSubject([&] { subject_->drop(object); });
+}
+
+void StepInterpreter::report(const std::exception &error) {
+  const On side(Side::Harness);
+  parts_.gate.checkNoLockHeld("the handler of errors");
+  const Index step = parts_.choices.step();
+  if (parts_.script.actions[step].step.verb == Verb::Load)
+    parts_.seen[step].error = error.what();
+  else
+    ++reports_;
+}
+
+std::uint64_t StepInterpreter::now() {
+  Scheduler &scheduler = parts_.state.scheduler;
+  if (scheduler.inBlock()) // The judge goes by this clock, so the order of its readings matters.
+    parts_.choices.touches(scheduler.current(), &clock_);
+  return ++clock_;
+}
+
+void StepInterpreter::lend(Index begin, Index end) {
+  for (Index step = begin; step < end; ++step) {
+    const Action &action = parts_.script.actions[step];
+    for (std::size_t i = 0; i < action.uses.size(); ++i)
+      if (action.uses[i] < begin && !model::letsGo(action.step.verb))
+        lent_[{step, i}] = objects_[action.uses[i]];
+  }
+}
+
+const Subject::Object &StepInterpreter::used(Index step, std::size_t position) const {
+  const auto lent = lent_.find({step, position});
+  return lent != lent_.end() ? lent->second : objects_[parts_.script.actions[step].uses[position]];
+}
+
+bool StepInterpreter::canRun(Index step) const {
+  const Action &action = parts_.script.actions[step];
+  const Verb verb = action.step.verb;
+  for (std::size_t i = 0; i < action.uses.size(); ++i)
+    if (!used(step, i))
+      return false;
+  if (action.library == model::none || verb == Verb::Load)
+    return !model::isDeclaration(verb) && !model::isExpectation(verb);
+  return verb == Verb::Unload ? loaded_[action.library].open
+                              : loaded_[action.library].id.has_value();
+}
+
+template <class Body> Outcome StepInterpreter::attempt(Index step, const Body &body) {
+  std::string &message = parts_.seen[step].error;
+  try {
+    body();
+    return Outcome::Done;
+  } catch (const Error &error) {
+    if (error.code() == Errc::ToolNotFound)
+      parts_.state.giveUp(error.what());
+    if (error.code() == Errc::DeviceLost && parts_.faults.hasLostDevice())
+      ++parts_.seen[step].faults; // It needs no new call to say so again.
+    message = message.empty() ? error.what() : message;
+    if (error.code() == Errc::AssertFailed)
+      return Outcome::AssertFailed;
+    return error.code() == Errc::NotFound ? Outcome::NotFound : Outcome::Refused;
+  } catch (const std::bad_alloc &) {
+    message = "out of memory";
+    return Outcome::Refused;
+  } catch (const std::exception &error) {
+    parts_.state.fatal({model::Rule::Crash, std::string("the step threw: ") + error.what(), {}});
+  }
+}
+
+void StepInterpreter::perform(Index step) {
+  const Action &action = parts_.script.actions[step];
+  const Verb verb = action.step.verb;
+  model::Observation &seen = parts_.seen[step];
+  parts_.choices.enter(step);
+  parts_.state.scheduler.progress();
+  seen.began = now();
+  if (canRun(step)) {
+    seen.outcome = attempt(step, [&] { act(step); });
+    if (seen.outcome == Outcome::Done && model::endsWithWait(verb))
+      seen.waitOutcome = attempt(step, [&] { wait(step); });
+  }
+  for (std::size_t i = 0; i < action.uses.size(); ++i)
+    if (auto lent = lent_.extract({step, i}))
+      drop(lent.mapped());
+  seen.frees = parts_.gate.frees(action.context);
+  seen.kernelHoldsContext = subject_->kernelsHoldTheirContext();
+  if (seen.ended == 0)
+    seen.ended = now();
+  if (seen.outcome == Outcome::Done)
+    noteWork(step);
+}
+
+void StepInterpreter::act(Index step) {
+  const Action &action = parts_.script.actions[step];
+  switch (action.step.verb) {
+  case Verb::Load:
+    return load(step);
+  case Verb::Unload:
+    return unload(step);
+  case Verb::Launch:
+  case Verb::Run:
+    return launch(step);
+  case Verb::Write:
+  case Verb::Read:
+    return copyGlobal(step);
+  case Verb::Drop:
+    return drop(objects_[action.uses[0]]);
+  case Verb::Free:
+    return free(step);
+  case Verb::Fill:
+  case Verb::Copy:
+  case Verb::Fetch:
+    return accessMemory(step);
+  case Verb::Call:
+    return call(step);
+  case Verb::Poll:
+  case Verb::Await:
+    return useEvent(step);
+  case Verb::Exit:
+    return inSubject([&] { subject_->shutDown(); });
+  case Verb::Fork:
+    return fork(step);
+  case Verb::Recover:
+    return parts_.faults.recover();
+  case Verb::Wait:
+    return;
+  default:
+    return make(step);
+  }
+}
+
+void StepInterpreter::load(Index step) {
+  const Index index = parts_.script.actions[step].library;
+  Loaded &library = loaded_[index];
+  const LoaderLock lock(parts_.state.scheduler);
+  parts_.seen[step].began = now();
+  const void *start = libraries_->open(index);
+  if (const std::string &refusal = parts_.seen[step].error; !refusal.empty()) {
+    // A constructor cannot fail, so the library is loaded all the same, and its user closes it.
+    if (inSubject([&] { return subject_->library(start); }))
+      parts_.state.fatal({model::Rule::StaleSymbol, "a refused library stays registered", {}});
+    libraries_->close(index);
+    throw Error(Errc::InvalidBinary, refusal);
+  }
+  library.id = inSubject([&] { return subject_->library(start); });
+  if (!library.id)
+    parts_.state.fatal({model::Rule::LostSymbol, "a loaded library is not registered", {}});
+  library.open = true;
+  for (auto &[kernel, site] : std::exchange(library.callSites, {}))
+    drop(site);
+  parts_.audit.loaded(*library.id, index);
+  parts_.seen[step].ended = now();
+}
+
+void StepInterpreter::unload(Index step) {
+  const Index index = parts_.script.actions[step].library;
+  const LoaderLock lock(parts_.state.scheduler);
+  parts_.seen[step].began = now();
+  loaded_[index].open = false;
+  libraries_->close(index);
+  parts_.seen[step].ended = now();
+}
+
+/// A library's own call site is made once, like a static, and shared by every thread.
+Subject::Object StepInterpreter::callSite(Index step) {
+  const Action &action = parts_.script.actions[step];
+  const std::string &name = parts_.audit.linkName(action.symbol);
+  if (action.library == model::none)
+    return inSubject([&] { return subject_->callSite(name, LibraryId::Any); });
+  Loaded &library = loaded_[action.library];
+  if (!library.callSites.contains(action.symbol)) {
+    Held made{*subject_, inSubject([&] { return subject_->callSite(name, library.id.value()); })};
+    if (const auto [site, first] =
+            library.callSites.try_emplace(action.symbol, std::move(made.object));
+        first)
+      handOver(&site->second);
+  }
+  const Object &site = library.callSites.at(action.symbol);
+  takeOver(&site);
+  return inSubject([&] { return subject_->copy(site); });
+}
+
+void StepInterpreter::launch(Index step) {
+  const Action &action = parts_.script.actions[step];
+  model::ProbeResult *const result = &parts_.seen[step].result;
+  const std::uint32_t input = model::probe::input(step, action.step.flag);
+  const std::array arguments{Argument::of(result), Argument::of(model::probe::spare),
+                             Argument::of(input)};
+  const Launch launch{.arguments = arguments, .localMemory = model::probe::localMemory};
+  const bool held = action.step.verb == Verb::Run;
+  const Object &queue = used(step, held ? 1 : 0);
+  const Held site{*subject_, held ? nullptr : callSite(step)};
+  const Object &what = held ? used(step, 0) : site.object;
+  const bool built =
+      held && parts_.script.actions[action.uses[0]].made == model::ObjectKind::Kernel;
+  inSubject([&] {
+    built ? subject_->launchKernel(queue, what, launch) : subject_->launch(queue, what, launch);
+  });
+}
+
+void StepInterpreter::copyGlobal(Index step) {
+  const Action &action = parts_.script.actions[step];
+  const Object &queue = used(step, 0);
+  const Global global{parts_.audit.linkName(action.symbol),
+                      action.library == model::none ? LibraryId::Any
+                                                    : loaded_[action.library].id.value()};
+  inSubject([&] {
+    action.step.verb == Verb::Write ? subject_->write(queue, global, action.step.number)
+                                    : subject_->read(queue, global, parts_.seen[step].value);
+  });
+}
+
+void StepInterpreter::make(Index step) {
+  const Action &action = parts_.script.actions[step];
+  std::vector<const Object *> uses;
+  uses.reserve(action.uses.size());
+  for (std::size_t i = 0; i < action.uses.size(); ++i)
+    uses.push_back(&used(step, i));
+  Subject &subject = *subject_;
+  Object &made = objects_[step];
+  switch (action.step.verb) {
+  case Verb::Context: {
+    const std::vector<std::size_t> devices(action.step.devices.begin(), action.step.devices.end());
+    made = inSubject([&] { return subject.context(devices); });
+    parts_.audit.made(subject.idOf(made), step);
+    break;
+  }
+  case Verb::Queue:
+    made = inSubject([&] { return subject.queue(*uses[0], action.device); });
+    break;
+  case Verb::Allocate:
+    made = allocate(step);
+    break;
+  case Verb::Event:
+    made = inSubject([&] { return subject.event(*uses[0]); });
+    break;
+  case Verb::Id:
+    made = callSite(step);
+    break;
+  case Verb::Bundle: {
+    const Held site{subject, callSite(step)};
+    made = inSubject([&] { return subject.bundle(*uses[0], site.object, action.device); });
+    break;
+  }
+  case Verb::Compile: {
+    const Source source =
+        parts_.state.builder.source(parts_.script, parts_.script.images[action.image]);
+    made = inSubject([&] { return subject.compile(*uses[0], source, action.device); });
+    break;
+  }
+  case Verb::Build:
+    made = inSubject([&] { return subject.build(*uses[0]); });
+    break;
+  case Verb::Link:
+    made = inSubject([&] { return subject.link(uses); });
+    break;
+  case Verb::Kernel:
+    made =
+        inSubject([&] { return subject.kernel(*uses[0], parts_.audit.linkName(action.symbol)); });
+    break;
+  default:
+    made = adopt(step);
+  }
+}
+
+Subject::Object StepInterpreter::adopt(Index step) {
+  const Action &action = parts_.script.actions[step];
+  const Object &context = used(step, 0);
+  Gate &gate = parts_.gate;
+  const auto [nativeContext, device] =
+      inSubject([&] { return subject_->native(context, action.device); });
+  const std::string code =
+      parts_.state.builder.code(parts_.script, parts_.script.images[action.image]);
+  NativeKernel kernel{
+      parts_.audit.linkName(action.symbol),
+      check(gate.createProgram(nativeContext, device, code), "build a native program"),
+      {},
+      {}};
+  const auto destroy = [&gate, program = kernel.program] {
+    std::ignore = gate.destroyProgram(program);
+  };
+  try {
+    kernel.symbol = check(gate.getSymbol(kernel.program, kernel.name.c_str(), SymbolKind::Kernel),
+                          "find a native kernel");
+    if (action.step.flag)
+      kernel.giveBack = destroy;
+    return inSubject([&] { return subject_->adopt(context, kernel, action.device); });
+  } catch (...) {
+    destroy();
+    gate.discountFree(action.context);
+    throw;
+  }
+}
+
+} // namespace tenure::executor

@@ -1,0 +1,191 @@
+// tenure's own runtime as a subject, through its SYCL interface. Where a scenario says what SYCL
+// cannot (a library's id, a global's name, a callback of the driver's), it looks behind a handle.
+#include "own_subject.h"
+#include "sycl/lane.h"
+#include "sycl/tenure/interop.h"
+#include "sycl/tenure/usm.h"
+
+namespace tenure::executor {
+namespace {
+
+using sycl::bundle_state;
+using sycl::detail::Access;
+using Objects = sycl::kernel_bundle<bundle_state::object>;
+using Executable = sycl::kernel_bundle<bundle_state::executable>;
+constexpr sycl::backend offload = sycl::backend::ext_tenure_offload;
+
+/// The model knows errors by the core's codes.
+template <class Call> decltype(auto) unwrapped(const Call &call) {
+  try {
+    return call();
+  } catch (const sycl::exception &error) {
+    std::rethrow_if_nested(error);
+    throw Error(error.code() == sycl::errc::invalid ? Errc::InvalidArgument : Errc::NotFound,
+                error.what());
+  }
+}
+
+sycl::device deviceAt(std::size_t index) { return Access::make<sycl::device>(index); }
+
+const Queue &coreOf(const Subject::Object &queue) {
+  return Access::state(as<sycl::queue>(queue))->lane->core;
+}
+
+template <class Group> sycl::event submit(const Subject::Object &queue, const Group &group) {
+  return unwrapped([&] { return sycl::queue(as<sycl::queue>(queue)).submit(group); });
+}
+
+/// Gives the handler the arguments and the local memory of `launch`, and returns its index space.
+sycl::nd_range<1> prepare(sycl::handler &commands, const Launch &launch) {
+  int index = 0;
+  for (const auto &[data, size, alignment] : launch.arguments)
+    commands.ext_tenure_set_arg(index++, data, size, alignment);
+  std::ignore = sycl::local_accessor<std::byte>(launch.localMemory, commands);
+  return {std::size_t{launch.groups[0]} * launch.groupSize[0], launch.groupSize[0]};
+}
+
+class SyclSubject final : public OwnSubject {
+public:
+  using OwnSubject::OwnSubject;
+
+  Object callSite(std::string_view kernel, LibraryId library) override {
+    return box(Access::make<sycl::kernel_id>(std::make_shared<const sycl::detail::KernelName>(
+        CallSite{runtime.kernelId(kernel), library, "scenario"})));
+  }
+
+  Object context(std::span<const std::size_t> devices) override {
+    std::vector<sycl::device> chosen;
+    std::ranges::transform(devices, std::back_inserter(chosen), deviceAt);
+    return unwrapped([&] { return box(sycl::context(chosen)); });
+  }
+  ContextId idOf(const Object &context) override {
+    return sycl::detail::coreOf(as<sycl::context>(context)).id();
+  }
+
+  std::pair<ContextHandle, DeviceHandle> native(const Object &context,
+                                                std::size_t device) override {
+    return unwrapped([&] {
+      return std::pair(ContextHandle{sycl::get_native<offload>(as<sycl::context>(context))},
+                       DeviceHandle{sycl::get_native<offload>(deviceAt(device))});
+    });
+  }
+
+  Object queue(const Object &context, std::size_t device) override {
+    return unwrapped(
+        [&] { return box(sycl::queue(as<sycl::context>(context), deviceAt(device))); });
+  }
+
+  void launch(const Object &queue, const Object &site, const Launch &launch) override {
+    submit(queue, [&](sycl::handler &commands) {
+      commands.ext_tenure_launch(prepare(commands, launch), as<sycl::kernel_id>(site));
+    });
+  }
+
+  void launchKernel(const Object &queue, const Object &kernel, const Launch &launch) override {
+    submit(queue, [&](sycl::handler &commands) {
+      commands.parallel_for(prepare(commands, launch), as<sycl::kernel>(kernel));
+    });
+  }
+
+  void write(const Object &queue, Global global, const std::uint32_t &value) override {
+    coreOf(queue).write(global, 0, std::as_bytes(std::span(&value, 1)));
+  }
+  void read(const Object &queue, Global global, std::uint32_t &value) override {
+    coreOf(queue).read(global, 0, std::as_writable_bytes(std::span(&value, 1)));
+  }
+  void call(const Object &queue, std::function<void()> callback) override {
+    coreOf(queue).call(std::move(callback));
+  }
+
+  void wait(const Object &queue) override {
+    unwrapped([&] { sycl::queue(as<sycl::queue>(queue)).wait_and_throw(); });
+  }
+
+  void *allocate(const Object &context, MemoryKind kind, std::size_t size,
+                 std::size_t device) override {
+    void *memory = unwrapped([&] {
+      return sycl::malloc(size, deviceAt(device), as<sycl::context>(context),
+                          static_cast<sycl::usm::alloc>(kind));
+    });
+    if (memory == nullptr)
+      throw Error(Errc::OutOfResources, "the allocation gave null");
+    return memory;
+  }
+  void free(const Object &context, void *memory) override {
+    unwrapped([&] { sycl::free(memory, as<sycl::context>(context)); });
+  }
+
+  void fill(const Object &queue, void *to, std::uint32_t pattern, std::size_t size) override {
+    submit(queue,
+           [&](sycl::handler &commands) { commands.fill(to, pattern, size / sizeof pattern); });
+  }
+  void copyMemory(const Object &queue, void *to, const void *from, std::size_t size) override {
+    submit(queue, [&](sycl::handler &commands) { commands.memcpy(to, from, size); });
+  }
+
+  Object event(const Object &queue) override {
+    return box(submit(queue, [](sycl::handler &) {}));
+  }
+  void waitForEvent(const Object &event) override {
+    unwrapped([&] { as<sycl::event>(event).wait(); });
+  }
+  bool finished(const Object &event) override {
+    return unwrapped([&] {
+             return as<sycl::event>(event).get_info<sycl::info::event::command_execution_status>();
+           }) == sycl::info::event_command_status::complete;
+  }
+  void await(const Object &queue, const Object &event) override {
+    submit(queue, [&](sycl::handler &commands) { commands.depends_on(as<sycl::event>(event)); });
+  }
+
+  Object bundle(const Object &context, const Object &site, std::size_t device) override {
+    return unwrapped([&] {
+      return box(sycl::get_kernel_bundle<bundle_state::object>(
+          as<sycl::context>(context), {deviceAt(device)}, {as<sycl::kernel_id>(site)}));
+    });
+  }
+
+  Object compile(const Object &context, const Source &source, std::size_t device) override {
+    return unwrapped([&] {
+      return box(sycl::ext::tenure::compile_source(as<sycl::context>(context), {deviceAt(device)},
+                                                   source.text, source.options));
+    });
+  }
+
+  Object build(const Object &bundle) override {
+    return unwrapped([&] { return box(sycl::link(as<Objects>(bundle))); });
+  }
+
+  Object link(std::span<const Object *const> bundles) override {
+    std::vector<Objects> inputs;
+    inputs.reserve(bundles.size());
+    for (const Object *bundle : bundles)
+      inputs.push_back(as<Objects>(*bundle));
+    return unwrapped([&] { return box(sycl::ext::tenure::link_together(inputs)); });
+  }
+
+  Object kernel(const Object &bundle, std::string_view name) override {
+    return unwrapped(
+        [&] { return box(as<Executable>(bundle).ext_tenure_get_kernel(std::string(name))); });
+  }
+
+  bool kernelsHoldTheirContext() const override { return true; }
+
+  Object adopt(const Object &context, const NativeKernel &kernel, std::size_t device) override {
+    // The box comes first: if this throws, the executor must still own the program.
+    auto adopted = std::make_shared<std::optional<sycl::kernel>>();
+    *adopted = unwrapped([&] {
+      return sycl::ext::tenure::make_kernel(
+          {kernel.name, kernel.program.address, kernel.symbol.address, kernel.giveBack},
+          as<sycl::context>(context), deviceAt(device));
+    });
+    return adopted;
+  }
+};
+
+} // namespace
+} // namespace tenure::executor
+
+tenure::executor::Subject *tenureMakeSubject(const tenure::Runtime::Options &options) {
+  return new tenure::executor::SyclSubject(options);
+}

@@ -1,0 +1,275 @@
+#include "syntax.h"
+#include "tenure/models/devices.h"
+#include "words.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+#include <fstream>
+
+namespace tenure::scenario {
+namespace {
+
+using model::Mistake;
+using model::Step;
+using model::Verb;
+using syntax::Slot;
+
+std::uint8_t readDevice(Words &words) {
+  for (std::size_t device = 0; device < model::devices.size(); ++device)
+    if (words.accept(model::devices[device].name))
+      return static_cast<std::uint8_t>(device);
+  words.expected("a device: gpu0, gpu1, gpu2 or gpu3");
+}
+
+std::uint32_t readMemoryKind(Words &words) {
+  for (std::uint32_t kind = 0; kind < model::memoryKinds.size(); ++kind)
+    if (words.accept(model::memoryKinds[kind]))
+      return kind;
+  words.expected("'device', 'host' or 'shared'");
+}
+
+/// Targets are keywords, and so take any letter case.
+void respellTarget(std::string &target) {
+  for (const std::string_view known : model::targets)
+    if (Words(target).at(known))
+      target = known;
+}
+
+bool atImageWord(const Words &words) {
+  const auto at = [&](const auto &entry) { return words.at(entry.keyword); };
+  return std::ranges::any_of(model::imageLists, at) || std::ranges::any_of(model::imageFlags, at);
+}
+
+model::ImageSpec readImage(Words &words) {
+  model::ImageSpec spec;
+  while (!words.done()) {
+    if (!atImageWord(words))
+      words.expected(
+          "'kernels', 'for', 'exports', 'imports', 'globals' or another word for an image");
+    for (const auto &[keyword, flag] : model::imageFlags)
+      if (words.accept(keyword))
+        spec.*flag = true;
+    for (const auto &[keyword, names] : model::imageLists) {
+      if (!words.accept(keyword))
+        continue;
+      if (words.done() || atImageWord(words))
+        words.expected(fmt::format("a name after '{}'", keyword));
+      while (!words.done() && !atImageWord(words))
+        (spec.*names).push_back(words.name("a name"));
+    }
+  }
+  std::ranges::for_each(spec.targets, respellTarget);
+  return spec;
+}
+
+void fill(Step &step, Slot slot, Words &words) {
+  switch (slot) {
+  case Slot::None:
+    break;
+  case Slot::Made:
+    step.made = words.name("a name for it");
+    break;
+  case Slot::Use:
+  case Slot::Uses:
+    do
+      step.uses.push_back(words.name("the name of an object"));
+    while (slot == Slot::Uses && !words.done());
+    break;
+  case Slot::Symbol:
+    step.symbol = words.name("a name");
+    break;
+  case Slot::Library:
+    step.library = words.name("the name of a library");
+    break;
+  case Slot::Device:
+  case Slot::Devices:
+    do
+      step.devices.push_back(readDevice(words));
+    while (slot == Slot::Devices && !words.done());
+    break;
+  case Slot::Number:
+    step.number = words.number("a whole number");
+    break;
+  case Slot::Policy:
+    if (words.accept("on"))
+      step.number = model::noLimit;
+    else if (!words.accept("off"))
+      step.number = words.number("'on', 'off' or a number of programs");
+    break;
+  case Slot::MemoryKind:
+    step.number = readMemoryKind(words);
+    break;
+  case Slot::Flag:
+    step.flag = true;
+    break;
+  case Slot::Image:
+    step.image = std::make_shared<const model::ImageSpec>(readImage(words));
+    break;
+  }
+}
+
+const syntax::Form &formOf(Words words) {
+  const std::size_t telling = words.accept("expect") ? 1 : 0;
+  std::vector<std::string_view> known;
+  for (const syntax::Form &form : syntax::forms()) {
+    if (model::isExpectation(form.verb) != (telling == 1))
+      continue;
+    if (words.at(form.parts[telling].keyword))
+      return form;
+    known.push_back(form.parts[telling].keyword);
+  }
+  words.expected(fmt::format("one of {}{}", fmt::join(known, ", "),
+                             telling == 1 ? "" : ", expect, with, parallel, thread, end"));
+}
+
+Step readStep(Words &words) {
+  const syntax::Form &form = formOf(words);
+  Step step{.verb = form.verb};
+  for (const syntax::Part &part : form.parts) {
+    if (part.optional && !words.at(part.keyword))
+      continue;
+    if (!part.keyword.empty())
+      words.require(part.keyword);
+    fill(step, part.slot, words);
+  }
+  if (step.verb == Verb::ExpectRan)
+    respellTarget(step.symbol);
+  return step;
+}
+
+Choice readChoice(Words &words) {
+  const auto *word = std::ranges::find_if(
+      syntax::choiceWords, [&](const auto &each) { return words.accept(each.keyword); });
+  if (word == syntax::choiceWords.end())
+    words.expected("switch, reuse, completion, loader-lock, out-of-resources, unknown-error, "
+                   "lasting-failure or lost-device");
+  Choice choice{word->topic, {}, 0, word->answer};
+  if (choice.topic == Topic::Switch) {
+    words.require("to");
+    words.require("thread");
+    choice.answer = words.number("the number of a thread") - 1;
+    if (choice.answer >= limits::threads)
+      throw Mistake("threads count from 1 to the limit of 64");
+  }
+  words.require("at");
+  const auto *op =
+      std::ranges::find_if(mock::opNames, [&](auto name) { return words.accept(name); });
+  if (op == mock::opNames.end())
+    words.expected(fmt::format("one of {}", fmt::join(mock::opNames, ", ")));
+  choice.op = static_cast<Op>(op - mock::opNames.begin());
+  if (words.done())
+    return choice;
+  choice.occurrence = words.number("which one, counting from 1");
+  if (choice.occurrence == 0)
+    throw Mistake("expected which one, counting from 1, not '0'");
+  return choice;
+}
+
+class Reader {
+public:
+  void line(Words words, std::uint32_t number) {
+    if (words.done())
+      return;
+    if (words.accept("with")) {
+      if (!afterStep_)
+        throw Mistake("expected a step above this 'with'");
+      scenario_.lines.back().choices.push_back(readChoice(words));
+    } else if (structure(words, number)) {
+      afterStep_ = false;
+    } else {
+      step(readStep(words), number);
+    }
+    words.requireEnd();
+  }
+
+  /// The line of a `parallel` that has not ended, or 0.
+  std::uint32_t openBlock() const { return block_; }
+  Scenario take() { return std::move(scenario_); }
+
+private:
+  bool structure(Words &words, std::uint32_t number) {
+    if (words.at("parallel") && block_ != 0)
+      words.expected("'end' first: blocks do not nest");
+    if ((words.at("thread") || words.at("end")) && block_ == 0)
+      words.expected("'parallel' first");
+    if (words.accept("parallel")) {
+      block_ = number;
+    } else if (words.accept("thread")) {
+      if (thread_++ == limits::threads)
+        throw Mistake("the block has more than the limit of 64 threads");
+    } else if (words.accept("end")) {
+      block_ = thread_ = 0;
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  void step(Step step, std::uint32_t number) {
+    if (block_ != 0 && thread_ == 0)
+      throw Mistake("expected 'thread' before the block's first step");
+    const Verb verb = step.verb;
+    if ((verb == Verb::ExpectRan && !launched_) || (verb == Verb::ExpectValue && !read_) ||
+        (verb == Verb::ExpectError && !acted_))
+      throw Mistake("there is no step above that this could be about");
+    launched_ = launched_ || verb == Verb::Launch || verb == Verb::Run;
+    read_ = read_ || verb == Verb::Read || verb == Verb::Fetch;
+    acted_ = acted_ || !(model::isDeclaration(verb) || model::isExpectation(verb));
+    afterStep_ = true;
+    script_.add(step, block_, thread_);
+    scenario_.lines.push_back({std::move(step), {}, block_, thread_, number});
+  }
+
+  Scenario scenario_;
+  model::Script script_;
+  std::uint32_t block_ = 0;
+  std::uint8_t thread_ = 0;
+  bool afterStep_ = false, acted_ = false, launched_ = false, read_ = false;
+};
+
+} // namespace
+
+Scenario read(std::string_view text, std::string_view file) {
+  if (text.size() > limits::bytes)
+    throw Mistake(fmt::format("{}: the scenario is larger than the limit of 16 MiB", file));
+  if (text.find('\0') != std::string_view::npos)
+    throw Mistake(
+        fmt::format("{}:1: expected UTF-8 text, but the file has NUL bytes: it is binary, "
+                    "or saved as UTF-16",
+                    file));
+  if (text.starts_with("\xEF\xBB\xBF"))
+    text.remove_prefix(3);
+  Reader reader;
+  for (std::uint32_t number = 1; !text.empty(); ++number) {
+    const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+    text.remove_prefix(line.size());
+    text.remove_prefix(std::min<std::size_t>(text.starts_with("\r\n") ? 2 : 1, text.size()));
+    try {
+      reader.line(Words(line), number);
+    } catch (const Mistake &mistake) {
+      throw Mistake(fmt::format("{}:{}: {}", file, number, mistake.what()));
+    }
+  }
+  if (reader.openBlock() != 0)
+    throw Mistake(
+        fmt::format("{}:{}: expected an 'end' for this 'parallel'", file, reader.openBlock()));
+  return reader.take();
+}
+
+Scenario readFile(const std::string &path) {
+  std::ifstream file(path, std::ios::binary);
+  std::string text;
+  std::array<char, 1 << 16> chunk{};
+  while (text.size() <= limits::bytes && file.read(chunk.data(), chunk.size()).gcount() > 0)
+    text.append(chunk.data(), static_cast<std::size_t>(file.gcount()));
+  if (!file.is_open() || file.bad())
+    throw Mistake(fmt::format("{}: cannot read it: {}", path, std::strerror(errno)));
+  Scenario scenario = read(text, path);
+  if (scenario.lines.empty()) // Or a file that was cut to nothing would pass.
+    throw Mistake(fmt::format("{}:1: expected a step, but the file has none", path));
+  return scenario;
+}
+
+} // namespace tenure::scenario
