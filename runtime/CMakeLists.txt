@@ -9,17 +9,19 @@ target_link_libraries(liboffload_api INTERFACE tenure_headers llvm_headers)
 # What holds no lifetime: the offload interface and its adapter, fat binaries, the build tools.
 add_library(tenure_base_objects OBJECT
   src/base/error.cpp src/base/offload.cpp src/base/settings.cpp src/base/target.cpp
+  src/base/temporary_folder.cpp
   src/binary/container.cpp src/binary/descriptor.cpp src/binary/file.cpp src/binary/identify.cpp
   src/liboffload/adapter.cpp src/liboffload/library.cpp
   src/toolchain/disk_cache.cpp src/toolchain/entry_points.cpp src/toolchain/system_toolchain.cpp
   src/toolchain/clang.cpp src/toolchain/tools.cpp)
-target_include_directories(tenure_base_objects PRIVATE include src)
+target_include_directories(tenure_base_objects PRIVATE include internal src)
 target_link_libraries(tenure_base_objects PRIVATE llvm_headers)
 set_source_files_properties(src/toolchain/tools.cpp PROPERTIES
   COMPILE_DEFINITIONS TENURE_LLVM_TOOLS="${LLVM_TOOLS_BINARY_DIR}")
 
 add_library(tenure_base STATIC $<TARGET_OBJECTS:tenure_base_objects>)
-target_include_directories(tenure_base PUBLIC include)
+# internal/ has what the other parts may use, but users may not.
+target_include_directories(tenure_base PUBLIC include internal)
 target_link_libraries(tenure_base PRIVATE llvm_object ${CMAKE_DL_LIBS})
 
 # The rest, which the harness also compiles with scheduling points in it.

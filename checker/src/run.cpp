@@ -5,6 +5,7 @@
 #include "hearing.h"
 #include "liboffload/api.h"
 #include "notes.h"
+#include "tenure/temporary_folder.h"
 
 #include <fmt/format.h>
 
@@ -20,26 +21,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using Variables = std::vector<std::pair<const char *, std::string>>;
-
-class Folder {
-public:
-  Folder() : path_(fs::absolute(fs::temp_directory_path() / "tenure-run-XXXXXX")) {
-    if (mkdtemp(path_.data()) == nullptr)
-      throw Error(Errc::OutOfResources,
-                  fmt::format("cannot make a temporary folder: {}", std::strerror(errno)));
-  }
-  Folder(const Folder &) = delete;
-  Folder &operator=(const Folder &) = delete;
-  ~Folder() {
-    std::error_code ignored;
-    fs::remove_all(path_, ignored);
-  }
-
-  const std::string &path() const { return path_; }
-
-private:
-  std::string path_;
-};
 
 /// The list in the variable `name`, with `item` first.
 std::string prepended(const char *name, const std::string &item) {
@@ -58,7 +39,7 @@ std::pair<std::string, std::string> identify(const std::string &library) {
           dlsym(opened, liboffload::onlyOnTrunk) != nullptr ? "trunk" : "22"};
 }
 
-Variables variablesFor(const Run &run, const Outputs &outputs, const Folder &folder,
+Variables variablesFor(const Run &run, const Outputs &outputs, const TemporaryFolder &folder,
                        const std::string &trace) {
   const std::string home =
       fs::canonical("/proc/self/exe").parent_path().parent_path() / "lib/tenure";
@@ -103,7 +84,7 @@ File create(const std::string &trace, bool isReadBack) {
 } // namespace
 
 RunResult runChecked(const Run &run, const Outputs &outputs) {
-  const Folder folder;
+  const TemporaryFolder folder;
   const bool draws = !outputs.report.empty() || !outputs.perfetto.empty();
   std::string trace = draws ? folder.path() + "/trace" : "";
   if (!run.trace.empty())

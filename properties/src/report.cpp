@@ -141,19 +141,8 @@ std::vector<std::string> scenarioFiles(std::span<const std::string> paths) {
 }
 
 ScratchCache::ScratchCache(executor::Setup &setup) {
-  if (!(setup.realLibraries || setup.gpu) || !setup.settings.diskCache.empty())
-    return;
-  std::string pattern = fs::temp_directory_path() / "tenure-XXXXXX";
-  if (mkdtemp(pattern.data()) == nullptr)
-    throw Error(Errc::OutOfResources,
-                fmt::format("cannot make a temporary folder: {}", std::strerror(errno)));
-  setup.settings.diskCache = folder_ = pattern;
-}
-
-ScratchCache::~ScratchCache() {
-  std::error_code ignored;
-  if (!folder_.empty())
-    fs::remove_all(folder_, ignored);
+  if ((setup.realLibraries || setup.gpu) && setup.settings.diskCache.empty())
+    setup.settings.diskCache = folder_.emplace().path();
 }
 
 } // namespace tenure::properties

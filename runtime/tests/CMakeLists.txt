@@ -8,6 +8,9 @@ add_dependencies(process_test checked-plugin tenure-mock)
 target_compile_definitions(process_test PRIVATE
   TENURE_CHECKED_PLUGIN="$<TARGET_FILE:checked-plugin>")
 foreach(test runtime_test process_test)
+  # libtenure.so does not export it, and tenure_base would bring a second copy of what that does.
+  target_sources(${test} PRIVATE ../src/base/temporary_folder.cpp)
+  target_include_directories(${test} PRIVATE ../internal ../src)
   target_compile_definitions(${test} PRIVATE TENURE_LLVM_TOOLS="${LLVM_TOOLS_BINARY_DIR}")
 endforeach()
 

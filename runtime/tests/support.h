@@ -2,6 +2,7 @@
 
 #include "tenure/error.h"
 #include "tenure/fat_binary.h"
+#include "tenure/temporary_folder.h"
 
 #include <gmock/gmock.h>
 
@@ -23,17 +24,9 @@ inline std::string contents(const std::filesystem::path &path) {
 }
 
 /// A temporary folder.
-class Folder {
+class Folder : public TemporaryFolder {
 public:
-  Folder() : path_(std::filesystem::temp_directory_path() / "tenure-test-XXXXXX") {
-    EXPECT_NE(mkdtemp(path_.data()), nullptr);
-  }
-  Folder(const Folder &) = delete;
-  Folder &operator=(const Folder &) = delete;
-  ~Folder() { std::filesystem::remove_all(path_); }
-
-  const std::string &path() const { return path_; }
-  std::string operator/(const std::string &name) const { return path_ + "/" + name; }
+  std::string operator/(const std::string &name) const { return path() + "/" + name; }
 
   std::string write(const std::string &name, std::string_view bytes) const {
     std::ofstream(*this / name, std::ios::binary) << bytes;
@@ -43,12 +36,9 @@ public:
   /// Runs a shell command here, with LLVM's tools on the path.
   void run(const std::string &command) const {
     const std::string line =
-        "cd '" + path_ + "' && PATH='" TENURE_LLVM_TOOLS "':$PATH && " + command;
+        "cd '" + path() + "' && PATH='" TENURE_LLVM_TOOLS "':$PATH && " + command;
     ASSERT_EQ(std::system(line.c_str()), 0) << command; // NOLINT(bugprone-command-processor)
   }
-
-private:
-  std::string path_;
 };
 
 } // namespace tenure::test

@@ -17,12 +17,10 @@ std::string installedRoot() {
 
 } // namespace
 
-Workspace::Workspace() : root(installedRoot()), folder_(toolchain::temporaryFolder()) {}
-
-Workspace::~Workspace() { std::ignore = llvm::sys::fs::remove_directories(folder_); }
+Workspace::Workspace() : root(installedRoot()) {}
 
 std::string Workspace::path(std::string_view extension) {
-  return concat(folder_, "/", ++files_, extension);
+  return concat(folder_.path(), "/", ++files_, extension);
 }
 
 std::string Workspace::write(std::string_view extension, std::string_view bytes) {
@@ -47,9 +45,11 @@ Workspace::Process Workspace::start(const std::string &tool, const Words &argume
   }
   Process process{{}, quiet ? path(".log") : ""};
   const auto log = quiet ? std::optional<llvm::StringRef>(process.log) : std::nullopt;
+  const Words variables = toolchain::environmentWith(folder_);
+  const std::vector<llvm::StringRef> environment(variables.begin(), variables.end());
   std::string trouble;
   process.info =
-      llvm::sys::ExecuteNoWait(program, words, std::nullopt, {std::nullopt, log, log}, 0, &trouble);
+      llvm::sys::ExecuteNoWait(program, words, environment, {std::nullopt, log, log}, 0, &trouble);
   if (process.info.Pid == llvm::sys::ProcessInfo::InvalidPid)
     fail(Errc::OutOfResources, "cannot start ", tool, ": ", trouble);
   return process;

@@ -23,9 +23,6 @@ public:
   };
 
   Workspace();
-  Workspace(const Workspace &) = delete;
-  Workspace &operator=(const Workspace &) = delete;
-  ~Workspace();
 
   /// A path for a new temporary file.
   std::string path(std::string_view extension);
@@ -43,7 +40,7 @@ public:
   const std::string root;
 
 private:
-  std::string folder_;
+  TemporaryFolder folder_;
   unsigned files_ = 0;
 };
 

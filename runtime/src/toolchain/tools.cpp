@@ -2,13 +2,12 @@
 
 #include "base/text.h"
 
-#include <llvm/ADT/ScopeExit.h>
-#include <llvm/ADT/SmallString.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Program.h>
 
 #include <fstream>
+#include <unistd.h>
 
 namespace tenure::toolchain {
 namespace {
@@ -16,8 +15,8 @@ namespace {
 namespace fs = llvm::sys::fs;
 
 std::string execute(const std::string &program, const Job &job) {
-  const std::string folder = temporaryFolder();
-  const llvm::scope_exit cleanUp([&] { std::ignore = fs::remove_directories(folder); });
+  const TemporaryFolder temporary;
+  const std::string &folder = temporary.path();
 
   std::vector<std::string> words{program};
   words.insert(words.end(), job.arguments.begin(), job.arguments.end());
@@ -29,9 +28,11 @@ std::string execute(const std::string &program, const Job &job) {
   const std::string log = folder + "/log";
   words.insert(words.end(), {"-o", output});
 
+  const std::vector<std::string> variables = environmentWith(temporary);
+  const std::vector<llvm::StringRef> environment(variables.begin(), variables.end());
   std::string trouble;
   const int status = llvm::sys::ExecuteAndWait(
-      program, std::vector<llvm::StringRef>(words.begin(), words.end()), std::nullopt,
+      program, std::vector<llvm::StringRef>(words.begin(), words.end()), environment,
       {llvm::StringRef(), llvm::StringRef(log), llvm::StringRef(log)}, 0, 0, &trouble);
   if (status < 0) // It could not start, or was killed: that says nothing about the code.
     fail(Errc::OutOfResources, job.tool, " did not finish: ", trouble);
@@ -65,11 +66,12 @@ void writeFile(const std::string &path, std::string_view bytes) {
     fail(Errc::OutOfResources, "cannot write ", path);
 }
 
-std::string temporaryFolder() {
-  llvm::SmallString<128> created;
-  if (const std::error_code error = fs::createUniqueDirectory("tenure", created))
-    fail(Errc::OutOfResources, "cannot make a temporary folder: ", error.message());
-  return std::string(created);
+std::vector<std::string> environmentWith(const TemporaryFolder &folder) {
+  std::vector<std::string> variables{"TMPDIR=" + folder.path()};
+  for (char **variable = environ; variable != nullptr && *variable != nullptr; ++variable)
+    if (!std::string_view(*variable).starts_with("TMPDIR="))
+      variables.emplace_back(*variable);
+  return variables;
 }
 
 Tools::Tools(const Settings &settings) : folders_(settings.toolFolders) {

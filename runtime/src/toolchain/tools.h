@@ -2,6 +2,7 @@
 
 #include "tenure/error.h"
 #include "tenure/settings.h"
+#include "tenure/temporary_folder.h"
 #include "toolchain/disk_cache.h"
 
 namespace tenure::toolchain {
@@ -22,8 +23,8 @@ struct Job {
 /// Empty if the file cannot be read.
 std::string contents(const std::string &path);
 void writeFile(const std::string &path, std::string_view bytes);
-/// A new private folder, which the caller removes.
-std::string temporaryFolder();
+/// This process's environment, for a tool that is to keep its temporary files in `folder`.
+std::vector<std::string> environmentWith(const TemporaryFolder &folder);
 
 /// Finds build tools and starts them, with no shell, on files in a private folder.
 class Tools {

@@ -1,9 +1,11 @@
 #pragma once
 
 #include "tenure/properties/jobs.h"
+#include "tenure/temporary_folder.h"
 
 #include <filesystem>
 #include <map>
+#include <optional>
 
 namespace tenure::properties {
 
@@ -31,12 +33,9 @@ std::vector<std::string> scenarioFiles(std::span<const std::string> paths);
 class ScratchCache {
 public:
   explicit ScratchCache(executor::Setup &setup);
-  ScratchCache(const ScratchCache &) = delete;
-  ScratchCache &operator=(const ScratchCache &) = delete;
-  ~ScratchCache();
 
 private:
-  std::string folder_;
+  std::optional<TemporaryFolder> folder_;
 };
 
 } // namespace tenure::properties
