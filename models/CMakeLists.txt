@@ -3,3 +3,7 @@ tenure_part(tenure_models
   src/rule.cpp src/script.cpp src/settling.cpp src/steps.cpp src/verdicts.cpp src/work.cpp
   USES fmt::fmt)
 target_link_libraries(tenure_models PRIVATE Boost::headers)
+# Boost.MSM makes this one source far slower to compile than all the others together, and it seldom
+# changes. Its tables are built once a process, so it needs neither speed nor debug information.
+set_source_files_properties(src/lives.cpp PROPERTIES
+  SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS "-O1;-g0")

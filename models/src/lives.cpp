@@ -4,7 +4,7 @@
 namespace tenure::model::machine {
 
 // clang-format off
-template <> Answers<HandleLife> define() {
+template <> TransitionTable<HandleLife> define() {
   using S = HandleLife::State;
   using E = HandleLife::Event;
   return tabulate<HandleLife,
@@ -22,7 +22,7 @@ template <> Answers<HandleLife> define() {
                   Breaks<S::Parent, E::RunEnded, Rule::Leak>>();
 }
 
-template <> Answers<LibraryLife> define() {
+template <> TransitionTable<LibraryLife> define() {
   using S = LibraryLife::State;
   using E = LibraryLife::Event;
   return tabulate<LibraryLife,
@@ -32,7 +32,7 @@ template <> Answers<LibraryLife> define() {
                   Breaks<S::Loaded, E::NotListed, Rule::LostSymbol>>();
 }
 
-template <> Answers<ContextLife> define() {
+template <> TransitionTable<ContextLife> define() {
   using S = ContextLife::State;
   using E = ContextLife::Event;
   return tabulate<ContextLife,
@@ -45,40 +45,40 @@ template <> Answers<ContextLife> define() {
                   Breaks<S::Gone, E::Listed, Rule::Leak>>();
 }
 
-template <> Answers<QueueLife> define() {
+template <> TransitionTable<QueueLife> define() {
   using S = QueueLife::State;
   using E = QueueLife::Event;
   return tabulate<QueueLife,
-                  Moves<S::Sound, E::AssertFails, S::Failing>,
-                  Moves<S::Doubtful, E::AssertFails, S::Failing>,
-                  Moves<S::Failing, E::WaitReported, S::Doubtful>,
-                  Moves<S::Failing, E::WaitInterrupted, S::Doubtful>,
-                  Moves<S::Doubtful, E::Drained, S::Sound>,
-                  Breaks<S::Sound, E::WaitReported, Rule::SpuriousError>,
-                  Breaks<S::Failing, E::WaitSaidNothing, Rule::MissedError>>();
+                  Moves<S::NoFailure, E::AssertFails, S::Unreported>,
+                  Moves<S::MaybeReported, E::AssertFails, S::Unreported>,
+                  Moves<S::Unreported, E::WaitReported, S::MaybeReported>,
+                  Moves<S::Unreported, E::WaitInterrupted, S::MaybeReported>,
+                  Moves<S::MaybeReported, E::Drained, S::NoFailure>,
+                  Breaks<S::NoFailure, E::WaitReported, Rule::SpuriousError>,
+                  Breaks<S::Unreported, E::WaitSaidNothing, Rule::MissedError>>();
 }
 
-template <> Answers<ProgramLife> define() {
+template <> TransitionTable<ProgramLife> define() {
   using S = ProgramLife::State;
   using E = ProgramLife::Event;
   return tabulate<ProgramLife,
                   Moves<S::Absent, E::Built, S::Cached>,
                   Moves<S::Absent, E::BuildRejected, S::Rejected>,
-                  Moves<S::Absent, E::BuildUnexplained, S::Stuck>,
-                  Moves<S::Cached, E::Pressed, S::Evictable>,
+                  Moves<S::Absent, E::BuildUnexplained, S::Unexplained>,
+                  Moves<S::Cached, E::MayEvict, S::Evictable>,
                   Moves<S::Evictable, E::Reused, S::Cached>,
                   Moves<S::Evictable, E::BuildTried, S::Absent>,
-                  Moves<S::Rejected, E::Disturbed, S::Unsure>,
-                  Moves<S::Stuck, E::Disturbed, S::Unsure>,
-                  Moves<S::Stuck, E::SomethingFreed, S::Absent>,
-                  Moves<S::Unsure, E::BuildTried, S::Absent>,
+                  Moves<S::Rejected, E::MayForgetFailure, S::MaybeFailed>,
+                  Moves<S::Unexplained, E::MayForgetFailure, S::MaybeFailed>,
+                  Moves<S::Unexplained, E::SomethingFreed, S::Absent>,
+                  Moves<S::MaybeFailed, E::BuildTried, S::Absent>,
                   Breaks<S::Cached, E::BuildTried, Rule::RedundantBuild>,
                   Breaks<S::Rejected, E::BuildTried, Rule::RedundantBuild>,
-                  Breaks<S::Stuck, E::BuildTried, Rule::RedundantBuild>,
+                  Breaks<S::Unexplained, E::BuildTried, Rule::RedundantBuild>,
                   Breaks<S::Absent, E::Reused, Rule::DanglingCacheEntry>,
                   Breaks<S::Rejected, E::Reused, Rule::MissedError>,
-                  Breaks<S::Stuck, E::Reused, Rule::MissedError>,
-                  Breaks<S::Unsure, E::Reused, Rule::MissedError>,
+                  Breaks<S::Unexplained, E::Reused, Rule::MissedError>,
+                  Breaks<S::MaybeFailed, E::Reused, Rule::MissedError>,
                   Breaks<S::Absent, E::FailureRecalled, Rule::SpuriousError>,
                   Breaks<S::Cached, E::FailureRecalled, Rule::SpuriousError>,
                   Breaks<S::Evictable, E::FailureRecalled, Rule::SpuriousError>>();
@@ -91,11 +91,11 @@ template <> Answers<ProgramLife> define() {
 namespace tenure::model {
 
 template <class Kind> std::optional<Rule> Life<Kind>::on(Event event) {
-  static const machine::Answers<Kind> answers = machine::define<Kind>();
-  const auto &answer =
-      answers.table[static_cast<std::size_t>(state_)][static_cast<std::size_t>(event)];
-  state_ = answer.next;
-  return answer.broken;
+  static const machine::TransitionTable<Kind> table = machine::define<Kind>();
+  const auto &transition =
+      table.rows[static_cast<std::size_t>(state_)][static_cast<std::size_t>(event)];
+  state_ = transition.next;
+  return transition.broken;
 }
 
 template class Life<HandleLife>;

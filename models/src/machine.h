@@ -2,7 +2,7 @@
 //
 // An MSM machine loses its state when it is moved, and the judge copies and compares whole models.
 // So each machine is run once from every state it can reach, with every event, and a `Life` looks
-// the answers up.
+// its transitions up in the resulting table.
 #pragma once
 
 #include "tenure/models/life.h"
@@ -43,39 +43,40 @@ using Breaks = front::Row<In<From>, On<Event>, front::none, Report<Broken>>;
 // NOLINTBEGIN(readability-identifier-naming): MSM's names.
 template <class Kind, class... Rows>
 struct Definition : front::state_machine_def<Definition<Kind, Rows...>> {
-  using initial_state = In<typename Kind::State{}>;
+  using initial_state = In<Kind::initial>;
   using transition_table = boost::mpl::vector<Rows...>;
   using no_exception_thrown = int; // Or MSM would swallow them.
   using no_message_queue = int;
 
   template <class Machine, class Event> void no_transition(const Event &, Machine &, int) {}
 
-  typename Kind::State state{};
+  typename Kind::State state = Kind::initial;
   std::optional<Rule> broken;
 };
 // NOLINTEND(readability-identifier-naming)
 
-template <class Kind> struct Answers {
-  struct Answer {
+template <class Kind> struct TransitionTable {
+  struct Transition {
     typename Kind::State next;
     std::optional<Rule> broken;
   };
   static constexpr auto states = static_cast<std::size_t>(Kind::State::Count);
   static constexpr auto events = static_cast<std::size_t>(Kind::Event::Count);
 
-  std::array<std::array<Answer, events>, states> table{};
+  std::array<std::array<Transition, events>, states> rows{};
 };
 
-template <class Kind, class... Rows> Answers<Kind> tabulate() {
+template <class Kind, class... Rows> TransitionTable<Kind> tabulate() {
   using Machine = boost::msm::back::state_machine<Definition<Kind, Rows...>>;
   constexpr auto send = []<std::size_t... Event>(std::index_sequence<Event...>) {
     return std::array{+[](Machine &machine) {
       machine.process_event(On<static_cast<typename Kind::Event>(Event)>());
     }...};
-  }(std::make_index_sequence<Answers<Kind>::events>());
+  }(std::make_index_sequence<TransitionTable<Kind>::events>());
 
-  Answers<Kind> answers;
-  std::array<bool, Answers<Kind>::states> reached{true};
+  TransitionTable<Kind> table;
+  std::array<bool, TransitionTable<Kind>::states> reached{};
+  reached[static_cast<std::size_t>(Kind::initial)] = true;
   std::vector<std::vector<std::size_t>> paths(1);
   for (std::size_t next = 0; next < paths.size(); ++next) {
     for (std::size_t event = 0; event < send.size(); ++event) {
@@ -84,18 +85,18 @@ template <class Kind, class... Rows> Answers<Kind> tabulate() {
       machine.start();
       for (const std::size_t earlier : path)
         send[earlier](machine);
-      auto &answer = answers.table[static_cast<std::size_t>(machine.state)][event];
+      auto &transition = table.rows[static_cast<std::size_t>(machine.state)][event];
       send[event](machine);
-      answer = {machine.state, machine.broken};
+      transition = {machine.state, machine.broken};
       path.push_back(event);
       if (!std::exchange(reached[static_cast<std::size_t>(machine.state)], true))
         paths.push_back(std::move(path));
     }
   }
-  return answers;
+  return table;
 }
 
 /// Specialised for each kind in lives.cpp.
-template <class Kind> Answers<Kind> define();
+template <class Kind> TransitionTable<Kind> define();
 
 } // namespace tenure::model::machine

@@ -82,7 +82,7 @@ Index World::newProgram(std::vector<Instance> inputs, std::size_t roots) {
 void World::press(Index spared) {
   for (auto &[key, entry] : cache_)
     if (entry.program != spared && image(key.image).globals.empty())
-      entry.life.on(Event::Pressed);
+      entry.life.on(Event::MayEvict);
 }
 
 /// A build has been tried again, so what was surely idle on its device must be gone.
@@ -134,8 +134,8 @@ void World::followBuild(Entry &entry, bool kept) {
     entry.freesAtFailure = seen().frees;
     // In a block, something may have been freed between the failure and the step's end.
     if (now_.exits || seen().faults > seen().buildFaults ||
-        (!now_.alone && entry.life.is(State::Stuck)))
-      entry.life.on(Event::Disturbed);
+        (!now_.alone && entry.life.is(State::Unexplained)))
+      entry.life.on(Event::MayForgetFailure);
   }
 }
 
@@ -151,8 +151,8 @@ Index World::sharedProgram(const Closure &closure) {
   Entry &entry = cache_[key];
   if (entry.life.is(State::Absent))
     setInputs(key, entry, closure.inputs);
-  if (entry.life.is(State::Stuck) && !now_.alone)
-    entry.life.on(Event::Disturbed); // Another thread may free something at any moment.
+  if (entry.life.is(State::Unexplained) && !now_.alone)
+    entry.life.on(Event::MayForgetFailure); // Another thread may free something at any moment.
   else if (seen().frees > entry.freesAtFailure)
     entry.life.on(Event::SomethingFreed);
 
@@ -161,8 +161,8 @@ Index World::sharedProgram(const Closure &closure) {
       judge(entry, Event::Reused);
     else if (entry.program == none && !disturbed())
       judge(entry, Event::FailureRecalled);
-    else if (entry.life.is(State::Stuck))
-      entry.life.on(Event::Disturbed);
+    else if (entry.life.is(State::Unexplained))
+      entry.life.on(Event::MayForgetFailure);
     reached_->mark(Situation::FailureRemembered, entry.program == none && !disturbed());
     return entry.program;
   }

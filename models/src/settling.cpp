@@ -185,7 +185,7 @@ void World::releaseQueue(Index index) {
     reached_->mark(Situation::CallbackOnDroppedQueue,
                    script_->actions[work.step].step.verb == Verb::Call);
   context.work.insert(context.work.end(), queue.work.begin(), queue.work.end());
-  context.owedReports += queue.queue.is(QueueLife::State::Failing) ? 1U : 0U;
+  context.owedReports += queue.queue.is(QueueLife::State::Unreported) ? 1U : 0U;
   objects_.erase(index);
   releaseContext(action().context);
 }

@@ -1,4 +1,4 @@
-// The state machines that judge the life of each kind of thing. Their tables are in src/lives.cpp.
+// A state machine for the lifetime of each kind of object. Their tables are in src/lives.cpp.
 #pragma once
 
 #include "tenure/models/rule.h"
@@ -8,6 +8,7 @@ namespace tenure::model {
 /// An object of the offload layer.
 struct HandleLife {
   enum class State : std::uint8_t { Idle, InFlight, Parent, Destroyed, Count };
+  static constexpr State initial = State::Idle;
   enum class Event : std::uint8_t {
     Used,
     Destroyed,
@@ -20,20 +21,26 @@ struct HandleLife {
   };
 };
 
+/// A library of a scenario. `Listed` and `NotListed` say whether the subject's registry has it.
 struct LibraryLife {
   enum class State : std::uint8_t { Unloaded, Loaded, Count };
+  static constexpr State initial = State::Unloaded;
   enum class Event : std::uint8_t { Loaded, Unloaded, Listed, NotListed, Count };
 };
 
+/// A context of a scenario. `Listed` and `NotListed` say whether the subject still has it.
 struct ContextLife {
   /// `Kept`: the scenario has dropped it, but a queue or a bundle holds it.
   enum class State : std::uint8_t { Held, Kept, Gone, Count };
+  static constexpr State initial = State::Held;
   enum class Event : std::uint8_t { Dropped, LastHolderGone, Waited, Listed, NotListed, Count };
 };
 
+/// A queue of a scenario.
 struct QueueLife {
-  /// `Failing`: an assert has failed and nobody has been told. `Doubtful`: somebody may have been.
-  enum class State : std::uint8_t { Sound, Failing, Doubtful, Count };
+  /// Whether a kernel's assert has failed, and whether a wait has reported that.
+  enum class State : std::uint8_t { NoFailure, Unreported, MaybeReported, Count };
+  static constexpr State initial = State::NoFailure;
   enum class Event : std::uint8_t {
     AssertFails,
     WaitSaidNothing,
@@ -49,21 +56,22 @@ struct ProgramLife {
   enum class State : std::uint8_t {
     Absent,
     Cached,
-    Evictable, ///< Cached, or evicted: the runtime was free to choose.
-    Rejected,  ///< The build failed, and would again.
-    Stuck,     ///< The build failed for no given reason, and nothing has been freed since.
-    Unsure,    ///< A failure may or may not be remembered.
+    Evictable,   ///< Cached, or evicted: the runtime was free to choose.
+    Rejected,    ///< The build failed, and would again.
+    Unexplained, ///< The build failed for no given reason, and nothing has been freed since.
+    MaybeFailed, ///< A failure may or may not be remembered.
     Count
   };
+  static constexpr State initial = State::Absent;
   enum class Event : std::uint8_t {
     BuildTried,
     Built,
     BuildRejected,
     BuildUnexplained,
-    Disturbed,
+    MayForgetFailure,
     Reused,
     FailureRecalled,
-    Pressed,
+    MayEvict,
     SomethingFreed,
     Count
   };
@@ -82,7 +90,7 @@ public:
   friend bool operator==(Life, Life) = default;
 
 private:
-  State state_{};
+  State state_ = Kind::initial;
 };
 
 } // namespace tenure::model
