@@ -15,7 +15,7 @@ tenure_part(tenure_executor
   src/step_interpreter.cpp src/fork_step.cpp src/work_steps.cpp
   src/image_builder.cpp src/library_pages.cpp src/light_libraries.cpp src/probe_code.cpp
   src/real_libraries.cpp
-  src/foreign/foreign.cpp src/foreign/subject.cpp
+  src/external/external_runtime.cpp src/external/external_subject.cpp
   src/gpu/devices.cpp src/gpu/gpu.cpp src/gpu/prebuilt.cpp
   src/threads/heap.cpp src/threads/hooks.cpp src/threads/sanitizers.cpp src/threads/scheduler.cpp
   USES tenure_scenarios)

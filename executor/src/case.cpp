@@ -19,7 +19,7 @@ model::Script withTeardown(const Scenario &scenario) {
 
 CachePolicy policyOf(const model::Script &script, const ExecutorState &state) {
   if (!script.cacheLimit)
-    return state.foreign ? CachePolicy() : state.setup.settings.cache;
+    return state.external ? CachePolicy() : state.setup.settings.cache;
   return {*script.cacheLimit == model::noLimit ? CachePolicy::unlimited : *script.cacheLimit};
 }
 
@@ -53,7 +53,7 @@ Case::Case(ExecutorState &state, const Scenario &scenario, Strategy &strategy)
 void Case::installHooks() {
   const auto fatal = [this](const model::Violation &violation) { state_.fatal(violation); };
   const auto failsAllocation = [this] {
-    const bool fails = !state_.foreign && faults_.failsAllocation();
+    const bool fails = !state_.external && faults_.failsAllocation();
     seen_[choices_.step()].faults += fails ? 1 : 0;
     return fails;
   };
@@ -84,7 +84,7 @@ void Case::run() {
   }
   interpreter_.reset();
   devices_->finishWork(); // After a failed shutdown, so that its host callbacks are released.
-  if (!state_.foreign || state_.foreign->calls().reset != nullptr)
+  if (!state_.external || state_.external->calls().reset != nullptr)
     ledger_.close();
   state_.pages.clear();
   state_.log.totals.handOffs += state_.scheduler.handOffs();
@@ -122,7 +122,7 @@ void Case::runBlock(Index begin, Index end) {
 
 void Case::witness(Index begin, Index end) {
   const model::Verb verb = script_.actions[begin].step.verb;
-  if (state_.foreign)
+  if (state_.external)
     overlook(std::span(seen_).subspan(begin, end - begin));
   try {
     if (end - begin > 1 || !(model::isDeclaration(verb) || model::isExpectation(verb))) {
@@ -144,7 +144,7 @@ void Case::overlook(std::span<model::Observation> round) {
   if (afterFault_)
     judge_.forgetCache();
   for (model::Observation &seen : round)
-    state_.foreign->overlook(seen, afterFault_);
+    state_.external->overlook(seen, afterFault_);
 }
 
 /// A census reads everything that is alive. It follows every step while that is little, and else
@@ -158,7 +158,7 @@ void Case::takeCensus(bool last) {
   const Snapshot snapshot = interpreter_->snapshot();
   censusCost_ = script_.symbols.size() + script_.libraries.size() + snapshot.definitions.size() +
                 snapshot.contexts.size() + snapshot.warmKernels.size() + judge_.size();
-  if (state_.foreign) {
+  if (state_.external) {
     audit_.checkPrograms(snapshot);
     if (afterFault_ || !state_.claims(TENURE_RELEASES_AT_ONCE))
       return;

@@ -28,34 +28,33 @@ auto factoryIn(void *library) {
   return reinterpret_cast<decltype(&tenureMakeSubject)>(dlsym(library, "tenureMakeSubject"));
 }
 
-std::optional<Foreign> foreignOf(const Setup &setup) {
+std::optional<ExternalRuntime> externalRuntimeOf(const Setup &setup) {
   void *library = open(setup);
-  std::optional<Foreign> foreign = Foreign::in(library);
-  if (!foreign && factoryIn(library) == nullptr)
+  std::optional<ExternalRuntime> external = ExternalRuntime::in(library);
+  if (!external && factoryIn(library) == nullptr)
     throw Error(Errc::Unavailable,
                 fmt::format("{} is no subject: it does not define tenureSubject", setup.subject));
-  if (foreign && (setup.gpu || setup.realLibraries))
+  if (external && (setup.gpu || setup.realLibraries))
     throw Error(Errc::Unsupported, "this subject runs only on the mock, with light libraries");
-  return foreign;
+  return external;
 }
 
 } // namespace
 
-Repertoire loadSubject(const Setup &setup) {
-  const std::optional<Foreign> foreign = foreignOf(setup);
-  if (!foreign)
-    return Repertoire::Everything;
-  return foreign->claims(TENURE_SHARED_NAMES) ? Repertoire::Basics
-                                              : Repertoire::BasicsWithUniqueNames;
+StepSet loadSubject(const Setup &setup) {
+  const std::optional<ExternalRuntime> external = externalRuntimeOf(setup);
+  if (!external)
+    return StepSet::All;
+  return external->claims(TENURE_SHARED_NAMES) ? StepSet::Basic : StepSet::BasicWithUniqueNames;
 }
 
-std::optional<std::string> objection(const Scenario &scenario, const Setup &setup) {
-  const std::optional<Foreign> foreign = foreignOf(setup);
-  return foreign ? foreign->objection(scenario) : std::nullopt;
+std::optional<std::string> whyUnsupported(const Scenario &scenario, const Setup &setup) {
+  const std::optional<ExternalRuntime> external = externalRuntimeOf(setup);
+  return external ? external->whyUnsupported(scenario) : std::nullopt;
 }
 
 ExecutorState::ExecutorState(const Setup &setup, RunLog &log, Executor::OnFinding onFinding)
-    : setup(setup), log(log), onFinding(onFinding), foreign(foreignOf(setup)),
+    : setup(setup), log(log), onFinding(onFinding), external(externalRuntimeOf(setup)),
       makeSubject(factoryIn(open(setup))), builder(setup.realLibraries, setup.settings, log),
       scheduler(setup.freeThreads),
       pages([this](const model::Violation &violation) { fatal(violation); }) {}
@@ -88,11 +87,11 @@ bool Executor::run(const Scenario &scenario, Strategy &strategy) {
   log.beginCase();
   ++log.totals.cases;
   log.totals.steps += scenario.lines.size();
-  const std::optional<Foreign> &foreign = state_->foreign;
-  if (const auto why = foreign ? foreign->objection(scenario) : std::nullopt)
+  const std::optional<ExternalRuntime> &external = state_->external;
+  if (const auto why = external ? external->whyUnsupported(scenario) : std::nullopt)
     throw Error(Errc::Unsupported, "line " + *why);
   const auto runCase = [&](Strategy &chooser) { Case(*state_, scenario, chooser).run(); };
-  if (foreign && foreign->calls().reset == nullptr)
+  if (external && external->calls().reset == nullptr)
     runInOwnProcess(*state_, strategy, runCase);
   else
     runCase(strategy);

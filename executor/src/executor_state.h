@@ -1,6 +1,6 @@
 #pragma once
 
-#include "foreign/foreign.h"
+#include "external/external_runtime.h"
 #include "gpu/gpu.h"
 #include "image_builder.h"
 #include "library_pages.h"
@@ -20,7 +20,7 @@ struct ExecutorState {
   [[noreturn]] void fatal(const model::Violation &violation);
   /// The case cannot go on, through no fault of the subject's.
   [[noreturn]] void giveUp(std::string_view why);
-  bool claims(std::uint32_t claim) const { return !foreign || foreign->claims(claim); }
+  bool claims(std::uint32_t claim) const { return !external || external->claims(claim); }
   /// Starts it on first use.
   Gpu &gpu() { return startedGpu ? *startedGpu : startedGpu.emplace(setup); }
 
@@ -28,7 +28,7 @@ struct ExecutorState {
   RunLog &log;
   Executor::OnFinding onFinding;
   /// One of the two is set.
-  std::optional<Foreign> foreign;
+  std::optional<ExternalRuntime> external;
   decltype(&tenureMakeSubject) makeSubject;
   ImageBuilder builder;
   Scheduler scheduler;

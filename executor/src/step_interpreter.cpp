@@ -31,8 +31,9 @@ StepInterpreter::StepInterpreter(Parts parts, CachePolicy cache)
   const Runtime::Options options{start, unowned<Toolchain>(parts.gate), cache,
                                  [this](const std::exception &error) { report(error); }};
   ExecutorState &state = parts.state;
-  if (state.foreign)
-    subject_ = state.foreign->start(options, [&state](const auto &broken) { state.found(broken); });
+  if (state.external)
+    subject_ =
+        state.external->start(options, [&state](const auto &broken) { state.found(broken); });
   else
     subject_.reset(state.makeSubject(options));
   const auto make =

@@ -121,7 +121,7 @@ TEST(GpuSearch, SavesWhatTheDriverDidSoThatTheMockDoesItToo) {
                                       {"dies-of-completion", "with completion at"}}) {
     executor::Setup setup = quirky(quirk);
     // With some other steps the harness itself finishes the work, which needs no `with` line.
-    const Scope scope{.repertoire = executor::Repertoire::Basics};
+    const Scope scope{.stepSet = executor::StepSet::Basic};
     const Outcome outcome = search({.scope = scope, .seed = 1, .cases = 2000}, setup);
     ASSERT_TRUE(outcome.report && outcome.report->seenOnGpu) << quirk << ": " << storyOf(outcome);
     EXPECT_FALSE(outcome.report->needsGpu);

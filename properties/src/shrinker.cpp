@@ -81,7 +81,7 @@ private:
         if (number == from || number % attempts == 0)
           candidate = edited(best_.scenario, edits[number / attempts]);
         log.caseNumber = number;
-        if (!setup_.subject.empty() && objection(candidate, setup_))
+        if (!setup_.subject.empty() && whyUnsupported(candidate, setup_))
           continue;
         const Attempt next = attempt(candidate, number % attempts);
         executor.run(next.scenario, *next.strategy);

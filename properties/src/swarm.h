@@ -10,9 +10,9 @@ namespace tenure::properties {
 /// What one case has in it. Switching features off at random (Groce and others, "Swarm testing",
 /// ISSTA 2012) lets the rest meet far more often than if all were always on.
 struct Features {
-  Features(executor::Repertoire repertoire, Rng &rng)
-      : basic(repertoire != executor::Repertoire::Everything),
-        uniqueNames(repertoire == executor::Repertoire::BasicsWithUniqueNames),
+  Features(executor::StepSet stepSet, Rng &rng)
+      : basic(stepSet != executor::StepSet::All),
+        uniqueNames(stepSet == executor::StepSet::BasicWithUniqueNames),
         severalImages(rng.percent(40)), targets(!basic && rng.percent(30)),
         traits(!basic && rng.percent(40)), asserts(!basic && rng.percent(30)),
         linking(!basic && rng.percent(40)), support(rng.percent(50)),

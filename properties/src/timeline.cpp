@@ -47,7 +47,7 @@ public:
       timeline.notes.push_back(fmt::format("only the last {} steps and calls are shown", mostRows));
       keepFrom(std::prev(timeline.rows.end(), mostRows)->first);
     } else if (const auto first = startOf(0)) {
-      keepFrom(*first); // What comes before it sets up a foreign subject's liboffload.
+      keepFrom(*first); // What comes before it sets up an external subject's liboffload.
     }
   }
 

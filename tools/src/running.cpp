@@ -20,7 +20,7 @@ executor::Setup setupFor(const Arguments &arguments) {
 
 scenario::Scenario readFor(const executor::Setup &setup, const std::string &file) {
   scenario::Scenario steps = scenario::readFile(file);
-  if (const std::optional<std::string> why = objection(steps, setup))
+  if (const std::optional<std::string> why = whyUnsupported(steps, setup))
     throw model::Mistake(file + ":" + *why);
   return steps;
 }

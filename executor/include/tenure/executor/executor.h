@@ -28,10 +28,10 @@ struct Setup {
 };
 
 /// Loads the subject's library if this process has not. Throws `Error` if it is none.
-Repertoire loadSubject(const Setup &setup);
+StepSet loadSubject(const Setup &setup);
 
 /// Why the subject cannot be asked to run `scenario`, as `line: reason`; nothing if it can.
-std::optional<std::string> objection(const Scenario &scenario, const Setup &setup);
+std::optional<std::string> whyUnsupported(const Scenario &scenario, const Setup &setup);
 
 struct ExecutorState;
 

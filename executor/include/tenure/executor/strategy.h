@@ -12,8 +12,8 @@ using scenario::Line;
 using scenario::Scenario;
 namespace limits = scenario::limits;
 
-/// What a subject can be asked to do. The basics are what `tenure/subject.h` can say.
-enum class Repertoire : std::uint8_t { Everything, Basics, BasicsWithUniqueNames };
+/// The steps that a subject can run. The basic ones are those that `tenure/subject.h` can say.
+enum class StepSet : std::uint8_t { All, Basic, BasicWithUniqueNames };
 
 /// Answers the questions that a scenario's `with` lines leave open. This base gives the usual
 /// answers, which is an exact replay.

@@ -16,7 +16,7 @@ struct Scope {
   std::optional<std::uint32_t> cacheLimit;
   /// If set, the libraries come from this seed, so that many cases can share one compilation.
   std::optional<std::uint64_t> librarySeed;
-  executor::Repertoire repertoire = executor::Repertoire::Everything;
+  executor::StepSet stepSet = executor::StepSet::All;
 };
 
 /// A scenario, and the seed of the answers to its questions.
