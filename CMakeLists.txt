@@ -11,7 +11,7 @@ include(cmake/Subject.cmake)
 include(cmake/Bundle.cmake)
 include(cmake/Sycl.cmake)
 
-set(parts runtime models mockoffload checker scenarios executor properties tools)
+set(parts runtime models mockoffload report checker scenarios executor properties tools)
 foreach(part ${parts})
   add_subdirectory(${part})
 endforeach()

@@ -6,17 +6,12 @@ target_include_directories(tenure_judge SYSTEM PRIVATE ${TENURE_RAPIDJSON})
 set_source_files_properties(src/records.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=pointer-overflow)
 target_link_libraries(tenure_judge PUBLIC tenure_mock tenure_base liboffload_api)
 
-file(READ src/page.css style)
-file(CONFIGURE OUTPUT page_style.inc CONTENT [[R"css(@style@)css"]] @ONLY)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/page.css)
-
 tenure_part(tenure_checker
   src/child.cpp src/hearing.cpp src/lines.cpp src/notes.cpp src/offload_text.cpp
-  src/output_file.cpp src/page.cpp src/page_artist.cpp src/perfetto_artist.cpp
-  src/record_reader.cpp src/run.cpp src/sources.cpp src/verdict.cpp
-  USES tenure_headers tenure_models)
-target_include_directories(tenure_checker PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(tenure_checker PRIVATE tenure_judge llvm_object LLVMSymbolize)
+  src/page_artist.cpp src/perfetto_artist.cpp
+  src/record_reader.cpp src/run.cpp src/sources.cpp
+  USES tenure_report)
+target_link_libraries(tenure_checker PRIVATE tenure_judge)
 
 # lib/tenure: what `tenure run` puts into a program.
 set(home ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/tenure)

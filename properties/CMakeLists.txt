@@ -3,7 +3,7 @@ tenure_part(tenure_properties
   src/explorer.cpp src/generator.cpp src/nearby.cpp src/pct.cpp src/random_strategy.cpp
   src/random_walk.cpp src/replay.cpp src/report.cpp src/search.cpp src/shrinker.cpp src/sketch.cpp
   src/timeline.cpp
-  USES tenure_base tenure_checker tenure_executor rapidcheck)
+  USES tenure_base tenure_executor tenure_report rapidcheck)
 
 # mutants/run patches a copy of the runtime's sources here, and builds this from it.
 set(copy ${PROJECT_BINARY_DIR}/mutant)

@@ -4,7 +4,7 @@ set_target_properties(tenure-tool PROPERTIES OUTPUT_NAME tenure)
 set_source_files_properties(src/cxx.cpp src/main.cpp PROPERTIES
   COMPILE_DEFINITIONS TENURE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tenure-tool PRIVATE
-  fast_allocator tenure_properties llvm_object CLI11::CLI11 nlohmann_json::nlohmann_json)
+  fast_allocator tenure_checker tenure_properties llvm_object CLI11::CLI11)
 if(NOT TENURE_SANITIZER STREQUAL "thread")
   add_dependencies(tenure-tool ${TENURE_RUN_LIBRARIES})
 endif()

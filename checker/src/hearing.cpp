@@ -43,6 +43,13 @@ std::string Heard::text() const {
   return text;
 }
 
+void Verdict::add(Finding finding, const Outputs &outputs) {
+  if (isSuppressed(finding, outputs.suppressions))
+    ++suppressed;
+  else
+    findings.push_back(std::move(finding));
+}
+
 Hearing::Hearing(const Outputs &outputs, const std::string &title) : outputs_(outputs) {
   if (!outputs.report.empty())
     artists_.push_back(pageArtist(outputs.report, title));
@@ -111,8 +118,8 @@ Verdict Hearing::finish() {
 
 Verdict hear(const std::string &path, const Outputs &outputs, const std::string &title) {
   Lines lines(path);
-  checkOutput(outputs.report, path);
-  checkOutput(outputs.perfetto, path);
+  report::checkOutput(outputs.report, path);
+  report::checkOutput(outputs.perfetto, path);
   while (lines.next() && !isRecord(lines.text()) && !isOffloadText(lines.text())) {
   }
   if (!isRecord(lines.text()) && !isOffloadText(lines.text()) && title.empty())

@@ -10,7 +10,7 @@ namespace tenure::checker {
 
 void Notes::beginRun() {
   if (!std::ofstream(folder_ + "/notes"))
-    cannotWrite(folder_ + "/notes");
+    report::cannotWrite(folder_ + "/notes");
   read_ = 0;
   stacks_.clear();
   found_.clear();
@@ -76,7 +76,8 @@ void Notes::takeFinding(const Record &record) {
          site(process, parts[i + 1].text, parts[i + 2].number, parts[i + 3].number)});
   found_.push_back({std::move(breach), process, record["times"].number});
   if (const std::uint64_t question = record["asks"].number) {
-    const char *answer = outputs_.suppresses(sources.finding(found_.back())) ? "yes" : "no";
+    const char *answer =
+        isSuppressed(sources.finding(found_.back()), outputs_.suppressions) ? "yes" : "no";
     if (symlink(answer, fmt::format("{}/{}-{}", folder_, process, question).c_str()) != 0) {
       problems_.insert(fmt::format("cannot write in {}: {}", folder_, std::strerror(errno)));
       unlink((folder_ + "/notes").c_str()); // Which ends the wait.

@@ -1,6 +1,6 @@
 // Which calls of a trace the report page shows.
 #include "hearing.h"
-#include "tenure/checker/timeline.h"
+#include "tenure/report/timeline.h"
 
 #include <fmt/core.h>
 
@@ -10,6 +10,7 @@ namespace tenure::checker {
 namespace {
 
 using mock::Ref;
+using report::Timeline;
 
 class PageArtist final : public Artist {
 public:
@@ -43,7 +44,7 @@ public:
           "only the calls that lead up to each finding and to the end are shown");
     for (const Finding &finding : verdict.findings)
       addFinding(finding);
-    writePage(path_, title_, {&timeline_, 1});
+    report::writePage(path_, title_, {&timeline_, 1});
   }
 
 private:
@@ -60,8 +61,8 @@ private:
   }
 
   /// Shows a call that is in no window.
-  std::optional<Timeline::Position> pin(std::uint64_t process, const mock::Site &site,
-                                        const std::string &object) {
+  std::optional<report::Position> pin(std::uint64_t process, const mock::Site &site,
+                                      const std::string &object) {
     if (site.function == nullptr || site.position == 0)
       return std::nullopt;
     timeline_.rows.try_emplace(site.position, Timeline::Row{.number = std::to_string(site.position),
@@ -105,17 +106,11 @@ private:
     }
   }
 
-  void addFinding(const Finding &finding) {
-    Timeline::Finding shown{std::string(id(finding.rule)), finding.message, {}, {}};
-    if (finding.times > 1)
-      shown.message += fmt::format(" (and {} more like it)", finding.times - 1);
-    for (const Scene &scene : finding.scenes) {
-      shown.position = pin(finding.process, {scene.call.c_str(), scene.line, scene.thread}, "");
-      shown.scenes.push_back({scene.role + " by " + scene.call, shown.position, {}});
-      for (const Frame &frame : scene.stack)
-        shown.scenes.back().lines.push_back(describe(frame));
-    }
-    timeline_.findings.push_back(std::move(shown));
+  void addFinding(Finding finding) {
+    for (report::Event &event : finding.events)
+      finding.row = event.row =
+          pin(finding.process, {event.call.c_str(), event.line, event.thread}, "");
+    timeline_.findings.push_back(std::move(finding));
   }
 
   struct Kept {

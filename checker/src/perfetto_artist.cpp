@@ -1,82 +1,58 @@
-// Chrome's trace event format.
+// Which events of a trace go to Perfetto.
 #include "hearing.h"
+#include "tenure/report/perfetto.h"
 
-#include <fstream>
+#include <fmt/core.h>
 
 namespace tenure::checker {
 namespace {
 
+using report::PerfettoWriter;
+
 class PerfettoArtist final : public Artist {
 public:
-  explicit PerfettoArtist(const std::string &path) : path_(path), file_(path) {
-    file_ << "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n";
-  }
+  explicit PerfettoArtist(const std::string &path) : writer_(path) {}
 
   void draw(const Heard &call) override {
     const Deed &deed = call.deed;
-    begin(deed.site.function, "X", "call", call, call.began)
-        .putMicroseconds("dur", call.ended - call.began);
-    line_.object("args")
-        .put("call", call.text())
-        .put("result", call.result)
-        .put("line", deed.site.position);
-    end(line_.endObject());
-    // A life is a slice on a track of its own. One that is never destroyed does not end.
+    const PerfettoWriter::Instant start{call.process, deed.site.thread, call.began};
+    writer_.call(deed.site.function, start, call.ended - call.began, deed.site.position,
+                 {{"call", call.text()}, {"result", call.result}});
     if (deed.act == Act::Make && deed.kind != HandleKind::Device && deed.kind != HandleKind::Symbol)
       for (const mock::Ref &object : deed.results)
-        mark(*object, "b", call);
+        markLife(*object, true, call);
     if (const mock::Ref &object = deed.object(deed.kind);
         deed.act == Act::Destroy && object && object->made.function != nullptr &&
         object->destroyed.position == deed.site.position)
-      mark(*object, "e", call);
+      markLife(*object, false, call);
     if (call.isNews)
-      news_[deed.site.position] = {
-          .deed = {.site = deed.site}, .process = call.process, .began = call.began};
+      offendingCalls_[deed.site.position] = start;
   }
 
   void finish(const Verdict &verdict) override {
     for (const Finding &finding : verdict.findings) {
       // A leak shows at the first shutdown or exit after the object was made.
-      const auto at = news_.lower_bound(finding.scenes.empty() ? 0 : finding.scenes.back().line);
-      if (at != news_.end())
-        end(begin(id(finding.rule), "i", "finding", at->second, at->second.began)
-                .object("args")
-                .put("finding", describe(finding))
-                .endObject());
+      const auto at =
+          offendingCalls_.lower_bound(finding.events.empty() ? 0 : finding.events.back().line);
+      if (at != offendingCalls_.end())
+        writer_.mark(finding, at->second);
     }
-    if (!(file_ << "]}\n" << std::flush))
-      cannotWrite(path_);
+    writer_.finish();
   }
 
 private:
-  Line &begin(std::string_view name, std::string_view phase, std::string_view category,
-              const Heard &call, std::uint64_t time) {
-    return line_.put("name", name)
-        .put("ph", phase)
-        .put("cat", category)
-        .put("pid", call.process)
-        .put("tid", call.deed.site.thread)
-        .putMicroseconds("ts", time);
-  }
-
-  void end(Line &line) { file_ << std::exchange(separator_, ",") << line.finish(); }
-
-  void mark(const mock::Object &object, std::string_view phase, const Heard &call) {
-    begin(name(object.kind), phase, "life", call, call.ended)
-        .object("id2")
-        .put("local", object.label())
-        .endObject();
-    line_.object("args").put("object", object.label()).putAddress("address", object.address);
+  void markLife(const mock::Object &object, bool begins, const Heard &call) {
+    PerfettoWriter::Details details{{"object", object.label()},
+                                    {"address", fmt::format("{:#x}", object.address)}};
     if (object.predecessor)
-      line_.put("reuses", object.predecessor->label());
-    end(line_.endObject());
+      details.emplace_back("reuses", object.predecessor->label());
+    writer_.life(name(object.kind), object.label(), begins,
+                 {call.process, call.deed.site.thread, call.ended}, details);
   }
 
-  std::string path_;
-  std::ofstream file_;
-  Line line_;
-  const char *separator_ = "";
-  std::map<std::uint64_t, Heard> news_;
+  PerfettoWriter writer_;
+  /// By their lines in the trace.
+  std::map<std::uint64_t, PerfettoWriter::Instant> offendingCalls_;
 };
 
 } // namespace

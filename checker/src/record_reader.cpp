@@ -116,7 +116,7 @@ private:
     if (process.judge)
       abandon(id, process);
     process = {.judge = hearing_.judge(id, {})};
-    hearing_.sources.trustFilesUntil(record_["unix_ns"].number);
+    hearing_.sources.symbolizer.trustFilesUntil(record_["unix_ns"].number);
   }
 
   void call() {

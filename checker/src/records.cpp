@@ -93,12 +93,6 @@ Line &Line::putAddress(std::string_view key, Address address) {
   return put(key, {text.data(), std::to_chars(&text[2], text.end(), address, 16).ptr});
 }
 
-Line &Line::putMicroseconds(std::string_view key, std::uint64_t nanoseconds) {
-  name(key);
-  writer_->json.Double(static_cast<double>(nanoseconds) / 1000);
-  return *this;
-}
-
 Line &Line::list(std::string_view key) {
   name(key);
   writer_->inList = writer_->json.StartArray();
@@ -110,19 +104,8 @@ Line &Line::endList() {
   return *this;
 }
 
-Line &Line::object(std::string_view key) {
-  name(key);
-  writer_->json.StartObject();
-  return *this;
-}
-
-Line &Line::endObject() {
-  writer_->json.EndObject();
-  return *this;
-}
-
 std::string_view Line::finish() {
-  endObject();
+  writer_->json.EndObject();
   writer_->begun = false;
   writer_->text.Put('\n');
   return {writer_->text.GetString(), writer_->text.GetSize()};

@@ -20,12 +20,9 @@ public:
   Line &put(std::string_view key, std::uint64_t number);
   /// Addresses are strings, because many readers keep only 53 bits of a number.
   Line &putAddress(std::string_view key, Address address);
-  Line &putMicroseconds(std::string_view key, std::uint64_t nanoseconds);
-  /// Until `endList` or `endObject`, values go inside. In a list, keys are passed over.
+  /// Until `endList`, values go into the list, and their keys are ignored.
   Line &list(std::string_view key);
   Line &endList();
-  Line &object(std::string_view key);
-  Line &endObject();
   /// The text, with its newline. It lasts until the next line is begun.
   std::string_view finish();
 

@@ -74,10 +74,10 @@ using File = std::unique_ptr<std::FILE, int (*)(std::FILE *)>;
 File create(const std::string &trace, bool isReadBack) {
   if (std::error_code ignored;
       isReadBack && fs::exists(trace, ignored) && !fs::is_regular_file(trace, ignored))
-    cannotWrite(trace, "--report and --perfetto need the trace in a regular file");
+    report::cannotWrite(trace, "--report and --perfetto need the trace in a regular file");
   File file(trace.empty() ? nullptr : std::fopen(trace.c_str(), "we"), std::fclose);
   if (!file && !trace.empty())
-    cannotWrite(trace);
+    report::cannotWrite(trace);
   return file;
 }
 
@@ -90,10 +90,10 @@ RunResult runChecked(const Run &run, const Outputs &outputs) {
   if (!run.trace.empty())
     trace = fs::absolute(run.trace);
   Variables variables = variablesFor(run, outputs, folder, trace);
-  checkOutput(run.trace, run.command.front());
+  report::checkOutput(run.trace, run.command.front());
   for (const std::string &output : {outputs.report, outputs.perfetto}) {
-    checkOutput(output, run.command.front());
-    checkOutput(output, trace);
+    report::checkOutput(output, run.command.front());
+    report::checkOutput(output, trace);
   }
   const File keptOpen = create(trace, draws);
 

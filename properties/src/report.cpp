@@ -6,67 +6,80 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-
+#include <map>
 #include <set>
-#include <unistd.h>
 
 namespace tenure::properties {
 namespace {
 
 namespace fs = std::filesystem;
 
-std::size_t hashOf(const Report &report) {
-  return model::probe::tag(scenario::write(report.finding.scenario));
+/// The row of the timeline at which `step` starts.
+std::optional<report::Position> rowOf(const executor::Failure &failure, model::Index step) {
+  // The last, because the thread that starts a parallel block enters its first step too.
+  for (report::Position row = failure.moments.size(); row-- != 0;)
+    if (!failure.moments[row].isCall && failure.moments[row].step == step)
+      return row;
+  return std::nullopt;
+}
+
+/// The step that is blamed, and the latest steps that had a choice or an effect.
+std::vector<report::Excerpt> excerptsOf(const executor::Failure &failure) {
+  constexpr std::size_t mostShown = 16;
+  const auto &lines = failure.scenario.lines;
+  std::map<model::Index, std::vector<std::string>> shown{{failure.step, {}}};
+  for (model::Index step = 0; step < lines.size(); ++step)
+    for (const scenario::Choice &choice : lines[step].choices)
+      shown[step].push_back(scenario::write(choice));
+  for (const auto &[step, note] : failure.notes)
+    shown[step].push_back(note);
+  while (shown.size() > mostShown)
+    shown.erase(shown.begin()->first != failure.step ? shown.begin() : std::prev(shown.end()));
+
+  model::Script script = failure.scenario.resolve();
+  script.addTeardown();
+  std::vector<report::Excerpt> excerpts;
+  for (auto &[step, notes] : shown) {
+    const model::Action &action = script.actions.at(step);
+    excerpts.push_back({step < lines.size() ? std::to_string(lines[step].number) : "end",
+                        (action.thread != 0 ? fmt::format("thread {}: ", action.thread) : "") +
+                            scenario::write(action.step),
+                        std::move(notes), rowOf(failure, step)});
+  }
+  return excerpts;
 }
 
 } // namespace
 
-Story storyOf(const executor::Failure &finding, std::size_t mostSteps) {
-  Story told{{finding.step, {}}};
-  for (model::Index step = 0; step < finding.scenario.lines.size(); ++step)
-    for (const scenario::Choice &choice : finding.scenario.lines[step].choices)
-      told[step].push_back(scenario::write(choice));
-  for (const auto &[step, note] : finding.notes)
-    told[step].push_back(note);
-  while (told.size() > mostSteps)
-    told.erase(told.begin()->first != finding.step ? told.begin() : std::prev(told.end()));
-  return told;
+report::Finding findingOf(const Report &report, const std::string &subject) {
+  const executor::Failure &failure = report.finding;
+  const auto &lines = failure.scenario.lines;
+  const report::Reproducer reproducer{
+      .text = scenario::write(failure.scenario),
+      .line = failure.step < lines.size() ? lines[failure.step].number : 0,
+      .steps = lines.size(),
+      .switches = failure.scenario.count(mock::Topic::Switch),
+      .shrunkFrom = report.shrunkFrom,
+      .repeats = report.repeats,
+      .options =
+          fmt::format("{}{}{}{}", report.needsGpu ? "--offload liboffload " : "",
+                      report.needsFreeThreads ? "--free-threads " : "",
+                      report.realLibraries ? "--real-libraries " : "",
+                      subject.empty() ? "" : "--subject " + report::shellPath(subject) + " "),
+      .seenOnGpu = report.seenOnGpu ? scenario::write(*report.seenOnGpu) : "",
+      .needsGpu = report.needsGpu};
+  const bool endsInCall =
+      !failure.moments.empty() && failure.moments.back().isCall && !failure.moments.back().returned;
+  return {.rule = failure.rule,
+          .message = failure.message,
+          .excerpts = excerptsOf(failure),
+          .reproducer = reproducer,
+          .output = failure.output,
+          .kind = report.kind,
+          .row = endsInCall ? failure.moments.size() - 1 : rowOf(failure, failure.step)};
 }
 
-std::string describe(const Report &report) {
-  constexpr std::size_t mostShown = 16;
-  const executor::Failure &finding = report.finding;
-  model::Script script = finding.scenario.resolve();
-  script.addTeardown();
-  const Story told = storyOf(finding, mostShown);
-
-  const auto textOf = [&](model::Index step) {
-    const model::Action &action = script.actions.at(step);
-    return (action.thread != 0 ? fmt::format("thread {}: ", action.thread) : "") +
-           scenario::write(action.step);
-  };
-  std::size_t width = 0;
-  for (const auto &[step, notes] : told)
-    width = std::max(width, std::min<std::size_t>(textOf(step).size(), 40));
-  std::string text = fmt::format("{}: {}\n", id(finding.rule), finding.message);
-  for (const auto &[step, notes] : told) {
-    const bool written = step < finding.scenario.lines.size();
-    const std::string number =
-        written ? std::to_string(finding.scenario.lines[step].number) : "end";
-    text += notes.empty() ? fmt::format("{:>3}  {}\n", number, textOf(step))
-                          : fmt::format("{:>3}  {:{}}    {}\n", number, textOf(step), width,
-                                        fmt::join(notes, "; "));
-  }
-  if (report.shrunkFrom != 0)
-    text += fmt::format("shrunk from {} steps to {}\n", report.shrunkFrom,
-                        finding.scenario.lines.size());
-  if (report.seenOnGpu)
-    text += report.needsGpu ? "found on the GPU; the mock does not show it\n"
-                            : "found on the GPU; the mock shows it too\n";
-  if (!report.repeats)
-    text += "it did not repeat when it was replayed\n";
-  return text;
-}
+std::string describe(const Report &report) { return report::describe(findingOf(report)); }
 
 std::string symptomOf(const executor::Failure &finding) {
   std::string symptom(id(finding.rule));
@@ -87,39 +100,6 @@ std::string symptomOf(const executor::Failure &finding) {
       symptom.append(" ").append(word);
   }
   return symptom;
-}
-
-void writeWhole(const fs::path &path, std::string_view text) {
-  std::error_code ignored; // Writing then fails too, and says why.
-  fs::create_directories(path.parent_path(), ignored);
-  const std::string part = fmt::format("{}.{}.part", path.string(), getpid());
-  std::FILE *file = std::fopen(part.c_str(), "we");
-  const bool written = file != nullptr &&
-                       std::fwrite(text.data(), 1, text.size(), file) == text.size() &&
-                       std::fflush(file) == 0 && fsync(fileno(file)) == 0 &&
-                       std::rename(part.c_str(), path.c_str()) == 0;
-  const int cause = errno;
-  if (file != nullptr)
-    std::fclose(file);
-  if (written)
-    return;
-  fs::remove(part, ignored);
-  throw Error(Errc::InvalidArgument,
-              fmt::format("cannot write {}: {}", path.string(), std::strerror(cause)));
-}
-
-fs::path save(const Report &report, const fs::path &folder) {
-  const executor::Failure &finding = report.finding;
-  const std::string name = fmt::format("{}-{:04x}", id(finding.rule), hashOf(report) >> 16);
-  const auto write = [&](const Scenario &steps, const fs::path &path, std::string_view message) {
-    // The comment comes last, so that the steps keep the line numbers that were reported.
-    writeWhole(path, fmt::format("{}# {}: {}\n", scenario::write(steps), id(finding.rule),
-                                 message.substr(0, message.find_first_of("\r\n"))));
-    return path;
-  };
-  if (report.seenOnGpu)
-    write(*report.seenOnGpu, folder / (name + ".gpu.scenario"), "as it was seen on the GPU");
-  return write(finding.scenario, folder / (name + ".scenario"), finding.message);
 }
 
 std::vector<std::string> scenarioFiles(std::span<const std::string> paths) {

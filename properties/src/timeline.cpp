@@ -1,19 +1,16 @@
 #include "tenure/properties/timeline.h"
 
 #include "tenure/offload.h"
-#include "tenure/properties/report.h"
 
 #include <fmt/format.h>
-
-#include <sstream>
 
 namespace tenure::properties {
 namespace {
 
-using checker::Timeline;
 using executor::Moment;
 using mock::Op;
-using Position = Timeline::Position;
+using report::Position;
+using report::Timeline;
 
 std::optional<HandleKind> kindMadeBy(Op op) {
   switch (op) {
@@ -32,9 +29,9 @@ std::optional<HandleKind> kindMadeBy(Op op) {
   }
 }
 
-class Drawing {
+class TimelineBuilder {
 public:
-  Drawing(const Scenario &scenario, std::span<const Moment> moments)
+  TimelineBuilder(const Scenario &scenario, std::span<const Moment> moments)
       : scenario_(scenario), script_(scenario.resolve()) {
     constexpr std::size_t mostRows = 3000;
     script_.addTeardown();
@@ -51,6 +48,9 @@ public:
     }
   }
 
+  Timeline timeline;
+
+private:
   std::string numberOf(model::Index step) const {
     return step < scenario_.lines.size() ? std::to_string(scenario_.lines[step].number) : "end";
   }
@@ -62,9 +62,6 @@ public:
     return found == starts_.end() ? std::nullopt : std::optional(found->second);
   }
 
-  Timeline timeline;
-
-private:
   std::string laneOf(model::Index step) const {
     const unsigned thread = script_.actions.at(step).thread;
     return thread == 0 ? "main" : fmt::format("thread {}", thread);
@@ -147,39 +144,10 @@ private:
   std::map<HandleKind, std::size_t> made_;
 };
 
-std::vector<std::string> linesOf(const std::string &text) {
-  std::vector<std::string> lines;
-  std::istringstream stream(text);
-  for (std::string line; std::getline(stream, line);)
-    lines.push_back(line);
-  return lines;
-}
-
 } // namespace
 
 Timeline timelineOf(const Scenario &scenario, std::span<const Moment> moments) {
-  return Drawing(scenario, moments).timeline;
-}
-
-Timeline timelineOf(const Report &report) {
-  constexpr std::size_t mostScenes = 8;
-  const executor::Failure &finding = report.finding;
-  Drawing drawing(finding.scenario, finding.moments);
-
-  Timeline::Finding shown{
-      std::string(id(finding.rule)), finding.message, drawing.startOf(finding.step), {}};
-  if (!finding.moments.empty() && finding.moments.back().isCall && !finding.moments.back().returned)
-    shown.position = finding.moments.size() - 1;
-  for (auto &[step, notes] : storyOf(finding, mostScenes))
-    shown.scenes.push_back({drawing.numberOf(step) + ": " + drawing.textOf(step),
-                            drawing.startOf(step), std::move(notes)});
-  shown.scenes.push_back({"the scenario", {}, linesOf(scenario::write(finding.scenario))});
-  if (!finding.output.empty())
-    shown.scenes.push_back({"what the process printed", {}, linesOf(finding.output)});
-  drawing.timeline.findings.push_back(std::move(shown));
-  if (!report.repeats)
-    drawing.timeline.notes.emplace_back("it did not repeat when it was replayed");
-  return drawing.timeline;
+  return TimelineBuilder(scenario, moments).timeline;
 }
 
 } // namespace tenure::properties

@@ -12,37 +12,12 @@ checker::Outputs outputsFor(const Arguments &arguments) {
   return outputs;
 }
 
-Json toJson(const checker::Finding &finding) {
-  Json scenes = Json::array();
-  for (const checker::Scene &scene : finding.scenes) {
-    Json stack = Json::array();
-    for (const checker::Frame &frame : scene.stack)
-      stack.push_back({{"function", orNull(frame.function)},
-                       {"file", orNull(frame.file)},
-                       {"line", orNull(frame.line)},
-                       {"place", frame.place}});
-    scenes.push_back({{"role", scene.role},
-                      {"call", scene.call},
-                      {"thread", orNull(scene.thread)},
-                      {"trace_line", orNull(scene.line)},
-                      {"stack", stack}});
-  }
-  return {{"rule", id(finding.rule)},
-          {"message", finding.message},
-          {"process", orNull(finding.process)},
-          {"times", finding.times},
-          {"failed_call", orNull(finding.failedCall)},
-          {"scenes", scenes}};
-}
-
 void print(const checker::Verdict &verdict, Json all) {
   all.update({{"steps", verdict.calls},
-              {"findings", Json::array()},
+              {"findings", report::toJson(verdict.findings)},
               {"suppressed", verdict.suppressed},
               {"notes", verdict.notes}});
-  for (const checker::Finding &finding : verdict.findings)
-    all["findings"].push_back(toJson(finding));
-  tool::print(all);
+  report::print(all);
 }
 
 void tell(std::FILE *out, const checker::Verdict &verdict, std::string_view prefix) {
@@ -57,25 +32,13 @@ std::string tally(const checker::Verdict &verdict) {
          (verdict.suppressed != 0 ? fmt::format(", {} suppressed", verdict.suppressed) : "");
 }
 
-/// A finding is pinned to the innermost line of its last stack.
-void addChecks(const checker::Verdict &verdict) {
-  for (const checker::Finding &finding : verdict.findings) {
-    ci::Check check{.name = finding.message,
-                    .status = Found,
-                    .title = std::string(id(finding.rule)),
-                    .message = finding.message,
-                    .details = describe(finding)};
-    if (!finding.scenes.empty() && !finding.scenes.back().stack.empty()) {
-      const checker::Frame &frame = finding.scenes.back().stack.front();
-      check.file = frame.file;
-      check.line = frame.line;
-    }
-    ci::add(std::move(check));
-  }
+void addToCi(const checker::Verdict &verdict) {
+  for (const report::Finding &finding : verdict.findings)
+    ciReport().addFinding(finding);
   std::string summary;
   for (const std::string &note : verdict.notes)
     summary += fmt::format("note: {}\n", note);
-  ci::summarise(summary + tally(verdict) + "\n");
+  ciReport().summary = summary + tally(verdict) + "\n";
 }
 
 } // namespace
@@ -97,13 +60,13 @@ Exit runProgram(const Arguments &arguments) {
       fmt::print(stderr, "tenure: {}{}\n", run.sweep ? count(result.runs, "run") + ", " : "",
                  tally(verdict));
   }
-  addChecks(verdict);
+  addToCi(verdict);
   if (!verdict.findings.empty())
     return Found;
   if (result.troubled)
     return BadInput;
   if (result.signal != 0) { // This process ends here too.
-    ci::publish(arguments, "tenure run", result.exitStatus);
+    publish(arguments, "tenure run", result.exitStatus);
     passOnSignal(result);
   }
   return static_cast<Exit>(result.exitStatus);
@@ -118,7 +81,7 @@ Exit checkTrace(const Arguments &arguments) {
     tell(stdout, verdict, "");
     fmt::print("{}, {}\n", count(verdict.calls, "call"), tally(verdict));
   }
-  addChecks(verdict);
+  addToCi(verdict);
   return verdict.findings.empty() ? Clean : Found;
 }
 

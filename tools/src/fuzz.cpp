@@ -102,16 +102,16 @@ private:
     std::ranges::sort(files);
     const properties::ScratchCache scratch(setup_);
     for (const std::string &file : files) {
-      const auto same = [&](const Json &each) {
-        return fs::path(each.at("file").get<std::string>()).filename() == fs::path(file).filename();
+      const auto same = [&](const report::Finding &each) {
+        return fs::path(each.reproducer->file).filename() == fs::path(file).filename();
       };
       const auto known = std::ranges::find_if(record_.findings, same);
       const Outcome outcome = properties::replay(readFor(setup_, file), setup_);
       if (outcome.report)
         isNew(outcome.report->finding);
       // This campaign's own findings are told as they were found, even those that do not repeat.
-      if (known != record_.findings.end() && (outcome.report || known->at("repeats") == false))
-        results_.add(Json(*known));
+      if (known != record_.findings.end() && (outcome.report || !known->repeats()))
+        results_.add(*known);
       else
         results_.add(withKind(outcome), file);
     }
@@ -142,7 +142,7 @@ private:
     const std::string &kind = shrunk.report->kind;
     isNew(shrunk.report->finding);
     if (std::ranges::none_of(results_.findings(),
-                             [&](const Json &each) { return each["kind"] == kind; })) {
+                             [&](const report::Finding &each) { return each.kind == kind; })) {
       clearProgress();
       lostFinding_ = !results_.add(shrunk) || lostFinding_;
     }

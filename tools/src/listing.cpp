@@ -1,15 +1,19 @@
 // The commands that list things.
 #include "commands.h"
-#include "json.h"
 #include "tenure/fat_binary.h"
 #include "tenure/mock/mock.h"
+#include "tenure/report/json.h"
 
+#include <fmt/core.h>
 #include <llvm/Support/MemoryBuffer.h>
 
 #include <filesystem>
 
 namespace tenure::tool {
 namespace {
+
+using report::Json;
+using report::print;
 
 Json toJson(const KernelInfo &kernel) {
   Json json{{"name", kernel.name}};

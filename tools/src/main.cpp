@@ -195,10 +195,7 @@ std::string suggestionFor(const CLI::App &app) {
 int attempt(Exit (*command)(const Arguments &), const Arguments &arguments) {
   const auto stopped = [](Exit status, const char *heading, const std::exception &cause) {
     std::fprintf(stderr, "%s%s\n", heading, cause.what());
-    ci::add({.name = "run",
-             .status = status,
-             .title = status == Inconclusive ? "inconclusive" : "error",
-             .message = cause.what()});
+    ciReport().addError("run", cause.what(), status == Inconclusive);
     return status;
   };
   try {
@@ -282,7 +279,7 @@ int run(int argc, char **argv) {
     return BadInput;
   }
   const int status = attempt(chosen, arguments);
-  ci::publish(arguments, "tenure " + app.get_subcommands().front()->get_name(), status);
+  publish(arguments, "tenure " + app.get_subcommands().front()->get_name(), status);
   return status;
 }
 

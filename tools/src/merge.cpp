@@ -1,7 +1,7 @@
 // `tenure merge`: one result from the records of a campaign's shards.
 #include "results.h"
 #include "shard_record.h"
-#include "tenure/properties/report.h"
+#include "tenure/report/output_file.h"
 
 #include <fmt/format.h>
 
@@ -61,30 +61,31 @@ std::map<std::uint64_t, Part> readParts(const std::vector<std::string> &folders)
 }
 
 /// The smallest example of each kind, with its file copied into `out`.
-std::map<std::string, Json> smallestFindings(const std::map<std::uint64_t, Part> &parts,
-                                             const fs::path &out) {
-  const auto rank = [](const Json &finding) {
-    return Json::array({finding.at("repeats") == false, finding.at("steps"), finding.at("switches"),
-                        finding.at("scenario")});
+std::map<std::string, report::Finding> smallestFindings(const std::map<std::uint64_t, Part> &parts,
+                                                        const fs::path &out) {
+  const auto rank = [](const report::Finding &finding) {
+    const report::Reproducer &file = *finding.reproducer;
+    return std::tuple(!file.repeats, file.steps, file.switches, file.text);
   };
-  std::map<std::string, Json> smallest;
+  std::map<std::string, report::Finding> smallest;
   for (const auto &[index, part] : parts)
-    for (Json finding : part.record.findings) {
+    for (report::Finding finding : part.record.findings) {
       // The folder may have come from another machine, so the file is looked for beside the record.
-      finding["file"] =
-          part.path.parent_path() / fs::path(finding.at("file").get<std::string>()).filename();
+      std::string &file = finding.reproducer->file;
+      file = part.path.parent_path() / fs::path(file).filename();
       // A search that was no shard, and stopped at its finding, has not worked the kind out.
-      Json &best = smallest[finding.at(finding.at("kind").is_null() ? "rule" : "kind")];
-      if (best.is_null() || rank(finding) < rank(best))
+      report::Finding &best =
+          smallest[finding.kind.empty() ? std::string(id(finding.rule)) : finding.kind];
+      if (!best.reproducer || rank(finding) < rank(best))
         best = std::move(finding);
     }
   for (auto &[kind, finding] : smallest) {
-    const fs::path from = finding["file"].get<std::string>();
+    report::Reproducer &reproducer = *finding.reproducer;
+    const fs::path from = reproducer.file;
     std::ostringstream saved;
     const bool there = static_cast<bool>(saved << std::ifstream(from, std::ios::binary).rdbuf());
-    properties::writeWhole(out / from.filename(),
-                           there ? saved.str() : finding["scenario"].get<std::string>());
-    moveTo(finding, out / from.filename());
+    reproducer.file = out / from.filename();
+    report::writeWhole(reproducer.file, there ? saved.str() : reproducer.text);
   }
   return smallest;
 }

@@ -3,39 +3,18 @@
 #include "ci.h"
 #include "tenure/properties/report.h"
 #include "tenure/properties/timeline.h"
+#include "tenure/report/output_file.h"
 
 namespace tenure::tool {
-namespace {
-
-/// `text` as one word of a shell command.
-std::string word(const std::string &text) {
-  const auto plain = [](unsigned char c) {
-    return std::isalnum(c) != 0 || std::strchr("_-./+:@", c) != nullptr;
-  };
-  if (std::ranges::all_of(text, plain))
-    return text.starts_with('-') ? "./" + text : text;
-  std::string quoted = text.starts_with('-') ? "'./" : "'";
-  for (const char c : text)
-    quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
-  return quoted + "'";
-}
-
-} // namespace
 
 std::string count(std::uint64_t number, std::string_view noun) {
   return fmt::format("{} {}{}", number, noun, number == 1 ? "" : "s");
 }
 
-void moveTo(Json &finding, const std::string &path) {
-  finding["file"] = path;
-  finding["replay"] = fmt::format("tenure replay {}{}",
-                                  finding.at("replay_options").get<std::string>(), word(path));
-}
-
 Results::Results(const Arguments &arguments) : arguments_(arguments) {
-  checker::checkOutput(arguments.report);
+  report::checkOutput(arguments.report);
   for (const std::string &file : arguments.files)
-    checker::checkOutput(arguments.report, file);
+    report::checkOutput(arguments.report, file);
 }
 
 void Results::show(const scenario::Scenario &scenario, const properties::Outcome &outcome,
@@ -53,64 +32,45 @@ bool Results::add(const properties::Outcome &outcome, const std::string &file) {
                file, *outcome.misfit, outcome.totals.cases - 1);
   if (!outcome.report) {
     if (!file.empty())
-      ci::add({.name = file});
+      ciReport().addPass(file);
     return true;
   }
-  const properties::Report &report = *outcome.report;
-  const executor::Failure &finding = report.finding;
-  fmt::print(stderr, "{}", finding.output);
-  std::optional<std::string> path = file;
-  try {
-    if (file.empty() || outcome.misfit)
-      path = save(report, arguments_.out);
-  } catch (const std::exception &error) {
-    fmt::print(stderr, "tenure: {}; the scenario is:\n{}", error.what(), write(finding.scenario));
-    path.reset();
-  }
-  const bool written = finding.step < finding.scenario.lines.size();
-  Json told{{"rule", id(finding.rule)},
-            {"message", finding.message},
-            {"kind", orNull(report.kind)},
-            {"story", describe(report)},
-            {"line", written ? Json(finding.scenario.lines[finding.step].number) : Json()},
-            {"steps", finding.scenario.lines.size()},
-            {"switches", finding.scenario.count(mock::Topic::Switch)},
-            {"shrunk_from", orNull(report.shrunkFrom)},
-            {"repeats", report.repeats},
-            {"seen_on_gpu", report.seenOnGpu ? Json(write(*report.seenOnGpu)) : Json()},
-            {"scenario", write(finding.scenario)},
-            {"replay_options",
-             fmt::format(
-                 "{}{}{}{}", report.needsGpu ? "--offload liboffload " : "",
-                 report.needsFreeThreads ? "--free-threads " : "",
-                 report.realLibraries ? "--real-libraries " : "",
-                 arguments_.subject.empty() ? "" : "--subject " + word(arguments_.subject) + " ")}};
-  moveTo(told, path.value_or("FILE"));
-  if (!arguments_.report.empty()) {
-    // Findings come before the runs that have none.
-    const auto place =
-        std::ranges::find_if(timelines_, [](const auto &each) { return each.findings.empty(); });
-    timelines_.insert(place, properties::timelineOf(report))->title = told["replay"];
-  }
-  add(std::move(told));
-  return path.has_value();
+  const executor::Failure &failure = outcome.report->finding;
+  report::Finding finding = properties::findingOf(*outcome.report, arguments_.subject);
+  if (!outcome.misfit)
+    finding.reproducer->file = file;
+  return add(std::move(finding), arguments_.report.empty()
+                                     ? report::Timeline()
+                                     : properties::timelineOf(failure.scenario, failure.moments));
 }
 
-void Results::add(Json finding) {
-  const auto field = [&](const char *name) { return finding.at(name).get<std::string>(); };
-  const std::string story = fmt::format("{}replay: {}\n", field("story"), field("replay"));
+bool Results::add(report::Finding finding, report::Timeline timeline) {
+  fmt::print(stderr, "{}", finding.output);
+  std::optional<report::Reproducer> &reproducer = finding.reproducer;
+  bool saved = true;
+  try {
+    if (reproducer && reproducer->file.empty())
+      save(finding, arguments_.out);
+  } catch (const std::exception &error) {
+    fmt::print(stderr, "tenure: {}; the {} is:\n{}", error.what(), reproducer->extension.substr(1),
+               reproducer->text);
+    reproducer->file = "FILE";
+    saved = false;
+  }
   if (!arguments_.json) {
-    fmt::print("{}", story);
+    fmt::print("{}", describeWithReplay(finding));
     std::fflush(stdout);
   }
-  ci::add({.name = field("file"),
-           .status = finding.at("repeats") ? Found : Inconclusive,
-           .title = field("rule"),
-           .message = field("message"),
-           .details = story + "\n" + field("scenario"),
-           .file = field("file"),
-           .line = finding.at("line").is_null() ? 0 : finding["line"].get<unsigned>()});
+  ciReport().addFinding(finding);
+  if (!arguments_.report.empty()) {
+    timeline.title = reproducer ? replayCommand(*reproducer) : "";
+    timeline.findings = {finding};
+    // Findings come before the runs that have none.
+    const auto isClean = [](const report::Timeline &each) { return each.findings.empty(); };
+    timelines_.insert(std::ranges::find_if(timelines_, isClean), std::move(timeline));
+  }
   findings_.push_back(std::move(finding));
+  return saved;
 }
 
 std::string Results::tally() const {
@@ -125,21 +85,18 @@ Exit Results::finish(const std::string &summary, const Json &extra,
              {"steps", totals.steps},
              {"switches", totals.switches},
              {"seconds", elapsed.count()},
-             {"findings", findings_}};
+             {"findings", report::toJson(findings_)}};
     all.update(extra);
-    print(all);
+    report::print(all);
   } else {
     fmt::print("{}", summary);
   }
   if (!arguments_.report.empty())
-    checker::writePage(arguments_.report, tally(), timelines_);
-  ci::summarise(summary);
+    report::writePage(arguments_.report, tally(), timelines_);
+  ciReport().summary = summary;
   if (!lacking.empty())
-    ci::add({.name = "completeness",
-             .status = Inconclusive,
-             .title = "inconclusive",
-             .message = lacking});
-  if (std::ranges::any_of(findings_, [](const Json &each) { return each["repeats"] == true; }))
+    ciReport().addError("completeness", lacking, true);
+  if (std::ranges::any_of(findings_, &report::Finding::repeats))
     return Found;
   return lacking.empty() && findings_.empty() ? Clean : Inconclusive;
 }

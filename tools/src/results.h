@@ -1,14 +1,18 @@
 #pragma once
 
 #include "commands.h"
-#include "json.h"
+#include "tenure/report/json.h"
+#include "tenure/report/timeline.h"
+
+#include <fmt/core.h>
 
 namespace tenure::tool {
 
+using report::Json;
+using report::orNull;
+
 /// "1 case", "2 cases".
 std::string count(std::uint64_t number, std::string_view noun);
-/// Gives `finding` the file `path`, and the command that replays it from there.
-void moveTo(Json &finding, const std::string &path);
 
 /// Gathers what a command's runs came to, prints findings as they arrive, and gives the status.
 class Results {
@@ -21,13 +25,14 @@ public:
   /// Puts a run without a finding on the report page.
   void show(const scenario::Scenario &scenario, const properties::Outcome &outcome,
             const std::string &file);
-  /// Adds an element of some earlier `findings()`.
-  void add(Json finding);
+  /// Reports a finding, and saves its reproducer in --out unless that has a file already. Returns
+  /// false if it could not be saved. `timeline` is its run, for the report page.
+  bool add(report::Finding finding, report::Timeline timeline = {});
   /// Prints `summary`; or, with --json, `extra` and everything that was added. `lacking` says what
   /// keeps the result from being conclusive, if anything does.
   Exit finish(const std::string &summary, const Json &extra, const std::string &lacking = "") const;
 
-  const Json &findings() const { return findings_; }
+  const std::vector<report::Finding> &findings() const { return findings_; }
   /// How many cases, steps and findings there were.
   std::string tally() const;
 
@@ -36,8 +41,8 @@ public:
 
 private:
   const Arguments &arguments_;
-  Json findings_ = Json::array();
-  std::vector<checker::Timeline> timelines_;
+  std::vector<report::Finding> findings_;
+  std::vector<report::Timeline> timelines_;
 };
 
 } // namespace tenure::tool

@@ -1,7 +1,9 @@
 #include "shard_record.h"
 
 #include "tenure/error.h"
-#include "tenure/properties/report.h"
+#include "tenure/report/output_file.h"
+
+#include <fmt/core.h>
 
 #include <fstream>
 
@@ -43,7 +45,7 @@ ShardRecord ShardRecord::read(const std::filesystem::path &path) try {
                      .phases = {},
                      .totals = {json.at("cases"), json.at("steps"), json.at("switches")},
                      .symptoms = json.at("symptoms"),
-                     .findings = json.at("findings").get<Json::array_t>()};
+                     .findings = report::findingsFrom(json.at("findings"))};
   for (const Json &phase : json.at("phases"))
     record.phases.push_back({phase.at("done"), phase.at("cases"), phase.at("seconds")});
   for (std::size_t i = 0; i < model::situationNames.size(); ++i)
@@ -63,11 +65,11 @@ void ShardRecord::write(const std::filesystem::path &folder) const {
             {"shard", shard.index},        {"finished", finished},
             {"cases", totals.cases},       {"steps", totals.steps},
             {"switches", totals.switches}, {"situations", situationsOf(totals)},
-            {"symptoms", symptoms},        {"findings", findings}};
+            {"symptoms", symptoms},        {"findings", report::toJson(findings)}};
   for (const Phase &phase : phases)
     json["phases"].push_back(
         {{"done", phase.done}, {"cases", phase.cases}, {"seconds", phase.seconds}});
-  properties::writeWhole(folder / fileName(shard), text(json));
+  report::writeWhole(folder / fileName(shard), report::text(json));
 }
 
 } // namespace tenure::tool

@@ -2,12 +2,14 @@
 // `merge`.
 #pragma once
 
-#include "json.h"
 #include "tenure/properties/jobs.h"
+#include "tenure/report/json.h"
 
 #include <filesystem>
 
 namespace tenure::tool {
+
+using report::Json;
 
 struct ShardRecord {
   /// A search has one phase, or one on light libraries and one on real ones.
@@ -25,7 +27,7 @@ struct ShardRecord {
   executor::Totals totals;
   /// Those that need no further example.
   std::vector<std::string> symptoms;
-  Json findings = Json::array();
+  std::vector<report::Finding> findings;
 
   static std::string fileName(properties::Shard shard);
   static bool isOne(const std::filesystem::path &path);

@@ -1,37 +1,33 @@
 // The report page. Time runs down a grid: a column for each thread, and then one for each chain of
 // objects that held an address.
-#include "tenure/checker/output_file.h"
-#include "tenure/checker/timeline.h"
+#include "markup.h"
+#include "tenure/report/output_file.h"
+#include "tenure/report/timeline.h"
 
-#include <fmt/core.h>
-#include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/raw_ostream.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <fstream>
 #include <set>
+#include <sstream>
 
-namespace tenure::checker {
+namespace tenure::report {
 namespace {
-
-using Position = Timeline::Position;
 
 constexpr std::string_view style =
 #include "page_style.inc"
     ;
 
-std::string html(std::string_view text) {
-  std::string escaped;
-  llvm::raw_string_ostream out(escaped);
-  llvm::printHTMLEscaped(text, out);
-  return escaped;
-}
-
 /// "queue" for "queue#2", and "library" for "library A".
 std::string kindOf(const Timeline::Life &life) {
-  return html(life.label.substr(0, life.label.find_first_of("# ")));
+  return escaped(life.label.substr(0, life.label.find_first_of("# ")));
 }
 
+std::string note(const std::string &text) {
+  return R"(<p class="note">Note: )" + escaped(text) + ".</p>\n";
+}
+
+/// The markup of one timeline.
 class Section {
 public:
   Section(const Timeline &timeline, std::size_t number) : timeline_(timeline), number_(number) {
@@ -39,42 +35,62 @@ public:
       rows_.emplace(position, rows_.size() + 2);
       if (lanes_.emplace(row.lane, lanes_.size() + 2).second)
         headings_ += fmt::format(R"(<div class="lane" style="grid-area:1/{}">{}</div>)",
-                                 lanes_.size() + 1, html(row.lane));
+                                 lanes_.size() + 1, escaped(row.lane));
     }
   }
 
   std::string text() const {
-    std::string text = timeline_.title.empty() ? "" : "<h2>" + html(timeline_.title) + "</h2>\n";
+    std::string text = timeline_.title.empty() ? "" : "<h2>" + escaped(timeline_.title) + "</h2>\n";
     if (timeline_.findings.empty())
       text += "<p>No findings.</p>\n";
     for (std::size_t i = 0; i < timeline_.findings.size(); ++i)
       text += finding(i);
-    for (const std::string &note : timeline_.notes)
-      text += R"(<p class="note">Note: )" + html(note) + ".</p>\n";
+    for (const std::string &each : timeline_.notes)
+      text += note(each);
     return rows_.empty() ? text : text + legend() + grid();
   }
 
 private:
-  /// That of the first row from `position` on.
+  /// The grid row of the first row at or after `position`.
   std::size_t rowOf(Position position) const {
     const auto found = rows_.lower_bound(position);
     return found == rows_.end() ? rows_.size() + 1 : found->second;
   }
 
+  /// One box of a finding. Its title links to `row`.
+  std::string panel(const std::string &title, std::optional<Position> row,
+                    const std::string &body) const {
+    std::string text = row ? fmt::format(R"(<div><h4><a href="#row-{}-{}">{}</a></h4><pre>)",
+                                         number_, rowOf(*row), escaped(title))
+                           : "<div><h4>" + escaped(title) + "</h4><pre>";
+    std::istringstream lines(body);
+    for (std::string line; std::getline(lines, line);)
+      text += "<span>" + escaped(line) + "\n</span>";
+    return text + "</pre></div>";
+  }
+
   std::string finding(std::size_t index) const {
-    const Timeline::Finding &finding = timeline_.findings[index];
+    const Finding &finding = timeline_.findings[index];
     std::string text = fmt::format(
-        R"(<section class="finding" id="finding-{}-{}"><h3><b>{}</b>: {}</h3><div class="scenes">)",
-        number_, index, html(finding.rule), html(finding.message));
-    for (const auto &[title, position, lines] : finding.scenes) {
-      text += position ? fmt::format(R"(<div><h4><a href="#row-{}-{}">{}</a></h4><pre>)", number_,
-                                     rowOf(*position), html(title))
-                       : "<div><h4>" + html(title) + "</h4><pre>";
-      for (const std::string &line : lines)
-        text += "<span>" + html(line) + "\n</span>";
-      text += "</pre></div>";
+        R"(<section class="finding" id="finding-{}-{}"><h3><b>{}</b>: {}{}</h3><div class="panels">)",
+        number_, index, id(finding.rule), escaped(finding.message),
+        finding.times > 1 ? fmt::format(" (and {} more like it)", finding.times - 1) : "");
+    for (const Excerpt &excerpt : finding.excerpts)
+      text += panel(excerpt.number + ": " + excerpt.text, excerpt.row,
+                    fmt::to_string(fmt::join(excerpt.notes, "\n")));
+    for (const Event &event : finding.events) {
+      std::string stack;
+      for (const Frame &frame : event.stack)
+        stack += describe(frame) + "\n";
+      text += panel(heading(event), event.row, stack);
     }
-    return text + "</div></section>\n";
+    if (const std::optional<Reproducer> &reproducer = finding.reproducer)
+      text += panel(reproducer->program.empty() ? "the scenario" : "the schedule", {},
+                    reproducer->text);
+    if (!finding.output.empty())
+      text += panel("what the process printed", {}, finding.output);
+    text += "</div></section>\n";
+    return finding.repeats() ? text : text + note("it did not repeat when it was replayed");
   }
 
   std::string legend() const {
@@ -92,22 +108,22 @@ private:
   std::string calls() const {
     std::map<Position, std::string> blame;
     for (std::size_t i = 0; i < timeline_.findings.size(); ++i)
-      if (const Timeline::Finding &finding = timeline_.findings[i]; finding.position)
-        blame[*finding.position] +=
-            fmt::format(R"(<a href="#finding-{}-{}">{}</a> )", number_, i, html(finding.rule));
+      if (const Finding &finding = timeline_.findings[i]; finding.row)
+        blame[*finding.row] +=
+            fmt::format(R"(<a href="#finding-{}-{}">{}</a> )", number_, i, id(finding.rule));
     std::string text;
     for (const auto &[position, row] : timeline_.rows) {
       const char *step = row.isStep ? " step" : "";
       const auto blamed = blame.find(position);
       text += fmt::format(R"(<div class="band{}{}{}" id="row-{}-{}" style="grid-row:{}">{}</div>)",
                           step, row.afterGap ? " gap" : "", blamed != blame.end() ? " bad" : "",
-                          number_, rowOf(position), rowOf(position), html(row.number));
+                          number_, rowOf(position), rowOf(position), escaped(row.number));
       text += fmt::format(
           R"(<div class="call{0}" style="grid-area:{1}/{2}" title="{3}">{4}{3}{5}</div>)"
           "\n",
-          step, rowOf(position), lanes_.at(row.lane), html(row.text),
+          step, rowOf(position), lanes_.at(row.lane), escaped(row.text),
           blamed != blame.end() ? blamed->second : "",
-          row.error.empty() ? "" : " <i>" + html(row.error) + "</i>");
+          row.error.empty() ? "" : " <i>" + escaped(row.error) + "</i>");
     }
     return text;
   }
@@ -158,7 +174,7 @@ private:
     std::string text =
         fmt::format(R"(<div class="life {}{}{}" style="grid-area:{}/{}/{}" title="{}">{}</div>)",
                     kindOf(life), life.ends ? "" : " open", life.follows ? " reused" : "", first,
-                    column, last + 1, html(about), html(life.label));
+                    column, last + 1, escaped(about), escaped(life.label));
     for (const Position use : life.uses)
       if (const bool late = rowOf(use) > last; late || (use != life.begins && use != life.ends))
         text += fmt::format(R"(<div class="use {}" style="grid-area:{}/{}">{}</div>)",
@@ -199,11 +215,11 @@ void writePage(const std::string &path, std::string_view title,
 <style>{1}</style></head>
 <body><h1>{0}</h1>
 )",
-                      html(title), style);
+                      escaped(title), style);
   for (std::size_t i = 0; i < timelines.size(); ++i)
     page << Section(timelines[i], i).text();
   if (!(page << "</body></html>\n" << std::flush))
     cannotWrite(path);
 }
 
-} // namespace tenure::checker
+} // namespace tenure::report

@@ -2,26 +2,20 @@
 // lived.
 #pragma once
 
-#include <cstdint>
-#include <map>
-#include <optional>
-#include <span>
-#include <string>
-#include <vector>
+#include "tenure/report/finding.h"
 
-namespace tenure::checker {
+#include <map>
+
+namespace tenure::report {
 
 struct Timeline {
-  /// Orders the rows.
-  using Position = std::uint64_t;
-
   struct Row {
     /// Its line in the trace or the scenario.
     std::string number;
     std::string lane, text;
     /// Why it failed, if it did.
     std::string error;
-    /// A scenario's step, as against a call that it makes.
+    /// It is a scenario's step, and not one of the step's calls.
     bool isStep = false;
     /// Rows before it are left out.
     bool afterGap = false;
@@ -29,25 +23,11 @@ struct Timeline {
 
   struct Life {
     std::string label, address;
-    /// Nothing where it was not seen.
+    /// Empty if that was not seen.
     std::optional<Position> begins, ends;
     std::vector<Position> uses;
     /// The earlier life at the same address.
     std::optional<std::size_t> follows;
-  };
-
-  struct Scene {
-    std::string title;
-    std::optional<Position> position;
-    /// A stack, or what a step did.
-    std::vector<std::string> lines;
-  };
-
-  struct Finding {
-    std::string rule, message;
-    /// The offending row.
-    std::optional<Position> position;
-    std::vector<Scene> scenes;
   };
 
   std::string title;
@@ -61,4 +41,4 @@ struct Timeline {
 void writePage(const std::string &path, std::string_view title,
                std::span<const Timeline> timelines);
 
-} // namespace tenure::checker
+} // namespace tenure::report
