@@ -107,9 +107,9 @@ void baselineLookup(State &state) {
           lookupName(state), "");
 }
 
-/// Each thread has a queue of one context. With `Turns`, each lookup also takes and leaves the
+/// Each thread has a queue of one context. With `Locks`, each lookup also locks and unlocks the
 /// queue's table, which for a launch stands in for holding the kernel's program.
-template <bool Turns> void lookup(State &state) {
+template <bool Locks> void lookup(State &state) {
   static const Idle idle(1);
   static const Context context = idle.runtime.createContext(std::array<std::size_t, 1>{0});
   const Queue queue = context.createQueue(0);
@@ -117,19 +117,20 @@ template <bool Turns> void lookup(State &state) {
   for (int launches = 0; launches < 2; ++launches)
     queue.launch(site, {});
   core::QueueState &inside = *Access::state(queue);
-  const auto borrow = [&](core::Loans::Turn &turn) {
-    benchmark::DoNotOptimize(turn.borrow(*Access::state(site.kernel), inside.place(), site.library)
-                                 ->kernel->symbol.address);
+  const auto entryFor = [&](core::InFlightKernels::TryLock &tryLock) {
+    benchmark::DoNotOptimize(
+        tryLock.entryFor(*Access::state(site.kernel), inside.place(), site.library)
+            ->kernel->symbol.address);
   };
-  std::optional<core::Loans::Turn> held;
-  if (!Turns)
-    held.emplace(inside.backlog().loans());
+  std::optional<core::InFlightKernels::TryLock> held;
+  if (!Locks)
+    held.emplace(inside.work().kernels());
   const double time = timed(state, [&] {
-    if constexpr (Turns) {
-      core::Loans::Turn turn(inside.backlog().loans());
-      borrow(turn);
+    if constexpr (Locks) {
+      core::InFlightKernels::TryLock tryLock(inside.work().kernels());
+      entryFor(tryLock);
     } else {
-      borrow(*held);
+      entryFor(*held);
     }
   });
   compare(state, time, "lookup", lookupName(state));
@@ -337,7 +338,7 @@ int main(int count, char **arguments) {
   benchmark::RegisterBenchmark("cycles", cycles)->Iterations(1'000'000);
   benchmark::RegisterBenchmark("baseline lookup", baselineLookup)->Threads(1)->Threads(2);
   benchmark::RegisterBenchmark("lookup", lookup<false>)->Threads(1)->Threads(2);
-  benchmark::RegisterBenchmark("lookup with its turn", lookup<true>)->Threads(1)->Threads(2);
+  benchmark::RegisterBenchmark("lookup with its lock", lookup<true>)->Threads(1)->Threads(2);
   benchmark::RegisterBenchmark("submit", submit)
       ->ArgName("waits")
       ->Arg(0)

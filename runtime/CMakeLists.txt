@@ -26,8 +26,8 @@ target_link_libraries(tenure_base PRIVATE llvm_object ${CMAKE_DL_LIBS})
 
 # The rest, which the harness also compiles with scheduling points in it.
 set(core
-  src/core/allocations.cpp src/core/loans.cpp
-  src/core/arguments.cpp src/core/backlog.cpp src/core/building.cpp src/core/bundle.cpp
+  src/core/allocations.cpp src/core/in_flight_kernels.cpp
+  src/core/arguments.cpp src/core/in_flight_work.cpp src/core/building.cpp src/core/bundle.cpp
   src/core/context.cpp src/core/context_state.cpp src/core/driver.cpp src/core/fork.cpp
   src/core/kernel_record.cpp src/core/program.cpp src/core/program_cache.cpp src/core/queue.cpp
   src/core/registry.cpp src/core/runtime.cpp src/core/runtime_state.cpp src/core/selection.cpp
@@ -36,7 +36,7 @@ set(TENURE_CORE_SOURCES ${core} PARENT_SCOPE)
 
 set(sycl
   src/sycl/device.cpp src/sycl/exception.cpp src/sycl/handler.cpp src/sycl/kernel.cpp
-  src/sycl/lane.cpp src/sycl/queue.cpp)
+  src/sycl/command_dispatcher.cpp src/sycl/queue.cpp)
 set(TENURE_SYCL_SOURCES ${sycl} PARENT_SCOPE)
 
 add_library(tenure SHARED ${core} ${sycl} $<TARGET_OBJECTS:tenure_base_objects>)

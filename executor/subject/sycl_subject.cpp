@@ -1,7 +1,7 @@
 // tenure's own runtime as a subject, through its SYCL interface. Where a scenario says what SYCL
 // cannot (a library's id, a global's name, a callback of the driver's), it looks behind a handle.
 #include "own_subject.h"
-#include "sycl/lane.h"
+#include "sycl/command_dispatcher.h"
 #include "sycl/tenure/interop.h"
 #include "sycl/tenure/usm.h"
 
@@ -28,7 +28,7 @@ template <class Call> decltype(auto) unwrapped(const Call &call) {
 sycl::device deviceAt(std::size_t index) { return Access::make<sycl::device>(index); }
 
 const Queue &coreOf(const Subject::Object &queue) {
-  return Access::state(as<sycl::queue>(queue))->lane->core;
+  return Access::state(as<sycl::queue>(queue))->dispatcher->core;
 }
 
 template <class Group> sycl::event submit(const Subject::Object &queue, const Group &group) {

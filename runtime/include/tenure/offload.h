@@ -142,7 +142,7 @@ public:
   virtual Result<MemoryHandle> allocate(ContextHandle context, DeviceHandle device, MemoryKind kind,
                                         std::size_t size) = 0;
   virtual Status free(ContextHandle context, MemoryHandle memory) = 0;
-  /// A source in the host's own memory may be read before the call returns, out of its turn.
+  /// A source in the host's own memory may be read before the call returns, ahead of earlier work.
   virtual Status copy(QueueHandle queue, void *to, const void *from, std::size_t size,
                       Direction direction) = 0;
   /// Repeats `pattern`, which is copied, over `size` bytes: a multiple of its own size.

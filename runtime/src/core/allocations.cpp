@@ -19,9 +19,9 @@ void *Allocations::allocate(const std::shared_ptr<NativeContext> &context, Alloc
   auto node = one.extract(one.try_emplace(nullptr, context).first);
   Entry &entry = node.mapped();
   std::size_t room = wanted.size + padding;
-  entry.memory.create("allocate memory", [&](const Driver::Permit &permit) {
-    return permit->allocate(context->handle.get(), context->device(wanted.device).handle,
-                            wanted.kind, room);
+  entry.memory.create("allocate memory", [&](const Driver::CallGuard &guard) {
+    return guard->allocate(context->handle.get(), context->device(wanted.device).handle,
+                           wanted.kind, room);
   });
   void *start = entry.memory.get().address;
   if (padding != 0)

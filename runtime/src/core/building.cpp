@@ -8,7 +8,7 @@ namespace {
 using Key = ProgramCache::Key;
 using Slot = ProgramCache::Slot;
 
-/// Copies of an exception share their text through a count that TSan cannot see.
+/// A deep copy. Plain copies of an exception share their text through a count that TSan cannot see.
 Error unshared(const Error &error) { return {error.code(), error.what()}; }
 
 bool wouldFailAgain(Errc code) {
@@ -16,8 +16,8 @@ bool wouldFailAgain(Errc code) {
          code == Errc::AssembleFailure || code == Errc::LinkFailure;
 }
 
-void makeRoom(ContextState &context, std::size_t device) {
-  context.reap(SIZE_MAX);
+void evictIdlePrograms(ContextState &context, std::size_t device) {
+  context.pollDropped(SIZE_MAX);
   ProgramCache::Removed removed;
   const RuntimeState::Lock lock = context.runtime->lock();
   context.runtime->cache.evictIdle(device, removed);
@@ -26,8 +26,8 @@ void makeRoom(ContextState &context, std::size_t device) {
 void load(ContextState &context, Program &program, std::string_view code) {
   const NativeContext &native = *context.native;
   const std::string action = concat("build an image of ", program.image->origin);
-  const auto create = [&](const Driver::Permit &permit) {
-    return permit->createProgram(native.handle.get(), native.device(program.device).handle, code);
+  const auto create = [&](const Driver::CallGuard &guard) {
+    return guard->createProgram(native.handle.get(), native.device(program.device).handle, code);
   };
   try {
     program.handle.create(action, create);
@@ -36,7 +36,7 @@ void load(ContextState &context, Program &program, std::string_view code) {
     if (wouldFailAgain(error.code()))
       throw;
   }
-  makeRoom(context, program.device);
+  evictIdlePrograms(context, program.device);
   program.handle.create(action, create);
 }
 
@@ -102,8 +102,8 @@ std::shared_ptr<Program> sharedProgram(ContextState &context, std::size_t device
   RuntimeState &runtime = *context.runtime;
   ProgramCache::Removed removed;
   RuntimeState::Lock lock = runtime.lock();
-  while (const std::optional<Recipe> recipe = choose(lock)) {
-    const Key key{{context.id, device}, recipe->inputs.front()->id};
+  while (const std::optional<LinkPlan> plan = choose(lock)) {
+    const Key key{{context.id, device}, plan->inputs.front()->id};
     if (const Slot *slot = runtime.cache.find(key)) {
       if (slot->program) {
         ++runtime.cache.counters.reuses;
@@ -119,11 +119,11 @@ std::shared_ptr<Program> sharedProgram(ContextState &context, std::size_t device
         throw unshared(*slot->failure);
       runtime.cache.remove(key, removed);
     }
-    recipe->checkLinkable();
-    const std::vector<std::string> code = copyCode(recipe->inputs);
-    std::shared_ptr<Program> program = newProgramLocked(context, device, recipe->inputs.front());
+    plan->checkLinkable();
+    const std::vector<std::string> code = copyCode(plan->inputs);
+    std::shared_ptr<Program> program = newProgramLocked(context, device, plan->inputs.front());
     if (runtime.options.cache.enabled() || !program->image->globals.empty())
-      runtime.cache.reserve(key, program->id, recipe->inputs);
+      runtime.cache.reserve(key, program->id, plan->inputs);
     lock.unlock();
     buildAndPublish(context, key, program, code);
     return program;

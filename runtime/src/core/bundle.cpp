@@ -26,16 +26,16 @@ std::vector<KernelId> idsOf(const Image &image) {
 }
 
 void checkLinkable(const ObjectCode &object, const ObjectCode &first) {
-  const Image &image = *object.recipe.inputs.front();
+  const Image &image = *object.plan.inputs.front();
   if (object.context != first.context || object.device != first.device)
     fail(Errc::InvalidArgument, "cannot link bundles of different contexts or devices");
-  if (const Target &target = first.recipe.inputs.front()->target; image.target != target)
+  if (const Target &target = first.plan.inputs.front()->target; image.target != target)
     fail(Errc::InvalidArgument, "cannot link code for ", image.target.name(), " with code for ",
          target.name());
   if (!object.linkable)
     fail(Errc::InvalidArgument, "cannot link the image of ", image.origin,
          ": it neither imports nor exports, so it is not an object file");
-  for (const auto &input : object.recipe.inputs)
+  for (const auto &input : object.plan.inputs)
     if (!input->globals.empty())
       fail(Errc::InvalidArgument, "cannot link the image of ", input->origin,
            ": that would make a second instance of device global ", input->globals.front());
@@ -46,17 +46,17 @@ void checkLinkable(const ObjectCode &object, const ObjectCode &first) {
 ExecutableBundle ObjectBundle::build() const {
   const ObjectCode &object = *state_;
   ContextState &context = *object.context;
-  const std::shared_ptr<Image> &image = object.recipe.inputs.front();
+  const std::shared_ptr<Image> &image = object.plan.inputs.front();
   context.checkDevice(object.device);
   auto program =
-      sharedProgram(context, object.device, [&](RuntimeState::Lock &) -> std::optional<Recipe> {
+      sharedProgram(context, object.device, [&](RuntimeState::Lock &) -> std::optional<LinkPlan> {
         if (!image->registered)
           return std::nullopt;
-        Recipe now = recipeFor(context.runtime->registry, *image);
+        LinkPlan now = linkPlanFor(context.runtime->registry, *image);
         return now.missing.empty() ? std::optional(std::move(now)) : std::nullopt;
       });
   if (!program) {
-    object.recipe.checkLinkable();
+    object.plan.checkLinkable();
     program = newProgram(context, object.device, image);
     core::build(context, *program, object.code, object.linkable);
   }
@@ -76,25 +76,25 @@ ExecutableBundle ObjectBundle::link(std::span<const ObjectBundle> bundles) {
   for (const ObjectBundle &bundle : bundles) {
     const ObjectCode &object = *bundle.state_;
     checkLinkable(object, first);
-    if (taken.insert(object.recipe.inputs.front().get()).second)
+    if (taken.insert(object.plan.inputs.front().get()).second)
       code.push_back(object.code.front());
-    for (const auto &[record, traits] : object.recipe.inputs.front()->kernels)
+    for (const auto &[record, traits] : object.plan.inputs.front()->kernels)
       if (named.insert(record->name).second)
         kernels.push_back({record->name, traits});
   }
   for (const ObjectBundle &bundle : bundles)
     for (std::size_t i = 1; i < bundle.state_->code.size(); ++i)
-      if (taken.insert(bundle.state_->recipe.inputs[i].get()).second)
+      if (taken.insert(bundle.state_->plan.inputs[i].get()).second)
         code.push_back(bundle.state_->code[i]);
   auto program =
       newProgram(*first.context, first.device,
-                 looseImage("a linked bundle", first.recipe.inputs.front()->target, kernels));
+                 unregisteredImage("a linked bundle", first.plan.inputs.front()->target, kernels));
   core::build(*first.context, *program, code, /*link=*/true);
   return executable(first, std::move(program));
 }
 
 std::vector<KernelId> ObjectBundle::kernelIds() const {
-  return idsOf(*state_->recipe.inputs.front());
+  return idsOf(*state_->plan.inputs.front());
 }
 
 bool ObjectBundle::linkable() const { return state_->linkable; }

@@ -9,8 +9,8 @@ struct ObjectCode {
   std::shared_ptr<ContextState> context;
   std::size_t device;
   /// As it stood when the bundle was made.
-  Recipe recipe;
-  /// A copy for each of the recipe's inputs.
+  LinkPlan plan;
+  /// A copy for each of the plan's inputs.
   std::vector<std::string> code;
   /// Whether the first input is an object file, and so must or can be linked.
   bool linkable;
@@ -22,8 +22,8 @@ struct LoadedCode {
 };
 
 /// An image made at run time. No registry knows it, and it owns its kernels' records.
-inline std::shared_ptr<Image> looseImage(std::string origin, Target target,
-                                         std::span<const KernelInfo> kernels) {
+inline std::shared_ptr<Image> unregisteredImage(std::string origin, Target target,
+                                                std::span<const KernelInfo> kernels) {
   auto image = std::make_shared<Image>();
   image->origin = std::move(origin);
   image->target = std::move(target);

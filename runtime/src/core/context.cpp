@@ -13,13 +13,13 @@ using namespace core;
 ContextId Context::id() const { return state_->id; }
 
 ContextHandle Context::native() const {
-  const Driver::Permit usable = state_->native->driver->enter();
+  const Driver::CallGuard usable = state_->native->driver->enter();
   return state_->native->handle.get();
 }
 
 Queue Context::createQueue(std::size_t device) const {
   state_->checkDevice(device);
-  state_->reap(ContextState::aFew);
+  state_->pollDropped(ContextState::pollsPerCall);
   return Access::wrap<Queue>(std::make_shared<QueueState>(state_, device));
 }
 
@@ -30,13 +30,13 @@ void *Context::allocate(MemoryKind kind, std::size_t size, std::size_t device,
 }
 
 void Context::free(void *memory) const {
-  const Driver::Permit usable = state_->native->driver->tryEnter();
+  const Driver::CallGuard usable = state_->native->driver->tryEnter();
   if (usable && memory != nullptr)
     state_->allocations.free(memory);
 }
 
 std::optional<Allocation> Context::allocation(const void *pointer) const {
-  const Driver::Permit usable = state_->native->driver->enter();
+  const Driver::CallGuard usable = state_->native->driver->enter();
   return state_->allocations.find(pointer);
 }
 
@@ -49,8 +49,8 @@ ObjectBundle Context::bundle(const CallSite &site, std::size_t device) const {
   RuntimeState::Lock lock = runtime.lock();
   const Image &image = select(runtime, lock, {Access::state(site.kernel).get(), {}, site.library},
                               *state_->native, device);
-  object->recipe = recipeFor(runtime.registry, image);
-  object->code = copyCode(object->recipe.inputs);
+  object->plan = linkPlanFor(runtime.registry, image);
+  object->code = copyCode(object->plan.inputs);
   object->linkable = image.isObjectFile();
   return Access::wrap<ObjectBundle>(object);
 }
@@ -64,7 +64,7 @@ ObjectBundle Context::compile(const Source &source, std::size_t device) const {
   for (std::string &name : compiled.kernels)
     kernels.push_back({std::move(name), {}});
   return Access::wrap<ObjectBundle>(std::make_shared<const ObjectCode>(
-      state_, device, Recipe{{looseImage("source text", target, kernels)}, {}},
+      state_, device, LinkPlan{{unregisteredImage("source text", target, kernels)}, {}},
       std::vector{std::move(compiled.code)}, /*linkable=*/true));
 }
 
@@ -74,11 +74,12 @@ Kernel Context::adopt(NativeKernel kernel, std::size_t device) const {
     fail(Errc::InvalidHandle, "cannot adopt kernel ", kernel.name, " from a null handle");
   const std::array only{KernelInfo{std::move(kernel.name), {}}};
   const auto program = newProgram(
-      *state_, device, looseImage("a native program", state_->native->device(device).target, only));
+      *state_, device,
+      unregisteredImage("a native program", state_->native->device(device).target, only));
   auto adopted = Access::wrap<Kernel>(program->kernel(0, kernel.symbol));
   // Last, so that nothing can fail once the program is ours.
   program->handle.create(
-      "adopt a program", [&](const Driver::Permit &) { return kernel.program; },
+      "adopt a program", [&](const Driver::CallGuard &) { return kernel.program; },
       std::move(kernel.giveBack));
   return adopted;
 }

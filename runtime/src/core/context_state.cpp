@@ -15,10 +15,9 @@ ContextState::ContextState(std::shared_ptr<RuntimeState> owner, std::span<const 
       fail(Errc::InvalidDevice, "there is no device ", device);
     handles.push_back(native->device(device).handle);
   }
-  native->handle =
-      native->driver->own<ContextHandle>({}, "create a context", [&](const Driver::Permit &permit) {
-        return permit->createContext(handles);
-      });
+  native->handle = native->driver->own<ContextHandle>(
+      {}, "create a context",
+      [&](const Driver::CallGuard &guard) { return guard->createContext(handles); });
   const RuntimeState::Lock lock = runtime->lock();
   id = ContextId{++runtime->lastId};
   runtime->contexts.insert(id);
@@ -33,39 +32,39 @@ ContextState::~ContextState() {
     runtime->contexts.erase(id);
     runtime->cache.removeContext(id, removed);
   }
-  for (Backlog &backlog : dropped_) {
-    // If the wait fails there is no other way to learn of the work, and nobody left to tell.
-    if (const Driver::Permit permit = native->driver->tryEnter())
-      std::ignore = backlog.finish(permit);
-    reportFailedAssert(backlog);
+  for (InFlightWork &work : dropped_) {
+    // If the wait fails, there is no other way to see the work finish, and no caller to report to.
+    if (const Driver::CallGuard guard = native->driver->tryEnter())
+      std::ignore = work.finish(guard);
+    reportFailedAssert(work);
   }
 }
 
 void ContextState::checkDevice(std::size_t device) const {
-  const Driver::Permit usable = native->driver->enter();
+  const Driver::CallGuard usable = native->driver->enter();
   if (std::ranges::count(devices, device) == 0)
     fail(Errc::InvalidDevice, "device ", device, " is not in the context");
 }
 
-void ContextState::keepIfBusy(std::list<Backlog> &backlog) noexcept {
+void ContextState::keepIfBusy(std::list<InFlightWork> &work) noexcept {
   if (runtime->inherited())
     return;
-  // Without a permit, the driver's own end waits for the work.
+  // If there is no guard to be had, the driver is closing, and waits for the work itself.
   bool finished = true;
-  if (const Driver::Permit permit = native->driver->tryEnter())
-    finished = backlog.front().poll(permit);
+  if (const Driver::CallGuard guard = native->driver->tryEnter())
+    finished = work.front().poll(guard);
   if (finished) {
-    reportFailedAssert(backlog.front());
+    reportFailedAssert(work.front());
     return;
   }
   const std::scoped_lock lock(mutex_);
-  dropped_.splice(dropped_.end(), backlog);
+  dropped_.splice(dropped_.end(), work);
 }
 
-void ContextState::reap(std::size_t count) noexcept {
+void ContextState::pollDropped(std::size_t count) noexcept {
   std::unique_lock lock(mutex_);
   for (count = std::min(count, dropped_.size()); count != 0 && !dropped_.empty(); --count) {
-    std::list<Backlog> oldest;
+    std::list<InFlightWork> oldest;
     oldest.splice(oldest.end(), dropped_, dropped_.begin());
     lock.unlock();
     keepIfBusy(oldest);
@@ -74,9 +73,9 @@ void ContextState::reap(std::size_t count) noexcept {
   }
 }
 
-void ContextState::reportFailedAssert(Backlog &backlog) const noexcept {
+void ContextState::reportFailedAssert(InFlightWork &work) const noexcept {
   try {
-    if (const std::optional<Error> error = backlog.takeFailedAssert())
+    if (const std::optional<Error> error = work.takeFailedAssert())
       runtime->report(*error);
   } catch (const std::bad_alloc &) { // NOLINT(bugprone-empty-catch): no memory to say it with.
   }

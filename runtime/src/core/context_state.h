@@ -1,12 +1,13 @@
 #pragma once
 
 #include "core/allocations.h"
-#include "core/backlog.h"
+#include "core/in_flight_work.h"
 #include "core/runtime_state.h"
 
 namespace tenure::core {
 
-/// A context: the owner, with their images, of its cache entries, and of its dropped queues' work.
+/// A context. It owns its allocations and the unfinished work of its dropped queues. Its entries in
+/// the program cache are removed when it ends, or earlier when their images are unregistered.
 class ContextState {
 public:
   ContextState(std::shared_ptr<RuntimeState> runtime, std::span<const std::size_t> devices);
@@ -17,13 +18,14 @@ public:
   /// Throws unless `device` is one of the context's and the runtime can still be used.
   void checkDevice(std::size_t device) const;
 
-  /// Takes a dropped queue's backlog, the one element of `backlog`, if its work is unfinished.
-  void keepIfBusy(std::list<Backlog> &backlog) noexcept;
+  /// Takes over a dropped queue's work, the one element of `work`, if that has not finished.
+  void keepIfBusy(std::list<InFlightWork> &work) noexcept;
   /// Polls up to `count` dropped queues, in turn, and lets the finished ones go.
-  void reap(std::size_t count) noexcept;
+  void pollDropped(std::size_t count) noexcept;
 
-  /// How many dropped queues to poll in passing: more than can be added meanwhile, but bounded.
-  static constexpr std::size_t aFew = 4;
+  /// How many dropped queues to poll while making a queue or a program. It is more than one, so
+  /// that the list shrinks, and bounded, so that those calls stay cheap.
+  static constexpr std::size_t pollsPerCall = 4;
 
   const std::shared_ptr<RuntimeState> runtime;
   const std::shared_ptr<NativeContext> native = std::make_shared<NativeContext>();
@@ -32,11 +34,11 @@ public:
   Allocations allocations;
 
 private:
-  /// Call it with no permit: the handler may exit, which waits for every permit.
-  void reportFailedAssert(Backlog &backlog) const noexcept;
+  /// Call it with no `CallGuard`: the handler may exit, and exit waits for every guard.
+  void reportFailedAssert(InFlightWork &work) const noexcept;
 
   std::mutex mutex_;
-  std::list<Backlog> dropped_;
+  std::list<InFlightWork> dropped_;
 };
 
 } // namespace tenure::core

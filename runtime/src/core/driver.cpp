@@ -16,38 +16,39 @@ Driver::Driver(const std::function<std::shared_ptr<Offload>()> &start) : offload
   }
 }
 
-Driver::Permit::~Permit() {
+Driver::CallGuard::~CallGuard() {
   if (driver_ != nullptr)
-    driver_->leave();
+    driver_->removeGuard();
 }
 
-bool Driver::admit() noexcept {
-  if (bornAt_ != forkDepth)
+bool Driver::tryAddGuard() noexcept {
+  if (createdAtDepth_ != forkDepth)
     return false;
   // Relaxed is enough: either this sees `closed`, or `close` sees this count and waits for the
-  // release in `leave`. Acquiring here would order all threads' calls, and hide races from TSan.
-  if ((permits_.fetch_add(1, std::memory_order_relaxed) & closed) == 0)
+  // release in `removeGuard`. Acquiring here would order all threads' calls, and hide races from
+  // TSan.
+  if ((guards_.fetch_add(1, std::memory_order_relaxed) & closed) == 0)
     return true;
-  leave();
+  removeGuard();
   return false;
 }
 
-Driver::Permit Driver::enter() {
-  if (admit())
-    return Permit(this);
-  if (bornAt_ != forkDepth)
+Driver::CallGuard Driver::enter() {
+  if (tryAddGuard())
+    return CallGuard(this);
+  if (createdAtDepth_ != forkDepth)
     refuseInForkedChild();
   fail(Errc::Uninitialized, "the runtime has shut down");
 }
 
-void Driver::leave() noexcept {
-  if (permits_.fetch_sub(1, std::memory_order_release) == closed + 1)
-    permits_.notify_all();
+void Driver::removeGuard() noexcept {
+  if (guards_.fetch_sub(1, std::memory_order_release) == closed + 1)
+    guards_.notify_all();
 }
 
 void Driver::release(Entry entry) noexcept {
-  const Permit permit = tryEnter();
-  if (!permit)
+  const CallGuard guard = tryEnter();
+  if (!guard)
     return;
   std::list<Owned> node;
   {
@@ -74,20 +75,23 @@ void Driver::destroy(const Owned &object) noexcept {
 }
 
 void Driver::close() noexcept {
-  if (bornAt_ != forkDepth || (permits_.fetch_or(closed, std::memory_order_relaxed) & closed) != 0)
+  if (createdAtDepth_ != forkDepth ||
+      (guards_.fetch_or(closed, std::memory_order_relaxed) & closed) != 0)
     return;
-  for (std::uint32_t now = 0; (now = permits_.load(std::memory_order_acquire)) != closed;)
-    permits_.wait(now, std::memory_order_relaxed);
-  // Only permit holders use the list, so it needs no lock from here on.
+  for (std::uint32_t now = 0; (now = guards_.load(std::memory_order_acquire)) != closed;)
+    guards_.wait(now, std::memory_order_relaxed);
+  // Only threads with a guard use the list, so it needs no lock from here on.
   for (Owned &object : owned_) {
     if (object.kind != HandleKind::Queue)
       continue;
-    // Acquires the calls of whoever sat there. They tell nobody when they leave, so this polls.
-    while ((object.seat.fetch_or(taken, std::memory_order_acquire) & taken) != 0)
+    // The acquire orders the last holder's calls before ours. Unlocking wakes nobody, so this
+    // polls.
+    while ((object.queueLock.fetch_or(locked, std::memory_order_acquire) & locked) != 0)
       std::this_thread::sleep_for(std::chrono::microseconds(100));
     std::ignore = offload_->syncQueue({object.address});
   }
-  // A context is listed before anything that was made in it. The entries stay, for their seats.
+  // In reverse, because a context is listed before what was made in it. The entries stay in the
+  // list, since queues still refer to their locks.
   for (Owned &object : std::views::reverse(owned_)) {
     destroy(object);
     object.giveBack = nullptr;

@@ -12,7 +12,7 @@ namespace tenure::core {
 struct Image;
 struct BuiltKernel;
 
-/// Where code runs.
+/// One device of one context.
 struct Place {
   ContextId context;
   std::size_t device;
@@ -33,10 +33,10 @@ public:
 
   KernelRecord(std::string name, std::size_t number) : name(std::move(name)), number(number) {}
 
-  /// The whole of a warm lookup. Null on a miss.
+  /// Looks in this record's own cache, without the runtime's lock. Null on a miss.
   std::shared_ptr<const BuiltKernel> cached(Place place, LibraryId library) const;
 
-  // The cache changes only under the runtime's lock as well, so a snapshot needs that one alone.
+  // Callers also hold the runtime's lock, so that lock alone is enough to read `entries`.
   Entries::iterator cache(Place place, LibraryId library,
                           std::shared_ptr<const BuiltKernel> kernel);
   /// The caller still holds the entry's program, so that is not destroyed here.
@@ -44,7 +44,7 @@ public:
   const Entries &entries() const;
 
   const std::string name;
-  /// Spreads kernels over the places of a queue's `Loans`. It need not be unique.
+  /// Selects the kernel's slot in a queue's `InFlightKernels`. It need not be unique.
   const std::size_t number;
   /// Oldest first; empty if no registered image has the name. Guarded by the runtime's lock.
   llvm::SmallVector<Definition, 1> definitions;

@@ -4,18 +4,18 @@
 
 namespace tenure::core {
 
-/// The offload layer's context. Everything made in it holds it, so it is destroyed last whichever
-/// thread lets go last.
+/// The offload layer's context. Every object made in it holds a reference to it, so it is destroyed
+/// after them, whichever thread drops the last.
 struct NativeContext {
   std::shared_ptr<Driver> driver;
-  Managed<ContextHandle> handle;
+  UniqueHandle<ContextHandle> handle;
   /// How many programs and allocations it has freed.
   std::atomic<std::uint64_t> frees = 0;
 
   const DeviceInfo &device(std::size_t index) const { return driver->devices()[index]; }
 };
 
-/// An offload object together with its hold on its context.
+/// An offload object, with a reference that keeps its context alive.
 template <class Handle> class InContext {
 public:
   explicit InContext(std::shared_ptr<NativeContext> context) : context_(std::move(context)) {}
@@ -37,12 +37,12 @@ public:
   }
 
   Handle get() const { return handle_.get(); }
-  Driver::Seat &seat() const { return handle_.seat(); }
+  Driver::QueueLock &queueLock() const { return handle_.queueLock(); }
   const std::shared_ptr<NativeContext> &context() const { return context_; }
 
 private:
   std::shared_ptr<NativeContext> context_;
-  Managed<Handle> handle_;
+  UniqueHandle<Handle> handle_;
 };
 
 } // namespace tenure::core

@@ -26,10 +26,10 @@ std::shared_ptr<const BuiltKernel> Program::kernel(std::size_t index, SymbolHand
 
 std::span<std::byte> Program::global(const std::string &name) const {
   const std::string action = concat("find global ", name);
-  const Driver::Permit permit = handle.context()->driver->enter();
+  const Driver::CallGuard guard = handle.context()->driver->enter();
   const SymbolHandle symbol =
-      check(permit->getSymbol(handle.get(), name.c_str(), SymbolKind::Global), action);
-  return check(permit->globalStorage(symbol), action);
+      check(guard->getSymbol(handle.get(), name.c_str(), SymbolKind::Global), action);
+  return check(guard->globalStorage(symbol), action);
 }
 
 } // namespace tenure::core

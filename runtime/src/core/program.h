@@ -7,8 +7,8 @@ namespace tenure::core {
 
 class Program;
 
-/// A kernel ready to launch. It is part of its program, and a pointer to it shares the program's
-/// count, so holding one keeps both.
+/// A kernel ready to launch. It is stored in its program, and a `shared_ptr` to it aliases that of
+/// the program, so holding one keeps both alive.
 struct BuiltKernel {
   const Program &program;
   const Image::Kernel &definition;
@@ -30,7 +30,7 @@ public:
   const std::size_t device;
   const std::shared_ptr<const Image> image;
   InContext<ProgramHandle> handle;
-  /// For the cache's limit. Any order of racing writes will do.
+  /// When it was last used, for LRU eviction. Any order of racing writes will do.
   mutable std::atomic<std::uint64_t> lastUse = 0;
   /// Set as it leaves the cache, to which it never returns.
   std::atomic<bool> uncached = false;

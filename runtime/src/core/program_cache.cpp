@@ -104,7 +104,8 @@ void ProgramCache::trim(ContextId context, std::size_t limit, Removed &removed) 
 void ProgramCache::evictIdle(std::size_t device, Removed &removed) noexcept {
   for (auto entry = slots_.begin(); entry != slots_.end();) {
     const Slot &slot = entry->second;
-    // A warm launch may take hold just after this count. Its program then outlives the eviction.
+    // A warm launch may take a reference just after this count. Its program then outlives the
+    // eviction.
     const bool idle = evictable(slot) && entry->first.place.device == device &&
                       std::cmp_equal(slot.program.use_count(), 1 + slot.warmed.size());
     counters.evictions += idle ? 1 : 0;

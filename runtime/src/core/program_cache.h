@@ -19,7 +19,7 @@ public:
     friend auto operator<=>(const Key &, const Key &) = default;
   };
 
-  /// Being built, until it has a program or a failure.
+  /// A cache entry. With neither a program nor a failure, it is still being built.
   struct Slot {
     /// Tells this build from a later one with the same key.
     ProgramId id{};
@@ -36,8 +36,8 @@ public:
     bool holdsGlobals() const { return !inputs.front()->globals.empty(); }
   };
 
-  /// Slots on their way out. Declare it before taking the lock, so that programs are destroyed
-  /// after the lock is released. Moving a slot into it does not allocate.
+  /// Slots that have been removed. Declare it before taking the lock, so that programs are
+  /// destroyed after the lock is released. Moving a slot into it does not allocate.
   using Removed = std::multimap<Key, Slot>;
 
   Slot *find(const Key &key);

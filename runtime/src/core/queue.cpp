@@ -15,18 +15,18 @@ namespace {
 using namespace core;
 
 /// The program that defines `wanted` for the queue. `chosen` sees its image, under the lock.
-std::shared_ptr<Program> programFor(QueueState &queue, const Wanted &wanted,
+std::shared_ptr<Program> programFor(QueueState &queue, const SymbolQuery &wanted,
                                     llvm::function_ref<void(const Image &)> chosen) {
   ContextState &context = *queue.context;
   RuntimeState &runtime = *context.runtime;
   // This may build, so first let go of the programs whose work is done.
-  if (const Driver::Permit permit = context.native->driver->tryEnter())
-    queue.backlog().poll(permit);
-  context.reap(ContextState::aFew);
+  if (const Driver::CallGuard guard = context.native->driver->tryEnter())
+    queue.work().poll(guard);
+  context.pollDropped(ContextState::pollsPerCall);
   return sharedProgram(context, queue.device, [&](RuntimeState::Lock &lock) {
     const Image &image = select(runtime, lock, wanted, *context.native, queue.device);
     chosen(image);
-    return recipeFor(runtime.registry, image);
+    return linkPlanFor(runtime.registry, image);
   });
 }
 
@@ -69,44 +69,45 @@ std::uint64_t submit(QueueState &queue, std::shared_ptr<const BuiltKernel> held,
   const BuiltKernel &kernel = *held;
   const auto &[record, traits] = kernel.definition;
   KernelArguments::check(kernel, launch, location);
-  queue.backlog().submit(
+  queue.work().submit(
       {std::move(held), &kernel.program}, traits.asserts ? record.get() : nullptr,
-      [&](const Driver::Permit &permit, QueueHandle handle, AssertRecord *asserts) {
-        enqueue(*permit, handle, kernel, launch, asserts);
+      [&](const Driver::CallGuard &guard, QueueHandle handle, AssertRecord *asserts) {
+        enqueue(*guard, handle, kernel, launch, asserts);
       });
-  return queue.backlog().lastTicket();
+  return queue.work().lastTicket();
 }
 
-/// Launches a warm kernel with no lock and no allocation, if the queue can lend it. Returns
-/// its ticket, or else 0.
-std::uint64_t submitBorrowed(QueueState &queue, const CallSite &site, const Launch &launch) {
-  Backlog &backlog = queue.backlog();
-  Loans::Turn turn(backlog.loans());
-  Loans::Loan *loan = turn.borrow(*Access::state(site.kernel), queue.place(), site.library);
-  Offload *offload = loan != nullptr ? queue.context->native->driver->seated() : nullptr;
+/// Launches a kernel through the queue's `InFlightKernels`, which neither blocks nor allocates.
+/// Returns its ticket, or 0 if the launch must take the slower path.
+std::uint64_t submitWarm(QueueState &queue, const CallSite &site, const Launch &launch) {
+  InFlightWork &work = queue.work();
+  InFlightKernels::TryLock tryLock(work.kernels());
+  InFlightKernels::Entry *entry =
+      tryLock.entryFor(*Access::state(site.kernel), queue.place(), site.library);
+  Offload *offload = entry != nullptr ? queue.context->native->driver->offloadIfOpen() : nullptr;
   if (offload == nullptr)
     return 0;
-  const BuiltKernel &kernel = *loan->kernel;
+  const BuiltKernel &kernel = *entry->kernel;
   queue.context->runtime->touch(kernel.program);
   KernelArguments::check(kernel, launch, site.location);
-  enqueue(*offload, backlog.queue(), kernel, launch, nullptr);
-  return loan->ticket = backlog.nextTicket();
+  enqueue(*offload, work.queue(), kernel, launch, nullptr);
+  return entry->ticket = work.nextTicket();
 }
 
 /// Calls `copy` with the device address of `size` bytes at `offset` in `global`.
 template <class Copy>
 void copyGlobal(QueueState &queue, const Global &global, std::size_t offset, std::size_t size,
                 const Copy &copy) {
-  const Wanted wanted{nullptr, std::string(global.name), global.library};
+  const SymbolQuery wanted{nullptr, std::string(global.name), global.library};
   const std::shared_ptr<Program> program = programFor(queue, wanted, [](const Image &) {});
   const std::span<std::byte> storage = program->global(wanted.global);
   if (offset > storage.size() || size > storage.size() - offset)
     fail(Errc::InvalidSize, size, " bytes at offset ", offset, " do not fit in global ",
          global.name, ", which has ", storage.size());
-  queue.backlog().submit(program, nullptr,
-                         [&](const Driver::Permit &permit, QueueHandle handle, AssertRecord *) {
-                           check(copy(permit, handle, storage.data() + offset), "copy a global");
-                         });
+  queue.work().submit(program, nullptr,
+                      [&](const Driver::CallGuard &guard, QueueHandle handle, AssertRecord *) {
+                        check(copy(guard, handle, storage.data() + offset), "copy a global");
+                      });
 }
 
 /// The kind of allocation that holds `size` bytes at `pointer`, if it is in one.
@@ -124,7 +125,8 @@ std::optional<MemoryKind> kindAt(const QueueState &queue, const void *pointer, s
   return found->kind;
 }
 
-/// The queue, once it is sure that its locks can be taken.
+/// Returns the queue. Throws in a forked child, where its locks may be held by threads that are
+/// gone.
 QueueState &usable(QueueState &queue) {
   if (queue.context->runtime->inherited())
     refuseInForkedChild();
@@ -132,14 +134,14 @@ QueueState &usable(QueueState &queue) {
 }
 
 void finish(QueueState &queue) {
-  check(queue.backlog().finish(queue.context->native->driver->enter()), "wait for a queue");
+  check(queue.work().finish(queue.context->native->driver->enter()), "wait for a queue");
 }
 
 } // namespace
 
 std::uint64_t Queue::launch(const CallSite &site, const Launch &launch) const {
   QueueState &queue = usable(*state_);
-  if (const std::uint64_t ticket = submitBorrowed(queue, site, launch); ticket != 0)
+  if (const std::uint64_t ticket = submitWarm(queue, site, launch); ticket != 0)
     return ticket;
   return submit(queue, kernelFor(queue, site), launch, site.location);
 }
@@ -160,15 +162,15 @@ Kernel Queue::kernel(const CallSite &site) const {
 
 void Queue::write(const Global &global, std::size_t offset, std::span<const std::byte> from) const {
   copyGlobal(usable(*state_), global, offset, from.size(),
-             [&](const Driver::Permit &permit, QueueHandle queue, void *device) {
-               return permit->copy(queue, device, from.data(), from.size(), Direction::ToDevice);
+             [&](const Driver::CallGuard &guard, QueueHandle queue, void *device) {
+               return guard->copy(queue, device, from.data(), from.size(), Direction::ToDevice);
              });
 }
 
 void Queue::read(const Global &global, std::size_t offset, std::span<std::byte> to) const {
   copyGlobal(usable(*state_), global, offset, to.size(),
-             [&](const Driver::Permit &permit, QueueHandle queue, const void *device) {
-               return permit->copy(queue, to.data(), device, to.size(), Direction::ToHost);
+             [&](const Driver::CallGuard &guard, QueueHandle queue, const void *device) {
+               return guard->copy(queue, to.data(), device, to.size(), Direction::ToHost);
              });
 }
 
@@ -186,8 +188,8 @@ void Queue::copy(void *to, const void *from, std::size_t size) const {
   Direction direction = Direction::OnDevice;
   if (toDevice != fromDevice)
     direction = toDevice ? Direction::ToDevice : Direction::ToHost;
-  queue.backlog().submit(nullptr, [&](const Driver::Permit &permit, QueueHandle handle) {
-    check(permit->copy(handle, to, from, size, direction), "copy memory");
+  queue.work().submit(nullptr, [&](const Driver::CallGuard &guard, QueueHandle handle) {
+    check(guard->copy(handle, to, from, size, direction), "copy memory");
   });
 }
 
@@ -200,35 +202,36 @@ void Queue::fill(void *to, std::span<const std::byte> pattern, std::size_t size)
   if (!kindAt(queue, to, size))
     return call(
         [=, bytes = std::vector(pattern.begin(), pattern.end())] { repeat(bytes, to, size); });
-  queue.backlog().submit(nullptr, [&](const Driver::Permit &permit, QueueHandle handle) {
-    check(permit->fill(handle, to, pattern, size), "fill memory");
+  queue.work().submit(nullptr, [&](const Driver::CallGuard &guard, QueueHandle handle) {
+    check(guard->fill(handle, to, pattern, size), "fill memory");
   });
 }
 
 void Queue::call(std::function<void()> callback) const {
   using Held = std::shared_ptr<const std::function<void()>>;
-  Backlog &backlog = usable(*state_).backlog();
-  // The backlog's hold is usually the last, which keeps the destructor off the driver's thread. The
-  // driver has its own, because it may yet run work that a failed wait has given up on.
+  InFlightWork &work = usable(*state_).work();
+  // The queue's reference is usually the last, so the destructor does not run on the driver's
+  // thread. The driver gets a reference too, because it may still run the callback after a failed
+  // wait.
   const Held kept = std::make_shared<std::function<void()>>(std::move(callback));
   auto forDriver = std::make_unique<Held>(kept);
-  backlog.submit(kept, [&](const Driver::Permit &permit, QueueHandle handle) {
+  work.submit(kept, [&](const Driver::CallGuard &guard, QueueHandle handle) {
     const auto run = [](void *data) noexcept {
       const std::unique_ptr<Held> held(static_cast<Held *>(data));
       (**held)();
     };
-    check(permit->launchHostFunction(handle, run, forDriver.get()), "queue a host callback");
+    check(guard->launchHostFunction(handle, run, forDriver.get()), "queue a host callback");
     std::ignore = forDriver.release();
   });
 }
 
-std::uint64_t Queue::mark() const { return usable(*state_).backlog().lastTicket(); }
+std::uint64_t Queue::mark() const { return usable(*state_).work().lastTicket(); }
 
 Event Queue::event(std::uint64_t mark) const { return {state_, mark}; }
 
 void Queue::waitFor(const Event &event) const {
   QueueState &queue = usable(*state_);
-  Backlog &source = event.queue_->backlog();
+  InFlightWork &source = event.queue_->work();
   if (event.queue_->context != queue.context) {
     event.wait();
     return;
@@ -236,10 +239,11 @@ void Queue::waitFor(const Event &event) const {
   if (event.queue_ == state_ || source.retired(event.ticket_))
     return;
   const auto marker = std::make_shared<InContext<EventHandle>>(queue.context->native);
-  marker->create("record an event",
-                 [&](const Driver::Permit &permit) { return permit->createEvent(source.queue()); });
-  queue.backlog().submit(marker, [&](const Driver::Permit &permit, QueueHandle handle) {
-    check(permit->waitEvent(handle, marker->get()), "make a queue wait for an event");
+  marker->create("record an event", [&](const Driver::CallGuard &guard) {
+    return guard->createEvent(source.queue());
+  });
+  queue.work().submit(marker, [&](const Driver::CallGuard &guard, QueueHandle handle) {
+    check(guard->waitEvent(handle, marker->get()), "make a queue wait for an event");
   });
 }
 
@@ -249,24 +253,24 @@ void Queue::wait() const {
 }
 
 void Queue::checkAsserts() const {
-  if (const std::optional<Error> failed = usable(*state_).backlog().takeFailedAssert())
+  if (const std::optional<Error> failed = usable(*state_).work().takeFailedAssert())
     throw Error(*failed);
 }
 
 QueueHandle Queue::native() const {
-  const Driver::Permit usable = state_->context->native->driver->enter();
-  return state_->backlog().queue();
+  const Driver::CallGuard usable = state_->context->native->driver->enter();
+  return state_->work().queue();
 }
 
 void Event::wait() const {
-  if (!usable(*queue_).backlog().retired(ticket_))
+  if (!usable(*queue_).work().retired(ticket_))
     finish(*queue_);
 }
 
 bool Event::finished() const {
-  Backlog &backlog = usable(*queue_).backlog();
-  return backlog.retired(ticket_) ||
-         (backlog.poll(queue_->context->native->driver->enter()) && backlog.retired(ticket_));
+  InFlightWork &work = usable(*queue_).work();
+  return work.retired(ticket_) ||
+         (work.poll(queue_->context->native->driver->enter()) && work.retired(ticket_));
 }
 
 } // namespace tenure

@@ -8,13 +8,13 @@ class QueueState {
 public:
   QueueState(std::shared_ptr<ContextState> owner, std::size_t device)
       : context(std::move(owner)), device(device) {
-    backlog_.emplace_back(context->native, device);
+    work_.emplace_back(context->native, device);
   }
   QueueState(const QueueState &) = delete;
   QueueState &operator=(const QueueState &) = delete;
-  ~QueueState() { context->keepIfBusy(backlog_); }
+  ~QueueState() { context->keepIfBusy(work_); }
 
-  Backlog &backlog() { return backlog_.front(); }
+  InFlightWork &work() { return work_.front(); }
   Place place() const { return {context->id, device}; }
 
   const std::shared_ptr<ContextState> context;
@@ -22,7 +22,7 @@ public:
 
 private:
   /// A list of one, so that the context can take it over without allocating.
-  std::list<Backlog> backlog_;
+  std::list<InFlightWork> work_;
 };
 
 } // namespace tenure::core

@@ -86,7 +86,7 @@ Context Runtime::defaultContext(std::size_t device) const {
   if (device >= all.size())
     fail(Errc::InvalidDevice, "there is no device ", device);
   const std::string &platform = all[device].platform;
-  // Racing threads each make one, and the losers' go after the lock.
+  // Racing threads each make a context. Those that are not kept are destroyed after the unlock.
   std::shared_ptr<core::ContextState> made;
   auto lock = state_->lock();
   if (!state_->defaultContexts.contains(platform)) {

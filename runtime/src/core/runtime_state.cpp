@@ -13,8 +13,9 @@ RuntimeState::Lock RuntimeState::lock() {
 }
 
 std::shared_ptr<Driver> RuntimeState::driver() {
-  // Starting loads libraries, which may register or even want a device, so nobody waits for it:
-  // each racing thread starts its own, and the losers' are shut down on the way out.
+  // Starting the driver loads libraries, whose constructors may register images or use a device. So
+  // no thread waits for another to start it: each starts its own, and all but the first are shut
+  // down.
   std::shared_ptr<Driver> started;
   Lock held = lock();
   if (!driver_ && !stopped_) {
@@ -25,7 +26,7 @@ std::shared_ptr<Driver> RuntimeState::driver() {
   checkRunning();
   if (!driver_) {
     driver_ = started;
-    startedAt_.store(forkDepth, std::memory_order_relaxed);
+    startedAtDepth_.store(forkDepth, std::memory_order_relaxed);
   }
   return driver_;
 }

@@ -25,9 +25,9 @@ public:
   Lock lock();
   /// Whether this is a forked child of the process that started the devices.
   bool inherited() const noexcept {
-    if (forkDepth == bornAt_)
+    if (forkDepth == createdAtDepth_)
       return false;
-    const unsigned started = startedAt_.load(std::memory_order_relaxed);
+    const unsigned started = startedAtDepth_.load(std::memory_order_relaxed);
     return started != never && started != forkDepth;
   }
   /// To be held across a fork, so that the child does not find it held by a thread that it lacks.
@@ -54,10 +54,10 @@ public:
   Registry registry;
   ProgramCache cache;
   std::set<ContextId> contexts;
-  /// By platform. They hold this in turn, until `shutDown` lets go of them.
+  /// By platform. Each refers back to this object, and `shutDown` breaks the cycle.
   std::map<std::string, std::shared_ptr<ContextState>> defaultContexts;
   std::uint64_t lastId = 0;
-  /// Told when a slot that was being built is finished or removed.
+  /// Notified when a slot that was being built is finished or removed.
   std::condition_variable slotChanged;
 
 private:
@@ -66,8 +66,8 @@ private:
   std::mutex mutex_;
   std::shared_ptr<Driver> driver_;
   bool stopped_ = false;
-  const unsigned bornAt_ = forkDepth;
-  std::atomic<unsigned> startedAt_ = never;
+  const unsigned createdAtDepth_ = forkDepth;
+  std::atomic<unsigned> startedAtDepth_ = never;
   std::atomic<std::uint64_t> uses_ = 0;
 };
 

@@ -49,7 +49,7 @@ std::optional<bool> validity(const Image &image, const DeviceInfo &info, std::si
   return known == image.valid.end() ? std::nullopt : std::optional(known->second);
 }
 
-std::vector<Image *> definitions(const Registry &registry, const Wanted &wanted) {
+std::vector<Image *> definitions(const Registry &registry, const SymbolQuery &wanted) {
   std::vector<Image *> images;
   const auto consider = [&](Image *image) {
     if (wanted.library == LibraryId::Any || image->library == wanted.library)
@@ -78,7 +78,7 @@ Image *bestNotRefused(std::span<Image *const> images, const DeviceInfo &info, st
   return best;
 }
 
-[[noreturn]] void refuse(const Wanted &wanted, std::span<Image *const> images,
+[[noreturn]] void refuse(const SymbolQuery &wanted, std::span<Image *const> images,
                          const DeviceInfo &device) {
   const std::string symbol = wanted.kernel != nullptr ? concat("kernel ", wanted.kernel->name)
                                                       : concat("global ", wanted.global);
@@ -108,7 +108,7 @@ const Image *exporterFor(const Registry &registry, const Image &importer, const 
 
 } // namespace
 
-Image &select(RuntimeState &runtime, RuntimeState::Lock &lock, const Wanted &wanted,
+Image &select(RuntimeState &runtime, RuntimeState::Lock &lock, const SymbolQuery &wanted,
               const NativeContext &context, std::size_t device) {
   const DeviceInfo &info = context.device(device);
   while (true) {
@@ -128,26 +128,26 @@ Image &select(RuntimeState &runtime, RuntimeState::Lock &lock, const Wanted &wan
   }
 }
 
-Recipe recipeFor(const Registry &registry, const Image &image) {
-  Recipe recipe{{registry.share(image)}, {}};
+LinkPlan linkPlanFor(const Registry &registry, const Image &image) {
+  LinkPlan plan{{registry.share(image)}, {}};
   std::unordered_set<std::string_view> provided(image.exports.begin(), image.exports.end());
-  for (std::size_t next = 0; next < recipe.inputs.size(); ++next) {
-    const Image &importer = *recipe.inputs[next];
+  for (std::size_t next = 0; next < plan.inputs.size(); ++next) {
+    const Image &importer = *plan.inputs[next];
     for (const std::string &name : importer.imports) {
       if (provided.contains(name))
         continue;
       if (const Image *exporter = exporterFor(registry, importer, name)) {
-        recipe.inputs.push_back(registry.share(*exporter));
+        plan.inputs.push_back(registry.share(*exporter));
         provided.insert(exporter->exports.begin(), exporter->exports.end());
-      } else if (recipe.missing.empty()) {
-        recipe.missing = name;
+      } else if (plan.missing.empty()) {
+        plan.missing = name;
       }
     }
   }
-  return recipe;
+  return plan;
 }
 
-void Recipe::checkLinkable() const {
+void LinkPlan::checkLinkable() const {
   const Image &image = *inputs.front();
   if (!missing.empty())
     fail(Errc::LinkFailure, "cannot link ", image.origin, ": no registered image for ",

@@ -6,7 +6,7 @@
 namespace tenure::core {
 
 /// A registered image, followed by the images that it imports from.
-struct Recipe {
+struct LinkPlan {
   Images inputs;
   /// The first import that no registered image exports; empty if there is none.
   std::string missing;
@@ -16,7 +16,7 @@ struct Recipe {
 };
 
 /// A kernel or a global, from one library or from any.
-struct Wanted {
+struct SymbolQuery {
   const KernelRecord *kernel = nullptr;
   std::string global;
   LibraryId library = LibraryId::Any;
@@ -24,11 +24,11 @@ struct Wanted {
 
 /// The best image for `device` in the oldest library that has one. The driver is asked about each
 /// image once, with `lock` released; the answer holds for the registry as it is on return.
-Image &select(RuntimeState &runtime, RuntimeState::Lock &lock, const Wanted &wanted,
+Image &select(RuntimeState &runtime, RuntimeState::Lock &lock, const SymbolQuery &wanted,
               const NativeContext &context, std::size_t device);
 
 /// Each import comes from the importer's own library if it can, and else from the oldest image.
-Recipe recipeFor(const Registry &registry, const Image &image);
+LinkPlan linkPlanFor(const Registry &registry, const Image &image);
 
 /// The code of registered images. Copy it before releasing the lock: after that it may be unmapped.
 std::vector<std::string> copyCode(const Images &images);

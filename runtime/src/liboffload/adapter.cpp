@@ -2,7 +2,7 @@
 #include "base/packing.h"
 #include "base/text.h"
 #include "liboffload/library.h"
-#include "liboffload/program_turns.h"
+#include "liboffload/program_lock.h"
 #include "tenure/offload.h"
 
 #include <llvm/ADT/SmallVector.h>
@@ -146,7 +146,7 @@ public:
       return ol_.trunk
                  ? ol_.trunk->olCreateProgram(raw(context)->context, raw(device), image.data(),
                                               image.size(), program)
-                 : turns_.take([&] {
+                 : programLock_.run([&] {
                      return ol_.olCreateProgram(raw(device), image.data(), image.size(), program);
                    });
     });
@@ -154,7 +154,7 @@ public:
 
   Status destroyProgram(ProgramHandle program) override {
     const auto destroy = [this, program] { return ol_.olDestroyProgram(raw(program)); };
-    return translate(ol_.trunk ? destroy() : turns_.takeOrLeave(destroy));
+    return translate(ol_.trunk ? destroy() : programLock_.runOrDefer(destroy));
   }
 
   Result<SymbolHandle> getSymbol(ProgramHandle program, const char *name,
@@ -163,7 +163,7 @@ public:
         kind == SymbolKind::Kernel ? OL_SYMBOL_KIND_KERNEL : OL_SYMBOL_KIND_GLOBAL_VARIABLE;
     return fetch<SymbolHandle, ol_symbol_handle_t>([&](auto *symbol) {
       const auto find = [&] { return ol_.olGetSymbol(raw(program), name, rawKind, symbol); };
-      return ol_.trunk ? find() : turns_.take(find);
+      return ol_.trunk ? find() : programLock_.run(find);
     });
   }
 
@@ -330,7 +330,7 @@ private:
   }
 
   liboffload::Library ol_;
-  liboffload::ProgramTurns turns_;
+  liboffload::ProgramLock programLock_;
   std::atomic<ol_device_handle_t> host_ = nullptr;
 };
 

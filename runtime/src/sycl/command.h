@@ -14,7 +14,7 @@ struct QueueState;
 /// What one command group asks for. A warm launch fits in it without an allocation.
 struct Command {
   struct Launch {
-    /// A call site is borrowed from its library, so only until `submit` returns.
+    /// A pointer to a call site points into its library, and is valid only until `submit` returns.
     std::variant<const tenure::CallSite *, tenure::CallSite, tenure::Kernel> kernel;
     tenure::Launch shape{};
   };
@@ -43,8 +43,8 @@ struct Command {
 
   /// Queues everything but the dependencies, unless the action is a host task. Returns its mark.
   std::uint64_t issue(const tenure::Queue &core);
-  /// Lets go of what is borrowed, by building the kernel now.
-  void makeLasting(const tenure::Queue &core);
+  /// Builds the kernel now, so that a deferred command does not point into its library.
+  void buildKernel(const tenure::Queue &core);
 
   /// Only while the command group's function runs.
   const QueueState *queue = nullptr;

@@ -1,6 +1,6 @@
 // From a handler's calls to a `Command`, and from that to the core's queue.
 #include "base/text.h"
-#include "sycl/lane.h"
+#include "sycl/command_dispatcher.h"
 
 #include <cstring>
 #include <utility>
@@ -34,8 +34,9 @@ Command::Fill fillOf(void *to, const void *pattern, size_t size, size_t count) {
 }
 
 /// The groups that an `nd_range` asks for, if the device has them.
-void setGroups(tenure::Launch &launch, const Shape &shape, const detail::Lane &lane) {
-  const tenure::DeviceInfo &device = lane.device;
+void setGroups(tenure::Launch &launch, const Shape &shape,
+               const detail::CommandDispatcher &dispatcher) {
+  const tenure::DeviceInfo &device = dispatcher.device;
   for (size_t axis = 0; axis < 3; ++axis) {
     const size_t all = shape.global[axis];
     const size_t each = shape.local[axis];
@@ -47,8 +48,8 @@ void setGroups(tenure::Launch &launch, const Shape &shape, const detail::Lane &l
     if (each > device.facts.groupSizes[axis])
       raise(errc::nd_range, concat("a work-group size of ", each, " is past the limit of ",
                                    device.facts.groupSizes[axis], " in its dimension"));
-    size_t most = lane.family == tenure::Family::Amd ? UINT32_MAX / each : INT32_MAX;
-    if (axis != 0 && lane.family == tenure::Family::Nvidia)
+    size_t most = dispatcher.family == tenure::Family::Amd ? UINT32_MAX / each : INT32_MAX;
+    if (axis != 0 && dispatcher.family == tenure::Family::Nvidia)
       most = UINT16_MAX;
     if (all / each > most)
       raise(errc::nd_range,
@@ -63,26 +64,27 @@ void setGroups(tenure::Launch &launch, const Shape &shape, const detail::Lane &l
 }
 
 /// Groups for `count` indices, where the command group has left the choice to the runtime.
-void chooseGroups(tenure::Launch &launch, Shape shape, size_t count, const detail::Lane &lane) {
+void chooseGroups(tenure::Launch &launch, Shape shape, size_t count,
+                  const detail::CommandDispatcher &dispatcher) {
   constexpr size_t usualGroup = 256;
   if (shape.kind == Shape::Kind::Exact) {
     shape.local[1] = shape.local[2] = 1;
     for (shape.local[0] = usualGroup; shape.global[0] % shape.local[0] != 0;)
       --shape.local[0];
-    return setGroups(launch, shape, lane);
+    return setGroups(launch, shape, dispatcher);
   }
   // The mock runs work-items one after another, so one with a loop is its fastest.
-  if (lane.runs == tenure::Family::X86)
+  if (dispatcher.runs == tenure::Family::X86)
     return;
   const size_t most = shape.kind == Shape::Kind::Few
-                          ? size_t{8} * std::max(lane.device.facts.computeUnits, 1U)
+                          ? size_t{8} * std::max(dispatcher.device.facts.computeUnits, 1U)
                           : UINT32_MAX / usualGroup;
   launch.groups[0] = static_cast<std::uint32_t>(std::min(((count - 1) / usualGroup) + 1, most));
   launch.groupSize[0] = static_cast<std::uint32_t>(std::min(usualGroup, count));
 }
 
 template <class Kernel> void launch(Command &command, const Kernel &kernel, const Shape &shape) {
-  const detail::Lane &lane = *command.queue->lane;
+  const detail::CommandDispatcher &dispatcher = *command.queue->dispatcher;
   if (command.localMemory != 0 && shape.kind != Shape::Kind::Groups)
     raise(errc::kernel_argument, "only a kernel over an nd_range may have a local_accessor");
 
@@ -90,15 +92,15 @@ template <class Kernel> void launch(Command &command, const Kernel &kernel, cons
                                shape.global[2], errc::nd_range);
   if (count == 0)
     return act<Command::Copy>(command);
-  // Filled in where it stays: copying fields that were just written stalls the processor.
+  // Filled in place: copying fields that were just written stalls the processor.
   act<Command::Launch>(command, kernel);
   tenure::Launch &groups = std::get<Command::Launch>(command.action).shape;
   groups.localMemory = command.localMemory;
   try {
     if (shape.kind == Shape::Kind::Groups)
-      setGroups(groups, shape, lane);
+      setGroups(groups, shape, dispatcher);
     else
-      chooseGroups(groups, shape, count, lane);
+      chooseGroups(groups, shape, count, dispatcher);
   } catch (...) {
     command.action = {};
     throw;
@@ -167,7 +169,7 @@ std::uint64_t Command::issue(const tenure::Queue &core) {
   return core.mark();
 }
 
-void Command::makeLasting(const tenure::Queue &core) {
+void Command::buildKernel(const tenure::Queue &core) {
   bundle.reset();
   auto *launch = std::get_if<Launch>(&action);
   if (launch == nullptr)
@@ -181,7 +183,7 @@ void Command::makeLasting(const tenure::Queue &core) {
 std::uint32_t detail::reserveLocal(handler &group, size_t size, size_t alignment) {
   Command &command = Access::state(group);
   const size_t offset = (command.localMemory + alignment - 1) / alignment * alignment;
-  const std::uint64_t limit = localMemoryOf(command.queue->lane->device);
+  const std::uint64_t limit = localMemoryOf(command.queue->dispatcher->device);
   if (size > limit || offset + size > limit)
     raise(errc::memory_allocation,
           concat("the kernel's local memory is past the device's ", limit, " bytes"));
@@ -190,7 +192,7 @@ std::uint32_t detail::reserveLocal(handler &group, size_t size, size_t alignment
 }
 
 void handler::depends_on(const event &earlier) {
-  if (Access::state(earlier).lane)
+  if (Access::state(earlier).dispatcher)
     state_.earlier.push_back(Access::state(earlier));
 }
 

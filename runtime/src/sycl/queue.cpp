@@ -1,5 +1,5 @@
 // Queues, events and unified shared memory.
-#include "sycl/lane.h"
+#include "sycl/command_dispatcher.h"
 #include "sycl/tenure/interop.h"
 #include "sycl/tenure/usm.h"
 
@@ -10,7 +10,7 @@ using detail::guarded;
 
 void detail::QueueState::throwAsynchronous() const {
   exception_list errors;
-  Access::state(errors) = lane->takeErrors();
+  Access::state(errors) = dispatcher->takeErrors();
   if (errors.size() == 0)
     return;
   if (const async_handler &handle = onError ? onError : Access::state(in)->onError) {
@@ -27,19 +27,19 @@ detail::QueueState::~QueueState() {
   } catch (...) { // Handlers commonly throw the error on, and a destructor cannot.
     report({std::current_exception()});
   }
-  lane->abandon();
+  dispatcher->onQueueDestroyed();
 }
 
 queue::queue(const context &in, const device &target, const async_handler &onError,
              const property_list &properties)
     : state_(guarded(
           [&] { return std::make_shared<detail::QueueState>(in, target, onError, properties); })) {
-  state_->lane->queue = state_;
+  state_->dispatcher->queue = state_;
 }
 
 context queue::get_context() const { return state_->in; }
 device queue::get_device() const { return state_->target; }
-const property_list &queue::properties() const noexcept { return state_->lane->properties; }
+const property_list &queue::properties() const noexcept { return state_->dispatcher->properties; }
 
 event queue::run(void (*call)(void *, handler &), void *group) {
   detail::Command command;
@@ -47,13 +47,13 @@ event queue::run(void (*call)(void *, handler &), void *group) {
   auto commands = Access::make<handler>(command);
   call(group, commands);
   event submitted;
-  guarded([&] { state_->lane->submit(command, Access::state(submitted)); });
-  Access::state(submitted).lane = state_->lane;
+  guarded([&] { state_->dispatcher->submit(command, Access::state(submitted)); });
+  Access::state(submitted).dispatcher = state_->dispatcher;
   return submitted;
 }
 
 void queue::wait() {
-  guarded([&] { state_->lane->wait(); });
+  guarded([&] { state_->dispatcher->wait(); });
 }
 
 void queue::wait_and_throw() {
@@ -64,16 +64,16 @@ void queue::wait_and_throw() {
 void queue::throw_asynchronous() { state_->throwAsynchronous(); }
 
 void event::wait() const {
-  if (state_.lane)
+  if (state_.dispatcher)
     guarded([&] {
       detail::awaitIssue(state_).wait();
-      state_.lane->core.checkAsserts();
+      state_.dispatcher->core.checkAsserts();
     });
 }
 
 void event::wait_and_throw() const {
   wait();
-  if (const auto queue = state_.lane ? state_.lane->queue.lock() : nullptr)
+  if (const auto queue = state_.dispatcher ? state_.dispatcher->queue.lock() : nullptr)
     queue->throwAsynchronous();
 }
 
@@ -115,7 +115,7 @@ info::event_command_status query(const event &object,
                                  info::event::command_execution_status /*descriptor*/) {
   using enum info::event_command_status;
   const EventState &state = Access::state(object);
-  if (!state.lane)
+  if (!state.dispatcher)
     return complete;
   if (state.progress && !state.progress->issued())
     return state.progress->started != 0 ? running : submitted;
@@ -139,7 +139,7 @@ std::uint64_t query(const event &object, info::event_profiling::command_end /*de
 }
 
 void *nativeOf(const queue &object) {
-  return guarded([&] { return Access::state(object)->lane->core.native().address; });
+  return guarded([&] { return Access::state(object)->dispatcher->core.native().address; });
 }
 
 void *allocate(size_t alignment, size_t count, size_t size, const device &target, const context &in,

@@ -7,12 +7,12 @@
 namespace sycl {
 namespace detail {
 
-class Lane;
+class CommandDispatcher;
 struct Progress;
 
 struct EventState {
-  std::shared_ptr<Lane> lane;
-  /// The command's place in the lane's device queue, unless `progress` has it.
+  std::shared_ptr<CommandDispatcher> dispatcher;
+  /// The command's place in the dispatcher's device queue, unless `progress` has it.
   std::uint64_t ticket = 0;
   /// Only for a command that is timed, or that did not go to the device at once.
   std::shared_ptr<Progress> progress;
@@ -39,7 +39,7 @@ private:
   explicit event(detail::EventState state) : state_(std::move(state)) {}
   detail::Identity identity() const {
     const void *owner =
-        state_.progress ? static_cast<void *>(state_.progress.get()) : state_.lane.get();
+        state_.progress ? static_cast<void *>(state_.progress.get()) : state_.dispatcher.get();
     return {reinterpret_cast<std::uintptr_t>(owner), state_.ticket};
   }
 

@@ -9,9 +9,9 @@
 
 namespace sycl::detail {
 
-/// How far a command has come, where the core's queue cannot tell.
+/// The state of a command that is deferred or profiled, which a ticket alone cannot give.
 struct Progress {
-  /// The command has gone to the device, at this mark; a host task has run.
+  /// Records that the command went to the device with this ticket, or that the host task has run.
   void issue(std::uint64_t mark);
   std::optional<std::uint64_t> issued();
   std::uint64_t awaitIssue();
@@ -25,28 +25,29 @@ private:
   std::optional<std::uint64_t> mark_;
 };
 
-/// A core queue, and the commands that cannot go to it yet: host tasks, and what must follow one.
+/// Passes one SYCL queue's commands to a core queue: at once if it can, and otherwise from a
+/// worker.
 ///
-/// A host task may call the driver, which a function in the device's queue must not. So those
-/// commands wait here, for a thread that takes them in turn and ends when there are none. That
-/// thread and events hold the lane, and may be the last to; so it keeps no code of the user's but
-/// the pending tasks.
-class Lane : public std::enable_shared_from_this<Lane> {
+/// A host task may call the driver, which a function in the device's queue must not. So host tasks,
+/// and the commands that must follow one, are deferred to a worker thread, which runs them in order
+/// and ends when none is left. The worker and events share ownership of this object, and may
+/// outlive the user's library. So it refers to no code of the user's but the pending tasks.
+class CommandDispatcher : public std::enable_shared_from_this<CommandDispatcher> {
 public:
-  Lane(const context &in, const device &target, const property_list &properties);
+  CommandDispatcher(const context &in, const device &target, const property_list &properties);
 
-  /// Fills in `event`, but for its `lane`.
+  /// Fills in `event`, apart from its `dispatcher`.
   void submit(Command &command, EventState &event);
-  /// For all that was submitted so far.
+  /// Waits for all that was submitted so far.
   void wait();
   std::vector<std::exception_ptr> takeErrors();
-  /// The queue has given its handler the last errors that it will: any more are printed.
-  void abandon();
+  /// Called when the SYCL queue is destroyed. Later errors have no handler, and are printed.
+  void onQueueDestroyed();
 
   const tenure::Context owner;
   const tenure::Queue core;
   const tenure::DeviceInfo &device;
-  /// Of the device, and of the code that it runs. They differ on the mock.
+  /// The family of the device, and that of the code that it runs. They differ on the mock.
   const tenure::Family family = device.target.family(), runs = device.compileTarget.family();
   const property_list properties;
   /// For `event::wait_and_throw`.
@@ -68,21 +69,21 @@ private:
   std::mutex mutex_;
   std::deque<Pending> pending_;
   bool working_ = false;
-  /// Of the latest command that had to wait.
+  /// The progress of the latest deferred command.
   std::shared_ptr<Progress> latest_;
   std::vector<std::exception_ptr> errors_;
-  /// So that a queue that never has a host task never takes the lock.
+  /// How many commands are deferred. It is atomic so that a queue with none takes no lock.
   std::atomic<size_t> unissued_ = 0;
-  /// The worker sets the first and reads the second, and the queue's end does the reverse. In that
-  /// one total order, one of the two sees an error that comes late.
-  std::atomic<bool> failed_ = false, abandoned_ = false;
+  /// The worker sets `failed_` and then reads `queueDestroyed_`; the queue's destructor does the
+  /// reverse. Both are sequentially consistent, so at least one of the two reports a late error.
+  std::atomic<bool> failed_ = false, queueDestroyed_ = false;
 };
 
 struct QueueState {
   QueueState(context in, const device &target, async_handler onError,
              const property_list &properties)
       : in(std::move(in)), target(target), onError(std::move(onError)),
-        lane(std::make_shared<Lane>(this->in, target, properties)) {}
+        dispatcher(std::make_shared<CommandDispatcher>(this->in, target, properties)) {}
   QueueState(const QueueState &) = delete;
   QueueState &operator=(const QueueState &) = delete;
   ~QueueState();
@@ -93,7 +94,7 @@ struct QueueState {
   const context in;
   const device target;
   const async_handler onError;
-  const std::shared_ptr<Lane> lane;
+  const std::shared_ptr<CommandDispatcher> dispatcher;
 };
 
 /// The core's event for `event`, once its command has gone to the device.

@@ -1,4 +1,4 @@
-#include "sycl/lane.h"
+#include "sycl/command_dispatcher.h"
 
 #include <chrono>
 #include <cstdio>
@@ -51,18 +51,19 @@ std::uint64_t Progress::awaitIssue() {
 }
 
 tenure::Event awaitIssue(const EventState &event) {
-  const tenure::Queue &core = event.lane->core;
+  const tenure::Queue &core = event.dispatcher->core;
   if (!event.progress)
     return core.event(event.ticket);
   std::ignore = core.mark(); // Throws in a forked child, which has no thread to wait for.
   return core.event(event.progress->awaitIssue());
 }
 
-Lane::Lane(const context &in, const sycl::device &target, const property_list &properties)
+CommandDispatcher::CommandDispatcher(const context &in, const sycl::device &target,
+                                     const property_list &properties)
     : owner(coreOf(in)), core(owner.createQueue(indexOf(target))), device(infoOf(target)),
       properties(properties) {}
 
-bool Lane::mustWait(const Command &command) const {
+bool CommandDispatcher::mustWait(const Command &command) const {
   if (std::holds_alternative<Command::HostTask>(command.action))
     return true;
   // Reading 0 acquires the worker's decrement, which came after it queued its command.
@@ -74,7 +75,7 @@ bool Lane::mustWait(const Command &command) const {
   });
 }
 
-void Lane::submit(Command &command, EventState &event) {
+void CommandDispatcher::submit(Command &command, EventState &event) {
   const bool timed = properties.has_property<property::queue::enable_profiling>();
   const bool waits = mustWait(command);
   if (timed || waits)
@@ -90,9 +91,10 @@ void Lane::submit(Command &command, EventState &event) {
     event.ticket = mark;
 }
 
-std::uint64_t Lane::issue(Command &command, const std::shared_ptr<Progress> &progress) const {
+std::uint64_t CommandDispatcher::issue(Command &command,
+                                       const std::shared_ptr<Progress> &progress) const {
   for (const EventState &event : command.earlier)
-    if (event.lane.get() != this || event.progress)
+    if (event.dispatcher.get() != this || event.progress)
       core.waitFor(awaitIssue(event));
   if (!progress || progress->submitted == 0)
     return command.issue(core);
@@ -102,8 +104,8 @@ std::uint64_t Lane::issue(Command &command, const std::shared_ptr<Progress> &pro
   return core.mark();
 }
 
-void Lane::defer(Command &command, const std::shared_ptr<Progress> &progress) {
-  command.makeLasting(core);
+void CommandDispatcher::defer(Command &command, const std::shared_ptr<Progress> &progress) {
+  command.buildKernel(core);
   std::ignore = core.native(); // Throws after shutdown, and in a forked child.
   drainAtExit();
   const std::scoped_lock lock(mutex_);
@@ -130,7 +132,7 @@ void Lane::defer(Command &command, const std::shared_ptr<Progress> &progress) {
   ++unissued_;
 }
 
-void Lane::runTask(const Command &command, Progress &progress) const {
+void CommandDispatcher::runTask(const Command &command, Progress &progress) const {
   for (const EventState &event : command.earlier)
     awaitIssue(event).wait();
   if (properties.has_property<property::queue::in_order>())
@@ -140,7 +142,7 @@ void Lane::runTask(const Command &command, Progress &progress) const {
       core.native().address, device.handle.address, owner.native().address));
 }
 
-void Lane::work() {
+void CommandDispatcher::work() {
   std::unique_lock lock(mutex_);
   while (!pending_.empty()) {
     std::optional<Pending> next(std::move(pending_.front()));
@@ -171,16 +173,16 @@ void Lane::work() {
   }
   working_ = false;
   lock.unlock();
-  if (abandoned_)
+  if (queueDestroyed_)
     report(takeErrors());
 }
 
-void Lane::abandon() {
-  abandoned_ = true;
+void CommandDispatcher::onQueueDestroyed() {
+  queueDestroyed_ = true;
   report(takeErrors());
 }
 
-void Lane::wait() {
+void CommandDispatcher::wait() {
   if (unissued_ != 0) {
     std::ignore = core.mark(); // Throws in a forked child, which has no thread to wait for.
     std::unique_lock lock(mutex_);
@@ -191,7 +193,7 @@ void Lane::wait() {
   core.wait();
 }
 
-std::vector<std::exception_ptr> Lane::takeErrors() {
+std::vector<std::exception_ptr> CommandDispatcher::takeErrors() {
   if (!failed_)
     return {};
   const std::scoped_lock lock(mutex_);

@@ -1,0 +1,92 @@
+#pragma once
+
+#include "core/in_flight_kernels.h"
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+#include <optional>
+
+namespace tenure::core {
+
+/// An offload queue, and the objects that must stay alive until its work has finished.
+///
+/// Each submission gets a ticket, a rising number, once the driver has accepted it. A thread that
+/// reads the latest ticket and then sees the queue finish may release everything up to that ticket.
+class InFlightWork {
+public:
+  using Enqueue = llvm::function_ref<void(const Driver::CallGuard &, QueueHandle, AssertRecord *)>;
+
+  InFlightWork(const std::shared_ptr<NativeContext> &context, std::size_t device);
+
+  /// Calls `enqueue`, and keeps `program` until that work is seen to finish. If `asserting` is not
+  /// null, it is the kernel being launched, and `enqueue` gets a record for failed asserts.
+  void submit(std::shared_ptr<const Program> program, const KernelRecord *asserting,
+              Enqueue enqueue);
+
+  /// The same for work that runs no program. It keeps `kept` alive, if that is not null.
+  void submit(std::shared_ptr<const void> kept,
+              llvm::function_ref<void(const Driver::CallGuard &, QueueHandle)> enqueue);
+
+  QueueHandle queue() const { return queue_.get(); }
+  /// Call it after the driver has accepted the work, while holding what that work needs. It
+  /// releases and `lastTicket` acquires, so a wait that starts after reading a ticket covers its
+  /// work.
+  std::uint64_t nextTicket() { return lastTicket_.fetch_add(1, std::memory_order_release) + 1; }
+  std::uint64_t lastTicket() const { return lastTicket_.load(std::memory_order_acquire); }
+  InFlightKernels &kernels() { return kernels_; }
+  /// Whether the work up to `ticket` was seen to finish. Throws if the device was seen to be lost.
+  bool retired(std::uint64_t ticket);
+
+  /// Waits for the work submitted so far. Work on a lost device counts as finished, but may never
+  /// have run, so every wait from then on fails.
+  Status finish(const Driver::CallGuard &guard) noexcept;
+  /// Releases what finished work held, without waiting. Returns whether all work is finished.
+  bool poll(const Driver::CallGuard &guard) noexcept;
+  /// The first assert that failed since the last call, in work that was seen to finish.
+  std::optional<Error> takeFailedAssert();
+
+private:
+  struct HeldProgram {
+    std::shared_ptr<const Program> program;
+    std::uint64_t ticket = 0;
+    /// How many threads have added this entry and do not have their ticket yet.
+    unsigned submitting = 0;
+  };
+  struct HeldObject {
+    std::shared_ptr<const void> object;
+    std::uint64_t ticket = 0;
+  };
+  struct AssertSlot {
+    explicit AssertSlot(std::shared_ptr<NativeContext> context) : memory(std::move(context)) {}
+    AssertRecord *record() const { return static_cast<AssertRecord *>(memory.get().address); }
+
+    InContext<MemoryHandle> memory;
+    std::string kernel;
+    std::uint64_t ticket = 0;
+  };
+
+  /// Creates the offload queue, and returns its lock.
+  Driver::QueueLock &open();
+  std::list<AssertSlot> takeAssertSlot(const KernelRecord &kernel);
+  /// The latest ticket, or 0 if there is nothing to wait for.
+  std::uint64_t outstanding();
+  void retire(const Driver::CallGuard &guard, std::uint64_t ticket, Status seen) noexcept;
+
+  const std::size_t device_;
+  InContext<QueueHandle> queue_;
+  std::mutex mutex_;
+  std::atomic<std::uint64_t> lastTicket_ = 0;
+  /// Written under the lock.
+  std::atomic<std::uint64_t> retired_ = 0;
+  InFlightKernels kernels_;
+  /// A success until the device is lost.
+  Status deviceStatus_;
+  std::map<ProgramId, HeldProgram> programs_;
+  std::list<HeldObject> kept_;
+  /// Slots in use, in the order of their tickets, and slots to reuse: allocating host memory is
+  /// slow.
+  std::list<AssertSlot> assertSlots_, spareSlots_;
+  std::optional<std::pair<std::string, AssertRecord>> failedAssert_;
+};
+
+} // namespace tenure::core
