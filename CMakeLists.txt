@@ -12,6 +12,10 @@ include(cmake/Bundle.cmake)
 include(cmake/Sycl.cmake)
 
 set(parts runtime models mockoffload report checker scenarios executor properties tools)
+# The sanitizers have nothing to see in a program that only starts others.
+if(NOT TENURE_SANITIZER)
+  list(INSERT parts 1 compiler)
+endif()
 foreach(part ${parts})
   add_subdirectory(${part})
 endforeach()

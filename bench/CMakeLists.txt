@@ -15,7 +15,7 @@ tenure_hw_suite(checked-launch
 # It looks inside the runtime, and so has its own copy.
 add_executable(tenure-bench-runtime runtime.cpp
   $<TARGET_OBJECTS:tenure> $<TARGET_OBJECTS:tenure_base_objects>)
-target_include_directories(tenure-bench-runtime PRIVATE ../runtime/src)
+target_include_directories(tenure-bench-runtime PRIVATE ../runtime/internal ../runtime/src)
 target_compile_options(tenure-bench-runtime PRIVATE -Xclang -fsycl-is-host)
 target_link_libraries(tenure-bench-runtime PRIVATE tenure_mock llvm_object benchmark::benchmark)
 tenure_hw_suite(bench-runtime WITH tenure-bench-runtime

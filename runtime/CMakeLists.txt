@@ -40,21 +40,29 @@ set(sycl
 set(TENURE_SYCL_SOURCES ${sycl} PARENT_SCOPE)
 
 add_library(tenure SHARED ${core} ${sycl} $<TARGET_OBJECTS:tenure_base_objects>)
-target_include_directories(tenure PUBLIC include PRIVATE src)
+target_include_directories(tenure PUBLIC include PRIVATE internal src)
 target_compile_options(tenure PRIVATE ${TENURE_SUBJECT_FLAGS})
 target_link_libraries(tenure PRIVATE llvm_object ${CMAKE_DL_LIBS} Threads::Threads)
 # Its exit and fork handlers must not be unmapped with the plugin that brought it in.
 # Nor may it bind to a plugin's copy of an inline function, which would keep that plugin loaded.
 target_link_options(tenure PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic)
-set(exports ${CMAKE_CURRENT_SOURCE_DIR}/src/exports.map)
+
+# Raise this when a binary that was built before would misbehave (docs/install.md).
+set(TENURE_ABI 1)
+set(TENURE_ABI ${TENURE_ABI} PARENT_SCOPE)
+set(exports ${CMAKE_CURRENT_BINARY_DIR}/exports.map)
+configure_file(src/exports.map.in ${exports} @ONLY)
 target_link_options(tenure PRIVATE LINKER:--version-script=${exports})
-set_property(TARGET tenure PROPERTY LINK_DEPENDS ${exports})
+set_target_properties(tenure PROPERTIES SOVERSION ${TENURE_ABI} LINK_DEPENDS ${exports})
+# Binaries of release 0.1.0 have ABI 1, but ask the loader for the unversioned name. So with any other
+# ABI that name is not a symbolic link but a linker script, which linkers follow and the loader refuses.
+if(NOT TENURE_ABI EQUAL 1)
+  set(script ${CMAKE_CURRENT_BINARY_DIR}/libtenure.ld)
+  file(WRITE ${script} "INPUT(libtenure.so.${TENURE_ABI})\n")
+  add_custom_command(TARGET tenure POST_BUILD
+    COMMAND cp --remove-destination ${script} $<TARGET_LINKER_FILE:tenure>)
+endif()
 
 add_library(tenure-exit MODULE src/process/exit_handler.cpp)
 target_include_directories(tenure-exit PRIVATE include)
 add_dependencies(tenure tenure-exit)
-
-# The sanitizers have nothing to see in a program that only starts others.
-if(NOT TENURE_SANITIZER)
-  add_subdirectory(src/compiler)
-endif()

@@ -10,7 +10,7 @@ target_compile_definitions(process_test PRIVATE
 foreach(test runtime_test process_test)
   # libtenure.so does not export it, and tenure_base would bring a second copy of what that does.
   target_sources(${test} PRIVATE ../src/base/temporary_folder.cpp)
-  target_include_directories(${test} PRIVATE ../internal ../src)
+  target_include_directories(${test} PRIVATE ../internal)
   target_compile_definitions(${test} PRIVATE TENURE_LLVM_TOOLS="${LLVM_TOOLS_BINARY_DIR}")
 endforeach()
 

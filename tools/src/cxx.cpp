@@ -1,4 +1,4 @@
-#include "compiler/driver.h"
+#include "tenure/compiler/driver.h"
 
 #include <cstdio>
 #include <string_view>

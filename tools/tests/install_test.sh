@@ -30,7 +30,8 @@ none '/\.|/src/|/demo$' files
 nm -DC --defined-only moved/lib/libtenure.so | cut -d' ' -f2- >exports
 none -v '^. ((typeinfo|typeinfo name|vtable|VTT) for |virtual thunk to )?(tenure::|sycl::|__sycl_)' exports
 none '^W ' exports
-grep -qx 'V typeinfo for tenure::Error' exports
+grep -qx 'V typeinfo for tenure::Error@@TENURE_1' exports
+none -v '@@TENURE_1$' exports
 
 mkdir tools
 grep -oE '[a-z-]+-22' <<<"$2" | xargs dpkg -L | grep '^/usr/lib/llvm-22/bin/' | xargs ln -s -t tools
@@ -45,6 +46,9 @@ echo '#include <tenure/target.h>
 int main() { return tenure::Target::named("sm_90").computeCapability() != 90; }' >core.cpp
 g++ -std=c++20 core.cpp "${flags[@]}" -o core
 ./core
+# It names the ABI that it needs, so the loader refuses any other.
+readelf -d core | grep -F '[libtenure.so.1]'
+readelf -V core | grep -w TENURE_1
 
 cmake -S "$consumer" -B consumer -G Ninja -DCMAKE_CXX_COMPILER=clang++-22 \
   -DCMAKE_PREFIX_PATH="$PWD/moved" -DEXAMPLES="$share/examples" >/dev/null

@@ -15,7 +15,4 @@ if(TARGET tenure-c++)
   add_dependencies(sycl_test sycl-external)
   tenure_sycl_test(sycl_test tests/sycl_test --gtest_brief=1
     WITH sycl_test ${program} ${library})
-
-  add_test(NAME driver_test
-    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/driver_test.sh ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 endif()

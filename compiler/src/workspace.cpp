@@ -1,4 +1,4 @@
-#include "compiler/workspace.h"
+#include "workspace.h"
 
 #include "base/text.h"
 

@@ -1,7 +1,7 @@
-#include "compiler/device_link.h"
+#include "device_link.h"
 
 #include "base/text.h"
-#include "compiler/lowering.h"
+#include "lowering.h"
 #include "tenure/device_code.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -11,6 +11,8 @@
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
+#include <llvm/Transforms/IPO/GlobalDCE.h>
+#include <llvm/Transforms/IPO/Internalize.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 namespace tenure::compiler {
@@ -58,17 +60,18 @@ Reached reach(const std::vector<GlobalValue *> &roots) {
   return reached;
 }
 
-/// Removes all that `roots` do not use.
+/// Makes all but `roots` internal, and removes what they do not use.
 void keepOnly(llvm::Module &module, const std::vector<GlobalValue *> &roots) {
-  const Reached reached = reach(roots);
-  std::vector<GlobalValue *> unused;
+  for (GlobalVariable &variable : llvm::make_early_inc_range(module.globals()))
+    if (variable.hasAppendingLinkage()) // Such as the list of constructors, which no device runs.
+      variable.eraseFromParent();
+  const llvm::SmallPtrSet<const GlobalValue *, 8> kept(roots.begin(), roots.end());
   for (GlobalValue &value : module.global_values())
-    if (!reached.contains(&value))
-      unused.push_back(&value);
-  for (GlobalValue *value : unused)
-    value->replaceAllUsesWith(llvm::PoisonValue::get(value->getType()));
-  for (GlobalValue *value : unused)
-    value->eraseFromParent();
+    if (kept.contains(&value) || value.hasAvailableExternallyLinkage())
+      value.setLinkage(GlobalValue::ExternalLinkage);
+  llvm::internalizeModule(module, [&](const GlobalValue &value) { return kept.contains(&value); });
+  llvm::ModuleAnalysisManager analyses;
+  llvm::GlobalDCEPass().run(module, analyses);
 }
 
 std::uint64_t unitOf(const llvm::Module &module) {
@@ -172,19 +175,15 @@ KernelInfo describe(Function &kernel, const Target &target) {
           {.arguments = 2, .eliminated = asserts ? 0b10U : 0U, .asserts = asserts}};
 }
 
-/// Only `roots` stay visible. On the mock, what the objects of one program share stays so too.
-void internalize(llvm::Module &module, const std::vector<GlobalValue *> &roots,
-                 const Target &target) {
-  const Reached visible(roots.begin(), roots.end());
+/// After `keepOnly`, gives the symbols that the runtime or a linker looks for their linkage. On the
+/// mock those include the variables that all objects of one program share.
+void exposeSymbols(llvm::Module &module, const Target &target) {
   for (GlobalValue &value : module.global_values()) {
     const bool shared =
         target.family() == Family::X86 && value.getName().starts_with("tenureShared");
-    if (value.isDeclaration() && !isImport(&value))
+    if (value.isDeclaration() ? !isImport(&value)
+                              : value.hasLocalLinkage() && !shared && !isGlobal(&value))
       continue;
-    if (!visible.contains(&value) && !shared && !isGlobal(&value) && !isImport(&value)) {
-      value.setLinkage(GlobalValue::InternalLinkage);
-      continue;
-    }
     // Of two exports of one name, a linker takes the first.
     const bool weak = !value.isDeclaration() && (shared || isExternal(value));
     value.setLinkage(weak ? GlobalValue::WeakAnyLinkage : GlobalValue::ExternalLinkage);
@@ -194,11 +193,11 @@ void internalize(llvm::Module &module, const std::vector<GlobalValue *> &roots,
 }
 
 /// The image that has `wanted`, which are kernels and exports.
-Module extract(const llvm::Module &whole, const std::vector<GlobalValue *> &wanted,
-               const Target &target) {
+LinkedImage extract(const llvm::Module &whole, const std::vector<GlobalValue *> &wanted,
+                    const Target &target) {
   llvm::ValueToValueMapTy copies;
   const std::unique_ptr<llvm::Module> module = llvm::CloneModule(whole, copies);
-  Module result{{.target = target}, {}};
+  LinkedImage result{{.target = target}, {}};
   DeviceImage &image = result.image;
   std::vector<GlobalValue *> roots;
   for (GlobalValue *original : wanted) {
@@ -228,7 +227,7 @@ Module extract(const llvm::Module &whole, const std::vector<GlobalValue *> &want
   }
   lowerBuiltIns(*module, target);
   keepOnly(*module, roots);
-  internalize(*module, roots, target);
+  exposeSymbols(*module, target);
   llvm::raw_string_ostream out(result.bitcode);
   llvm::WriteBitcodeToFile(*module, out);
   return result;
@@ -236,8 +235,8 @@ Module extract(const llvm::Module &whole, const std::vector<GlobalValue *> &want
 
 } // namespace
 
-std::vector<Module> linkDevice(std::span<const std::string_view> objects, const Target &target,
-                               bool exporting) {
+std::vector<LinkedImage> linkDevice(std::span<const std::string_view> objects, const Target &target,
+                                    bool exporting) {
   llvm::LLVMContext context;
   const std::unique_ptr<llvm::Module> whole = linkObjects(objects, context);
   nameGlobals(*whole);
@@ -261,7 +260,7 @@ std::vector<Module> linkDevice(std::span<const std::string_view> objects, const 
     else
       llvm::append_range(*withGlobals, std::exchange(group, {}));
   }
-  std::vector<Module> modules;
+  std::vector<LinkedImage> modules;
   for (const std::vector<GlobalValue *> &group : groups)
     if (!group.empty())
       modules.push_back(extract(*whole, group, target));

@@ -1,4 +1,4 @@
-#include "compiler/host_file.h"
+#include "host_file.h"
 
 #include "binary/reading.h"
 

@@ -1,4 +1,4 @@
-#include "compiler/command_line.h"
+#include "command_line.h"
 
 #include "base/text.h"
 

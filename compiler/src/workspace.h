@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compiler/command_line.h"
+#include "command_line.h"
 #include "toolchain/clang.h"
 #include "toolchain/tools.h"
 

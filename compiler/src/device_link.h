@@ -6,8 +6,8 @@
 
 namespace tenure::compiler {
 
-/// A future image: its metadata, and its code still as bitcode.
-struct Module {
+/// An image before code generation: its metadata, and its code as bitcode.
+struct LinkedImage {
   DeviceImage image;
   std::string bitcode;
 };
@@ -15,7 +15,7 @@ struct Module {
 /// Links the bitcode of a library's objects. Kernels that need another library, and with
 /// `exporting` the `SYCL_EXTERNAL` functions, get images of their own, so that the other kernels
 /// load with no linker. Throws if the code uses what a device does not have.
-std::vector<Module> linkDevice(std::span<const std::string_view> objects, const Target &target,
-                               bool exporting);
+std::vector<LinkedImage> linkDevice(std::span<const std::string_view> objects, const Target &target,
+                                    bool exporting);
 
 } // namespace tenure::compiler

@@ -1,9 +1,9 @@
 // The host's linker runs first, to learn which objects go in: it gathers their bitcode into one
 // section. If there is any, the link is done again with the fat binary that it gives.
 #include "base/text.h"
-#include "compiler/device_link.h"
-#include "compiler/host_file.h"
-#include "compiler/steps.h"
+#include "device_link.h"
+#include "host_file.h"
+#include "steps.h"
 #include "tenure/toolchain.h"
 
 #include <llvm/ADT/ScopeExit.h>
@@ -17,27 +17,27 @@ namespace tenure::compiler {
 namespace {
 
 /// The bitcode of the objects, linked for each of its targets.
-std::vector<Module> linkEachTarget(std::string_view section, bool exporting) {
+std::vector<LinkedImage> linkEachTarget(std::string_view section, bool exporting) {
   const FatBinary objects = readContainer(section);
   std::vector<Target> targets;
   for (const DeviceImage &image : objects.images)
     if (std::ranges::count(targets, image.target) == 0)
       targets.push_back(image.target);
-  std::vector<Module> modules;
+  std::vector<LinkedImage> images;
   for (const Target &target : targets) {
     std::vector<std::string_view> bitcode;
     for (const DeviceImage &image : objects.images)
       if (image.target == target)
         bitcode.push_back(image.code);
-    std::ranges::move(linkDevice(bitcode, target, exporting), std::back_inserter(modules));
+    std::ranges::move(linkDevice(bitcode, target, exporting), std::back_inserter(images));
   }
-  return modules;
+  return images;
 }
 
 /// One image; or for NVIDIA, machine code and the PTX from which a later GPU builds its own.
-std::vector<std::string> generate(const Workspace &workspace, const Module &module) {
-  const Target &target = module.image.target;
-  const bool object = !module.image.imports.empty() || !module.image.exports.empty();
+std::vector<std::string> generate(const Workspace &workspace, const LinkedImage &linked) {
+  const Target &target = linked.image.target;
+  const bool object = !linked.image.imports.empty() || !linked.image.exports.empty();
   Words options = toolchain::targetOptions(target);
   options += {"-O3", "-w", toolchain::outputOption(target)};
   if (target.family() == Family::SpirV) // Each is used only by code that needs it.
@@ -45,7 +45,7 @@ std::vector<std::string> generate(const Workspace &workspace, const Module &modu
         {"-mllvm",
          "--spirv-ext=+SPV_EXT_shader_atomic_float_add,+SPV_EXT_shader_atomic_float_min_max"};
   const std::array code{workspace.tools.run(
-      {"clang", options, std::span(&module.bitcode, 1), ".bc", Errc::CompileFailure})};
+      {"clang", options, std::span(&linked.bitcode, 1), ".bc", Errc::CompileFailure})};
   if (target.family() != Family::Nvidia)
     return {object || target.family() == Family::SpirV
                 ? code[0]
@@ -62,12 +62,12 @@ std::vector<std::string> generate(const Workspace &workspace, const Module &modu
   }
 }
 
-std::string fatBinaryOf(const Workspace &workspace, const std::vector<Module> &modules) {
+std::string fatBinaryOf(const Workspace &workspace, const std::vector<LinkedImage> &images) {
   FatBinary binary;
   std::list<std::string> kept;
-  for (const Module &module : modules)
-    for (std::string &code : generate(workspace, module))
-      binary.images.emplace_back(module.image).code = kept.emplace_back(std::move(code));
+  for (const LinkedImage &linked : images)
+    for (std::string &code : generate(workspace, linked))
+      binary.images.emplace_back(linked.image).code = kept.emplace_back(std::move(code));
   return writeContainer(binary);
 }
 
@@ -107,7 +107,7 @@ void link(Workspace &workspace, const CommandLine &line, Words arguments) {
     if (llvm::sys::fs::is_regular_file(output))
       std::remove(output.c_str());
   });
-  std::vector<Module> modules;
+  std::vector<LinkedImage> images;
   std::set<std::string> asked;
   for (bool again = true; again;) {
     const Workspace::Process process = workspace.start("clang++", arguments, /*quiet=*/true);
@@ -118,11 +118,11 @@ void link(Workspace &workspace, const CommandLine &line, Words arguments) {
       removeOutput.release();
       return Workspace::conclude(process, status);
     }
-    modules = linkEachTarget(*section, exporting);
+    images = linkEachTarget(*section, exporting);
     // A function that only device code calls has a host twin, which pulls it out of an archive.
     again = false;
-    for (const Module &module : modules)
-      for (const std::string &name : module.image.imports)
+    for (const LinkedImage &linked : images)
+      for (const std::string &name : linked.image.imports)
         if (asked.insert(name).second) {
           arguments += {"-u", name};
           again = true;
@@ -136,8 +136,8 @@ void link(Workspace &workspace, const CommandLine &line, Words arguments) {
       }))
     arguments +=
         {"-Xlinker", "--version-script=" + workspace.write(".map", versionScriptFor(output))};
-  if (!modules.empty()) {
-    const std::array source{toolchain::registrationSource(fatBinaryOf(workspace, modules))};
+  if (!images.empty()) {
+    const std::array source{toolchain::registrationSource(fatBinaryOf(workspace, images))};
     arguments += {workspace.write(
         ".o", workspace.tools.run(
                   {"clang", {"-O1", "-fPIC", "-c"}, source, ".c", Errc::CompileFailure}))};

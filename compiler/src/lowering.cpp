@@ -1,4 +1,4 @@
-#include "compiler/lowering.h"
+#include "lowering.h"
 
 #include "base/text.h"
 #include "binary/reading.h"

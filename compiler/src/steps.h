@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compiler/workspace.h"
+#include "workspace.h"
 
 namespace tenure::compiler {
 

@@ -1,7 +1,7 @@
 // One source: a host pass and, beside it, a device pass for each target.
 #include "base/text.h"
-#include "compiler/host_file.h"
-#include "compiler/steps.h"
+#include "host_file.h"
+#include "steps.h"
 #include "tenure/fat_binary.h"
 #include "tenure/offload.h"
 

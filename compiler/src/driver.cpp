@@ -1,7 +1,7 @@
-#include "compiler/driver.h"
+#include "tenure/compiler/driver.h"
 
 #include "base/text.h"
-#include "compiler/steps.h"
+#include "steps.h"
 
 #include <algorithm>
 #include <cstdio>

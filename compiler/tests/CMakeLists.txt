@@ -1,0 +1,2 @@
+add_test(NAME driver_test
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/driver_test.sh ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
