@@ -72,4 +72,8 @@ include(CPack)
 if(TENURE_TESTS)
   add_test(NAME install_test COMMAND ${PROJECT_SOURCE_DIR}/tools/tests/install_test.sh
     ${PROJECT_BINARY_DIR} "${CPACK_DEBIAN_PACKAGE_DEPENDS}")
+  add_test(NAME release_test
+    COMMAND ${PROJECT_SOURCE_DIR}/tools/tests/release/release_test.sh ${PROJECT_BINARY_DIR})
+  # Each writes the build folder's install_manifest.txt.
+  set_tests_properties(install_test release_test PROPERTIES RESOURCE_LOCK install)
 endif()
