@@ -1,6 +1,7 @@
 tenure_part(tenure_models
-  src/catalogue.cpp src/census.cpp src/declarations.cpp src/judge.cpp src/lives.cpp src/programs.cpp
-  src/rule.cpp src/script.cpp src/settling.cpp src/steps.cpp src/verdicts.cpp src/work.cpp
+  src/batch_end.cpp src/declarations.cpp src/live_objects.cpp src/lives.cpp src/loaded_images.cpp
+  src/model.cpp src/name_rules.cpp src/outcomes.cpp src/programs.cpp src/rule.cpp src/script.cpp
+  src/steps.cpp src/work.cpp
   USES fmt::fmt)
 target_link_libraries(tenure_models PRIVATE Boost::headers)
 # Boost.MSM makes this one source far slower to compile than all the others together, and it seldom

@@ -87,11 +87,10 @@ void Audit::checkWarmKernels(const Snapshot &snapshot) const {
   }
 }
 
-void Audit::take(const Snapshot &snapshot, model::Census &census) const {
+void Audit::check(const Snapshot &snapshot, model::LiveObjects &live) const {
   checkPrograms(snapshot);
   checkWarmKernels(snapshot);
-  census.programs = ledger_.livePrograms();
-  census.definitions.assign(script_.symbols.size(), 0);
+  live.definitions.assign(script_.symbols.size(), 0);
   for (const Snapshot::Symbol &symbol : snapshot.symbols) {
     const model::Index index = symbolOf(symbol);
     const auto stale = [&](const Snapshot::Definition &each) {
@@ -103,22 +102,22 @@ void Audit::take(const Snapshot &snapshot, model::Census &census) const {
             stale))
       violate(Rule::StaleSymbol, "the registry keeps {} with no registered image behind it",
               script_.symbols[index].name);
-    census.definitions[index] += symbol.definitionCount;
+    live.definitions[index] += symbol.definitionCount;
   }
-  census.libraries.clear();
+  live.libraries.clear();
   for (const Snapshot::Library &library : snapshot.libraries) {
     if (!libraries_.contains(library.id))
       violate(Rule::StaleSymbol, "library {} is registered, though its load failed", library.name);
-    census.libraries.push_back(libraries_.at(library.id));
+    live.libraries.push_back(libraries_.at(library.id));
   }
-  census.contexts.clear();
+  live.contexts.clear();
   for (const ContextId id : snapshot.contexts) {
     if (!contexts_.contains(id))
       violate(Rule::Leak, "a context lives on, though its creation failed");
-    census.contexts.push_back(contexts_.at(id));
+    live.contexts.push_back(contexts_.at(id));
   }
-  std::ranges::sort(census.libraries);
-  std::ranges::sort(census.contexts);
+  std::ranges::sort(live.libraries);
+  std::ranges::sort(live.contexts);
 }
 
 } // namespace tenure::executor

@@ -9,7 +9,7 @@
 
 namespace tenure::executor {
 
-/// The third witness: reads the subject's snapshot between steps, and finds a dangling entry at the
+/// Checks the subject's snapshot between steps, and so finds a dangling cache entry at the
 /// step that leaves it, before anything uses it.
 class Audit {
 public:
@@ -21,7 +21,7 @@ public:
 
   /// Throws a `Violation` if the snapshot contradicts itself or the ledger. Otherwise fills in what
   /// the model is to check.
-  void take(const Snapshot &snapshot, model::Census &census) const;
+  void check(const Snapshot &snapshot, model::LiveObjects &live) const;
   /// The part of that which needs only the snapshot's images, contexts and programs.
   void checkPrograms(const Snapshot &snapshot) const;
 

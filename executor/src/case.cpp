@@ -33,21 +33,28 @@ Case::Case(ExecutorState &state, const Scenario &scenario, Strategy &strategy)
                                : mock::Mock::create({&choices_, script_.capacity})),
       faults_(*devices_, choices_),
       ledger_(faults_, [&state](const model::Violation &violation) { state.found(violation); }),
-      gate_(ledger_, state, script_, choices_, seen_),
-      judge_(script_, seen_,
-             static_cast<std::uint32_t>(std::min<std::size_t>(cache_.limit, model::noLimit)),
-             reached_),
-      audit_(script_, ledger_, cache_),
+      gate_(ledger_, state, script_, choices_, seen_), audit_(script_, ledger_, cache_),
       // A scenario that sets no policy counts its programs for the default one.
       expectations_(script_, seen_, *devices_, ledger_,
                     script_.cacheLimit || cache_.limit == CachePolicy::unlimited) {
   installHooks();
-  if (!state.claims(TENURE_BUILDS_ONCE))
-    judge_.forgetCache();
-  // Making the subject belongs to no line, so chance has no part in it, as in the teardown.
+  // Making the subject belongs to no line, so like the teardown it makes no choices.
   choices_.enter(static_cast<Index>(script_.actions.size() - 1));
   interpreter_.emplace(
       StepInterpreter::Parts{state, script_, seen_, choices_, faults_, gate_, audit_}, cache_);
+  model_.emplace(model::ModelInput{script_, seen_, claims(), reached_});
+}
+
+model::Claims Case::claims() const {
+  return {.cacheLimit =
+              static_cast<std::uint32_t>(std::min<std::size_t>(cache_.limit, model::noLimit)),
+          .buildsOnce = state_.claims(TENURE_BUILDS_ONCE),
+          .warmLaunches = state_.claims(TENURE_WARM_LAUNCHES),
+          .releasesAtOnce = state_.claims(TENURE_RELEASES_AT_ONCE),
+          .recoversFromFaults = !state_.external,
+          .waitsOnlyIfNeeded = state_.claims(TENURE_UNLOAD_NEVER_WAITS),
+          .listsObjects = !state_.external,
+          .kernelsHoldContext = interpreter_->kernelsHoldContext()};
 }
 
 void Case::installHooks() {
@@ -78,9 +85,9 @@ void Case::run() {
       interpreter_->perform(begin);
     else
       runBlock(begin, end);
-    // After a finding the steps go on unjudged, so that everything is unloaded and released.
+    // After a finding the steps go on unchecked, so that everything is unloaded and released.
     if (!state_.log.hasFinding())
-      witness(begin, end);
+      checkSteps(begin, end);
   }
   interpreter_.reset();
   devices_->finishWork(); // After a failed shutdown, so that its host callbacks are released.
@@ -105,7 +112,7 @@ void Case::runBlock(Index begin, Index end) {
     exits = exits || script_.actions[step].step.verb == model::Verb::Exit;
   }
   const std::size_t sleeps = scheduler.sleeps();
-  interpreter_->lend(begin, end);
+  interpreter_->copyHandlesForBlock(begin, end);
   choices_.enter(begin);
   scheduler.runBlock(threads, [&](unsigned thread) {
     for (Index step = first[thread]; step < end && script_.actions[step].thread == thread + 1;
@@ -120,15 +127,12 @@ void Case::runBlock(Index begin, Index end) {
   state_.log.enter(end - 1);
 }
 
-void Case::witness(Index begin, Index end) {
-  const model::Verb verb = script_.actions[begin].step.verb;
-  if (state_.external)
-    overlook(std::span(seen_).subspan(begin, end - begin));
+void Case::checkSteps(Index begin, Index end) {
   try {
-    if (end - begin > 1 || !(model::isDeclaration(verb) || model::isExpectation(verb))) {
-      if (const auto violation = judge_.steps(begin, end))
+    if (end - begin > 1 || script_.actions[begin].step.acts()) {
+      if (const auto violation = model_->checkSteps(begin, end))
         throw model::Violation(*violation);
-      takeCensus(end == script_.actions.size());
+      checkLiveObjects(end == script_.actions.size());
     }
     if (!(state_.setup.expectOnlyWithoutFaults && choices_.improvisedFault()))
       expectations_.check(begin, end);
@@ -139,36 +143,25 @@ void Case::witness(Index begin, Index end) {
   }
 }
 
-void Case::overlook(std::span<model::Observation> round) {
-  afterFault_ = afterFault_ || std::ranges::any_of(round, &model::Observation::faults);
-  if (afterFault_)
-    judge_.forgetCache();
-  for (model::Observation &seen : round)
-    state_.external->overlook(seen, afterFault_);
-}
-
-/// A census reads everything that is alive. It follows every step while that is little, and else
-/// comes as often as keeps the time linear in the steps.
-void Case::takeCensus(bool last) {
+/// This reads everything that is alive. It runs after every step while that is little, and else as
+/// often as keeps the total time linear in the steps.
+void Case::checkLiveObjects(bool last) {
   constexpr std::size_t little = 256;
-  constexpr std::size_t earnedByStep = 2;
-  if (censusCost_ > little && ++stepsSinceCensus_ * earnedByStep < censusCost_ && !last)
+  constexpr std::size_t budgetPerStep = 2;
+  if (liveCheckCost_ > little && ++stepsSinceLiveCheck_ * budgetPerStep < liveCheckCost_ && !last)
     return;
-  stepsSinceCensus_ = 0;
+  stepsSinceLiveCheck_ = 0;
   const Snapshot snapshot = interpreter_->snapshot();
-  censusCost_ = script_.symbols.size() + script_.libraries.size() + snapshot.definitions.size() +
-                snapshot.contexts.size() + snapshot.warmKernels.size() + judge_.size();
-  if (state_.external) {
+  liveCheckCost_ = script_.symbols.size() + script_.libraries.size() + snapshot.definitions.size() +
+                   snapshot.contexts.size() + snapshot.warmKernels.size() + model_->size();
+  if (state_.external)
     audit_.checkPrograms(snapshot);
-    if (afterFault_ || !state_.claims(TENURE_RELEASES_AT_ONCE))
-      return;
-    census_ = {.programs = ledger_.livePrograms(), .onlyPrograms = true};
-  } else {
-    audit_.take(snapshot, census_);
-  }
-  census_.reports = interpreter_->reports();
-  census_.nativeContexts = gate_.liveContexts();
-  if (const auto violation = judge_.census(census_))
+  else
+    audit_.check(snapshot, live_);
+  live_.programs = ledger_.livePrograms();
+  live_.reports = interpreter_->reports();
+  live_.nativeContexts = gate_.liveContexts();
+  if (const auto violation = model_->checkLiveObjects(live_))
     throw model::Violation(*violation);
 }
 

@@ -2,11 +2,11 @@
 
 #include "expectations.h"
 #include "step_interpreter.h"
-#include "tenure/models/judge.h"
+#include "tenure/models/model.h"
 
 namespace tenure::executor {
 
-/// One run of one scenario: a fresh subject, over fresh devices, before the three witnesses.
+/// One run of one scenario: a fresh subject, over fresh devices, checked after each step.
 class Case {
 public:
   Case(ExecutorState &state, const Scenario &scenario, Strategy &strategy);
@@ -15,9 +15,9 @@ public:
 
 private:
   void runBlock(Index begin, Index end);
-  void witness(Index begin, Index end);
-  void overlook(std::span<model::Observation> round);
-  void takeCensus(bool last);
+  void checkSteps(Index begin, Index end);
+  void checkLiveObjects(bool last);
+  model::Claims claims() const;
   void installHooks();
   std::string describe(unsigned thread) const;
 
@@ -34,15 +34,14 @@ private:
   mock::Ledger ledger_;
   Gate gate_;
 
-  model::Judge judge_;
   Audit audit_;
   Expectations expectations_;
-  model::Census census_;
-  /// How many things the latest census went through.
-  std::size_t censusCost_ = 0;
-  std::size_t stepsSinceCensus_ = 0;
-  bool afterFault_ = false;
+  model::LiveObjects live_;
+  /// How many objects the latest `checkLiveObjects` went through.
+  std::size_t liveCheckCost_ = 0;
+  std::size_t stepsSinceLiveCheck_ = 0;
   std::optional<StepInterpreter> interpreter_;
+  std::optional<model::Model> model_;
 };
 
 } // namespace tenure::executor

@@ -9,10 +9,11 @@ namespace {
 
 using model::Index;
 using model::Outcome;
+using model::StepInfo;
 using model::Verb;
 
 bool failed(const model::Observation &seen) {
-  return seen.outcome != Outcome::Done || seen.waitOutcome > Outcome::Done;
+  return seen.outcome != Outcome::Done || seen.waitFailed();
 }
 
 std::string whyItFailed(const model::Observation &seen) {
@@ -21,7 +22,7 @@ std::string whyItFailed(const model::Observation &seen) {
 
 } // namespace
 
-std::string Expectations::complaintOfRan(const model::Step &expect, Index launch) {
+std::string Expectations::failureOfRan(const model::Step &expect, Index launch) {
   const std::string wanted = expect.symbol.empty()
                                  ? expect.library
                                  : fmt::format("{} for {}", expect.library, expect.symbol);
@@ -40,7 +41,7 @@ std::string Expectations::complaintOfRan(const model::Step &expect, Index launch
   return "";
 }
 
-std::string Expectations::complaintOfError(const model::Step &expect, Index step) const {
+std::string Expectations::failureOfError(const model::Step &expect, Index step) const {
   if (!failed(seen_[step]))
     return "expected an error, but the step worked";
   if (seen_[step].error.find(expect.symbol) == std::string::npos)
@@ -49,7 +50,7 @@ std::string Expectations::complaintOfError(const model::Step &expect, Index step
   return "";
 }
 
-std::string Expectations::complaint(const model::Step &expect, Latest latest) {
+std::string Expectations::failure(const model::Step &expect, Latest latest) {
   if (expect.verb == Verb::ExpectPrograms) {
     const std::size_t alive = ledger_.livePrograms();
     return alive == expect.number || !countsApply_
@@ -61,9 +62,9 @@ std::string Expectations::complaint(const model::Step &expect, Latest latest) {
   if (about == model::none)
     return "this thread has no step above that it could be about";
   if (expect.verb == Verb::ExpectRan)
-    return complaintOfRan(expect, about);
+    return failureOfRan(expect, about);
   if (expect.verb == Verb::ExpectError)
-    return complaintOfError(expect, about);
+    return failureOfError(expect, about);
   if (failed(seen_[about]))
     return fmt::format("expected {}, but the read failed: {}", expect.number,
                        whyItFailed(seen_[about]));
@@ -77,17 +78,16 @@ void Expectations::check(Index begin, Index end) {
   Latest inThread = before;
   for (Index index = begin; index < end; ++index) {
     const model::Action &action = script_.actions[index];
-    const Verb verb = action.step.verb;
     if (index != begin && action.thread != script_.actions[index - 1].thread)
       inThread = before;
-    if (model::isExpectation(verb)) {
-      if (std::string wrong = complaint(action.step, inThread); !wrong.empty())
+    if (action.step.is(StepInfo::Expectation)) {
+      if (std::string wrong = failure(action.step, inThread); !wrong.empty())
         throw model::Violation{model::Rule::Expectation, std::move(wrong), index};
-    } else if (!model::isDeclaration(verb)) {
+    } else if (action.step.acts()) {
       inThread.step = latest_.step = index;
-      if (verb == Verb::Launch || verb == Verb::Run)
+      if (action.step.is(StepInfo::Launches))
         inThread.launch = latest_.launch = index;
-      if (verb == Verb::Read || verb == Verb::Fetch)
+      if (action.step.is(StepInfo::ReadsValue))
         inThread.read = latest_.read = index;
     }
   }

@@ -25,9 +25,9 @@ private:
   };
 
   /// What is wrong; empty if the expectation holds.
-  std::string complaint(const model::Step &expect, Latest latest);
-  std::string complaintOfRan(const model::Step &expect, model::Index launch);
-  std::string complaintOfError(const model::Step &expect, model::Index step) const;
+  std::string failure(const model::Step &expect, Latest latest);
+  std::string failureOfRan(const model::Step &expect, model::Index launch);
+  std::string failureOfError(const model::Step &expect, model::Index step) const;
 
   const model::Script &script_;
   std::span<const model::Observation> seen_;

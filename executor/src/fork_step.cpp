@@ -23,7 +23,7 @@ void StepInterpreter::fork(Index step) {
     parts_.state.giveUp(fmt::format("cannot fork: {}", std::strerror(errno)));
   if (child == 0) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    liveAsChild(step);
+    runChild(step);
     syscall(SYS_exit_group, 0); // TSan's `_exit` refuses a thread that is hidden from it.
   }
   int status = 0;
@@ -35,9 +35,9 @@ void StepInterpreter::fork(Index step) {
   parts_.state.log.enter(step);
 }
 
-void StepInterpreter::liveAsChild(Index step) {
+void StepInterpreter::runChild(Index step) {
   parts_.gate.forked(step);
-  // Chance has no part in the teardown, nor in this: the parent would not learn of the choices.
+  // The parent would not learn of the child's choices, so it makes none, like the teardown.
   parts_.choices.enter(static_cast<Index>(parts_.script.actions.size() - 1));
   parts_.state.log.enter(step);
   parts_.faults.recover();
@@ -55,16 +55,27 @@ void StepInterpreter::liveAsChild(Index step) {
     };
     if (!object)
       continue;
-    if (maker.made == ObjectKind::Context)
+    switch (maker.made) {
+    case ObjectKind::Context:
       mustFail([&] { subject_->queue(object, maker.device); });
-    else if (maker.made == ObjectKind::Queue)
+      break;
+    case ObjectKind::Queue:
       mustFail([&] { subject_->wait(object); });
-    else if (maker.made == ObjectKind::Event)
+      break;
+    case ObjectKind::Event:
       mustFail([&] { subject_->waitForEvent(object); });
-    else if (maker.made == ObjectKind::ObjectBundle)
+      break;
+    case ObjectKind::ObjectBundle:
       mustFail([&] { subject_->build(object); });
-    else if (maker.made == ObjectKind::Memory) // As a static's destructor would.
+      break;
+    case ObjectKind::Memory: // As a static's destructor would.
       inSubject([&] { subject_->free(object, memory_.at(made).address); });
+      break;
+    case ObjectKind::Id:
+    case ObjectKind::ExecutableBundle:
+    case ObjectKind::Kernel:
+      break;
+    }
   }
   inSubject([&] { subject_->shutDown(); });
   for (Index library = 0; library < loaded_.size(); ++library)

@@ -70,23 +70,24 @@ void StepInterpreter::report(const std::exception &error) {
 
 std::uint64_t StepInterpreter::now() {
   Scheduler &scheduler = parts_.state.scheduler;
-  if (scheduler.inBlock()) // The judge goes by this clock, so the order of its readings matters.
+  if (scheduler.inBlock()) // The model goes by this clock, so the order of its readings matters.
     parts_.choices.touches(scheduler.current(), &clock_);
   return ++clock_;
 }
 
-void StepInterpreter::lend(Index begin, Index end) {
+void StepInterpreter::copyHandlesForBlock(Index begin, Index end) {
   for (Index step = begin; step < end; ++step) {
     const Action &action = parts_.script.actions[step];
     for (std::size_t i = 0; i < action.uses.size(); ++i)
-      if (action.uses[i] < begin && !model::letsGo(action.step.verb))
-        lent_[{step, i}] = objects_[action.uses[i]];
+      if (action.uses[i] < begin && !action.step.is(model::StepInfo::Releases))
+        copies_[{step, i}] = objects_[action.uses[i]];
   }
 }
 
 const Subject::Object &StepInterpreter::used(Index step, std::size_t position) const {
-  const auto lent = lent_.find({step, position});
-  return lent != lent_.end() ? lent->second : objects_[parts_.script.actions[step].uses[position]];
+  const auto copy = copies_.find({step, position});
+  return copy != copies_.end() ? copy->second
+                               : objects_[parts_.script.actions[step].uses[position]];
 }
 
 bool StepInterpreter::canRun(Index step) const {
@@ -96,7 +97,7 @@ bool StepInterpreter::canRun(Index step) const {
     if (!used(step, i))
       return false;
   if (action.library == model::none || verb == Verb::Load)
-    return !model::isDeclaration(verb) && !model::isExpectation(verb);
+    return action.step.acts();
   return verb == Verb::Unload ? loaded_[action.library].open
                               : loaded_[action.library].id.has_value();
 }
@@ -110,7 +111,7 @@ template <class Body> Outcome StepInterpreter::attempt(Index step, const Body &b
     if (error.code() == Errc::ToolNotFound)
       parts_.state.giveUp(error.what());
     if (error.code() == Errc::DeviceLost && parts_.faults.hasLostDevice())
-      ++parts_.seen[step].faults; // It needs no new call to say so again.
+      ++parts_.seen[step].faults; // The subject may report it again without a new call.
     message = message.empty() ? error.what() : message;
     if (error.code() == Errc::AssertFailed)
       return Outcome::AssertFailed;
@@ -125,21 +126,20 @@ template <class Body> Outcome StepInterpreter::attempt(Index step, const Body &b
 
 void StepInterpreter::perform(Index step) {
   const Action &action = parts_.script.actions[step];
-  const Verb verb = action.step.verb;
   model::Observation &seen = parts_.seen[step];
   parts_.choices.enter(step);
   parts_.state.scheduler.progress();
   seen.began = now();
   if (canRun(step)) {
     seen.outcome = attempt(step, [&] { act(step); });
-    if (seen.outcome == Outcome::Done && model::endsWithWait(verb))
+    if (seen.outcome == Outcome::Done && action.step.is(model::StepInfo::EndsWithWait))
       seen.waitOutcome = attempt(step, [&] { wait(step); });
   }
   for (std::size_t i = 0; i < action.uses.size(); ++i)
-    if (auto lent = lent_.extract({step, i}))
-      drop(lent.mapped());
+    if (auto copy = copies_.extract({step, i}))
+      drop(copy.mapped());
   seen.frees = parts_.gate.frees(action.context);
-  seen.kernelHoldsContext = subject_->kernelsHoldTheirContext();
+
   if (seen.ended == 0)
     seen.ended = now();
   if (seen.outcome == Outcome::Done)
@@ -148,14 +148,50 @@ void StepInterpreter::perform(Index step) {
 
 void StepInterpreter::act(Index step) {
   const Action &action = parts_.script.actions[step];
+  Subject &subject = *subject_;
+  Object &made = objects_[step];
+  const Object *first = action.uses.empty() ? nullptr : &used(step, 0);
+  const auto make = [&](const auto &call) { made = inSubject(call); };
   switch (action.step.verb) {
   case Verb::Load:
     return load(step);
   case Verb::Unload:
     return unload(step);
+  case Verb::Context:
+    made = makeContext(step);
+    return;
+  case Verb::Queue:
+    return make([&] { return subject.queue(*first, action.device); });
   case Verb::Launch:
   case Verb::Run:
     return launch(step);
+  case Verb::Id:
+    made = callSite(step);
+    return;
+  case Verb::Bundle: {
+    const Held site{subject, callSite(step)};
+    return make([&] { return subject.bundle(*first, site.object, action.device); });
+  }
+  case Verb::Compile: {
+    const Source source =
+        parts_.state.builder.source(parts_.script, parts_.script.images[action.image]);
+    return make([&] { return subject.compile(*first, source, action.device); });
+  }
+  case Verb::Build:
+    return make([&] { return subject.build(*first); });
+  case Verb::Link:
+    made = link(step);
+    return;
+  case Verb::Kernel:
+    return make([&] { return subject.kernel(*first, parts_.audit.linkName(action.symbol)); });
+  case Verb::Adopt:
+    made = adopt(step);
+    return;
+  case Verb::Allocate:
+    made = allocate(step);
+    return;
+  case Verb::Event:
+    return make([&] { return subject.event(*first); });
   case Verb::Write:
   case Verb::Read:
     return copyGlobal(step);
@@ -179,9 +215,12 @@ void StepInterpreter::act(Index step) {
   case Verb::Recover:
     return parts_.faults.recover();
   case Verb::Wait:
+    return; // `perform` does the wait that a step ends with.
+    // clang-format off
+  case Verb::Cache: case Verb::Capacity: case Verb::Library: case Verb::Image: case Verb::Support:
+  case Verb::ExpectRan: case Verb::ExpectError: case Verb::ExpectPrograms: case Verb::ExpectValue:
     return;
-  default:
-    return make(step);
+    // clang-format on
   }
 }
 
@@ -266,57 +305,19 @@ void StepInterpreter::copyGlobal(Index step) {
   });
 }
 
-void StepInterpreter::make(Index step) {
-  const Action &action = parts_.script.actions[step];
-  std::vector<const Object *> uses;
-  uses.reserve(action.uses.size());
-  for (std::size_t i = 0; i < action.uses.size(); ++i)
-    uses.push_back(&used(step, i));
-  Subject &subject = *subject_;
-  Object &made = objects_[step];
-  switch (action.step.verb) {
-  case Verb::Context: {
-    const std::vector<std::size_t> devices(action.step.devices.begin(), action.step.devices.end());
-    made = inSubject([&] { return subject.context(devices); });
-    parts_.audit.made(subject.idOf(made), step);
-    break;
-  }
-  case Verb::Queue:
-    made = inSubject([&] { return subject.queue(*uses[0], action.device); });
-    break;
-  case Verb::Allocate:
-    made = allocate(step);
-    break;
-  case Verb::Event:
-    made = inSubject([&] { return subject.event(*uses[0]); });
-    break;
-  case Verb::Id:
-    made = callSite(step);
-    break;
-  case Verb::Bundle: {
-    const Held site{subject, callSite(step)};
-    made = inSubject([&] { return subject.bundle(*uses[0], site.object, action.device); });
-    break;
-  }
-  case Verb::Compile: {
-    const Source source =
-        parts_.state.builder.source(parts_.script, parts_.script.images[action.image]);
-    made = inSubject([&] { return subject.compile(*uses[0], source, action.device); });
-    break;
-  }
-  case Verb::Build:
-    made = inSubject([&] { return subject.build(*uses[0]); });
-    break;
-  case Verb::Link:
-    made = inSubject([&] { return subject.link(uses); });
-    break;
-  case Verb::Kernel:
-    made =
-        inSubject([&] { return subject.kernel(*uses[0], parts_.audit.linkName(action.symbol)); });
-    break;
-  default:
-    made = adopt(step);
-  }
+Subject::Object StepInterpreter::makeContext(Index step) {
+  const std::vector<std::uint8_t> &named = parts_.script.actions[step].step.devices;
+  const std::vector<std::size_t> devices(named.begin(), named.end());
+  Object made = inSubject([&] { return subject_->context(devices); });
+  parts_.audit.made(subject_->idOf(made), step);
+  return made;
+}
+
+Subject::Object StepInterpreter::link(Index step) {
+  std::vector<const Object *> bundles(parts_.script.actions[step].uses.size());
+  for (std::size_t i = 0; i < bundles.size(); ++i)
+    bundles[i] = &used(step, i);
+  return inSubject([&] { return subject_->link(bundles); });
 }
 
 Subject::Object StepInterpreter::adopt(Index step) {

@@ -7,7 +7,7 @@
 
 namespace tenure::executor {
 
-/// Plays the user's part: does each step to the subject, holds the handles, and notes the outcome.
+/// Runs each step on the subject, holds the handles, and records the outcome.
 class StepInterpreter {
 public:
   struct Parts {
@@ -26,9 +26,10 @@ public:
   ~StepInterpreter();
 
   /// Gives the steps of a block their own copies of the handles that were made before it.
-  void lend(Index begin, Index end);
+  void copyHandlesForBlock(Index begin, Index end);
   void perform(Index step);
 
+  bool kernelsHoldContext() const { return subject_->kernelsHoldTheirContext(); }
   Snapshot snapshot() const { return subject_->snapshot(); }
   /// How many errors the subject has reported that no registration explains.
   std::size_t reports() const { return reports_; }
@@ -41,20 +42,20 @@ private:
     std::optional<LibraryId> id;
     std::map<Index, Object> callSites;
   };
-  /// What the scenario knows of a queue, as a careful user would.
+  /// What the scenario's own waits have shown of a queue.
   struct Progress {
     /// The steps that had ended by this time have been waited for.
     std::uint64_t finishedBy = 0;
     /// Its latest launch or callback.
     Index latest = model::none;
   };
-  /// An allocation. Its handle is a copy of its context's, which freeing it takes.
+  /// An allocation. The scenario's handle to it is a copy of its context's, which `free` needs.
   struct Memory {
     void *address = nullptr;
     /// For each queue, when the latest step that used it there ended.
     std::map<Index, std::uint64_t> usedAt;
   };
-  /// A handle that is let go of on the subject's side.
+  /// A handle that is dropped on the subject's side.
   struct Held {
     Subject &subject;
     Object object;
@@ -70,7 +71,8 @@ private:
   Object callSite(Index step);
   void launch(Index step);
   void copyGlobal(Index step);
-  void make(Index step);
+  Object makeContext(Index step);
+  Object link(Index step);
   Object adopt(Index step);
   void drop(Object &object);
   void dropEverything();
@@ -89,14 +91,15 @@ private:
 
   // fork_step.cpp
   void fork(Index step);
-  void liveAsChild(Index step);
+  void runChild(Index step);
 
   Parts parts_;
   std::unique_ptr<Subject> subject_;
   std::unique_ptr<Libraries> libraries_;
   /// By the step that made them.
   std::vector<Object> objects_;
-  std::map<std::pair<Index, std::size_t>, Object> lent_;
+  /// By the step of a block, and the position in its `uses`.
+  std::map<std::pair<Index, std::size_t>, Object> copies_;
   std::vector<Loaded> loaded_;
   std::map<Index, Progress> queues_;
   std::map<Index, Memory> memory_;

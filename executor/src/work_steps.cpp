@@ -130,13 +130,13 @@ void StepInterpreter::noteWork(Index step) {
   const Action &action = parts_.script.actions[step];
   const Verb verb = action.step.verb;
   const model::Observation &seen = parts_.seen[step];
-  if (verb == Verb::Launch || verb == Verb::Run || verb == Verb::Call)
+  if (action.step.is(model::StepInfo::Launches) || verb == Verb::Call)
     queues_[action.uses.back()].latest = step;
-  // A fetch is over once its own wait has worked.
-  if (verb == Verb::Fill || verb == Verb::Copy ||
-      (verb == Verb::Fetch && seen.waitOutcome != model::Outcome::Done))
-    for (const Index memory : std::span(action.uses).first(action.uses.size() - 1))
-      memory_.at(memory).usedAt[action.uses.back()] = seen.ended;
+  if (seen.waitOutcome == model::Outcome::Done) // Its work is over.
+    return;
+  for (std::size_t i = 0; i + 1 < action.uses.size(); ++i)
+    if (const auto memory = memory_.find(action.uses[i]); memory != memory_.end())
+      memory->second.usedAt[action.uses.back()] = seen.ended;
 }
 
 } // namespace tenure::executor

@@ -1,4 +1,4 @@
-// How a script takes in its libraries, images and symbols.
+// How a script declares its libraries, images and symbols.
 #include "mistake.h"
 #include "tenure/models/devices.h"
 
@@ -80,15 +80,20 @@ std::vector<Index> Script::addImages(const ImageSpec &spec, const std::string &o
   return added;
 }
 
-Script::LibraryName &Script::library(const std::string &name) {
+Script::NamedLibrary &Script::library(const std::string &name) {
   const auto found = libraryNames_.find(name);
   if (found == libraryNames_.end() || found->second.library == none)
     mistake("expected the name of a library, but nothing above declares library {}", name);
   return found->second;
 }
 
-void Script::declare(Action &action) {
-  const Step &step = action.step;
+void Script::declare(const Step &step) {
+  if (!info(step.verb).has(Operand::Images)) {
+    if (!actions.empty() && !actions.back().step.is(StepInfo::Declaration))
+      mistake("a setting must come before the first step that does something");
+    (step.verb == Verb::Cache ? cacheLimit.emplace() : capacity) = step.number;
+    return;
+  }
   const ImageSpec &spec = *step.image;
   if (step.verb != Verb::Image && !libraryNames_.try_emplace(step.library).second)
     mistake("{} is already declared", step.library);
@@ -104,9 +109,9 @@ void Script::declare(Action &action) {
     libraryNames_[step.library].library = static_cast<Index>(libraries.size());
     libraries.push_back({step.library, {}, spec.descriptor});
   }
-  const LibraryName &name = library(step.library);
+  const NamedLibrary &name = library(step.library);
   Library &owner = libraries[name.library];
-  if (name.everLoaded)
+  if (name.state.everLoaded)
     mistake("{} has already been loaded, so it cannot gain an image", step.library);
   if (spec.descriptor && !owner.descriptor)
     mistake("'descriptor' belongs on the 'library' line");

@@ -1,6 +1,6 @@
 // The model of building and caching programs.
+#include "model_state.h"
 #include "tenure/models/devices.h"
-#include "world.h"
 
 #include <algorithm>
 
@@ -9,13 +9,13 @@ namespace tenure::model {
 using Event = ProgramLife::Event;
 using State = ProgramLife::State;
 
-bool World::linkable(const Closure &closure) const {
+bool ModelState::linkable(const Closure &closure) const {
   return closure.complete &&
          std::all_of(closure.inputs.begin() + 1, closure.inputs.end(),
                      [&](Instance input) { return image(input).globals.empty(); });
 }
 
-bool World::buildable(std::span<const Instance> inputs) const {
+bool ModelState::buildable(std::span<const Instance> inputs) const {
   const auto exported = [&](Index function) {
     return std::ranges::any_of(inputs, [&](Instance input) {
       return std::ranges::count(image(input).exports, function) != 0;
@@ -26,7 +26,7 @@ bool World::buildable(std::span<const Instance> inputs) const {
   });
 }
 
-void World::judge(Entry &entry, Event event) {
+void ModelState::advance(CacheEntry &entry, Event event) {
   const std::optional<Rule> broken = entry.life.on(event);
   if (!broken)
     return;
@@ -41,20 +41,20 @@ void World::judge(Entry &entry, Event event) {
           "{} was not even tried: {}", program, seen().error);
 }
 
-void World::release(Index program, std::uint32_t Program::*count) {
-  Program &held = programs_.at(program);
-  --(held.*count);
-  if (held.cached + held.users + held.work == 0)
+void ModelState::release(Index program, std::uint32_t ProgramState::*count) {
+  ProgramState &state = programs_.at(program);
+  --(state.*count);
+  if (!state.held())
     unheld_.push_back(program);
 }
 
-void World::uncache(Entry &entry) {
+void ModelState::uncache(CacheEntry &entry) {
   if (entry.program != none)
-    release(std::exchange(entry.program, none), &Program::cached);
+    release(std::exchange(entry.program, none), &ProgramState::cached);
   entry.warm.clear();
 }
 
-void World::setInputs(const Key &key, Entry &entry, std::vector<Instance> inputs) {
+void ModelState::setInputs(const CacheKey &key, CacheEntry &entry, std::vector<Instance> inputs) {
   for (const Instance input : entry.inputs)
     uses_.erase({input, key});
   entry.inputs = std::move(inputs);
@@ -62,14 +62,14 @@ void World::setInputs(const Key &key, Entry &entry, std::vector<Instance> inputs
     uses_.emplace(input, key);
 }
 
-World::Cache::iterator World::removeEntry(Cache::iterator entry) {
+ModelState::Cache::iterator ModelState::removeEntry(Cache::iterator entry) {
   uncache(entry->second);
   setInputs(entry->first, entry->second, {});
   return cache_.erase(entry);
 }
 
-Index World::newProgram(std::vector<Instance> inputs, std::size_t roots) {
-  Program &program = programs_[now_.step];
+Index ModelState::newProgram(std::vector<Instance> inputs, std::size_t roots) {
+  ProgramState &program = programs_[now_.step];
   program.inputs = std::move(inputs);
   program.roots = roots;
   for (const Index global : image(program.inputs.front()).globals)
@@ -78,37 +78,36 @@ Index World::newProgram(std::vector<Instance> inputs, std::size_t roots) {
   return now_.step;
 }
 
-/// From here on the subject may have evicted any program but `spared` and those with globals.
-void World::press(Index spared) {
+/// From here on the subject may have evicted any program without globals, other than `except`.
+void ModelState::allowEviction(Index except) {
   for (auto &[key, entry] : cache_)
-    if (entry.program != spared && image(key.image).globals.empty())
+    if (entry.program != except && image(key.image).globals.empty())
       entry.life.on(Event::MayEvict);
 }
 
 /// A build has been tried again, so what was surely idle on its device must be gone.
-void World::evictIdle() {
-  const auto idle = [&](const Key &key, const Entry &entry) {
+void ModelState::evictIdle() {
+  const auto idle = [&](const CacheKey &key, const CacheEntry &entry) {
     if (entry.program == none || key.device != action().device || !image(key.image).globals.empty())
       return false;
-    const Program &program = programs_.at(entry.program);
+    const ProgramState &program = programs_.at(entry.program);
     return program.users + program.work == 0;
   };
   for (auto entry = cache_.begin(); entry != cache_.end();)
     entry = idle(entry->first, entry->second) ? removeEntry(entry) : std::next(entry);
 }
 
-void World::forgetCache() {
-  cacheLimit_ = 0;
+void ModelState::clearCache() {
   while (!cache_.empty())
     removeEntry(cache_.begin());
 }
 
 /// What holds for every build, cached or not.
-void World::judgeBuildAttempts(std::span<const Instance> inputs) {
+void ModelState::checkBuildAttempts(std::span<const Instance> inputs) {
   const std::string &owner = image(inputs.front()).owner;
   if (seen().buildAttempts > 2 && now_.alone)
     violate(Rule::RedundantBuild, "{} was tried {} times in one step", owner, seen().buildAttempts);
-  if (seen().buildAttempts == 1 && seen().buildMayPass() && !disturbed())
+  if (seen().buildAttempts == 1 && seen().buildMayPass() && !mayFail())
     violate(Rule::SpuriousError, "the build of {} was not tried again: {}", owner, seen().error);
   if (seen().build == BuildEnd::Built && !buildable(inputs))
     violate(Rule::MissedError, "{} was built, though it cannot be", owner);
@@ -117,9 +116,9 @@ void World::judgeBuildAttempts(std::span<const Instance> inputs) {
 }
 
 /// Moves `entry` on by the build that the step tried. Unless `kept`, the cache keeps no program.
-void World::followBuild(Entry &entry, bool kept) {
-  reached_->mark(Situation::RebuiltAfterEviction, entry.life.is(State::Evictable));
-  judge(entry, Event::BuildTried);
+void ModelState::followBuild(CacheEntry &entry, bool kept) {
+  reached().mark(Situation::RebuiltAfterEviction, entry.life.is(State::Evictable));
+  advance(entry, Event::BuildTried);
   uncache(entry);
   if (seen().build == BuildEnd::Built) {
     newProgram(entry.inputs, 1);
@@ -128,7 +127,7 @@ void World::followBuild(Entry &entry, bool kept) {
       entry.program = now_.step;
       programs_[now_.step].cached = 1;
     }
-  } else if (cacheLimit_ != 0 && seen().build != BuildEnd::OutOfResources) {
+  } else if (claims().cacheLimit != 0 && seen().build != BuildEnd::OutOfResources) {
     entry.life.on(seen().build == BuildEnd::Rejected ? Event::BuildRejected
                                                      : Event::BuildUnexplained);
     entry.freesAtFailure = seen().frees;
@@ -139,16 +138,18 @@ void World::followBuild(Entry &entry, bool kept) {
   }
 }
 
-/// Judges a step that gets its program through the cache. Returns the program, if it got one.
-Index World::sharedProgram(const Closure &closure) {
+/// Checks a step that gets its program through the cache. Returns the program, if it got one.
+Index ModelState::sharedProgram(const Closure &closure) {
   if (!linkable(closure)) {
     mustFail(Rule::StaleSymbol, "its image cannot be linked with what is loaded");
     return none;
   }
-  judgeBuildAttempts(closure.inputs);
+  if (!claims().buildsOnce) // The step may build a program, or use one that it has kept.
+    return newProgram(closure.inputs, 1);
+  checkBuildAttempts(closure.inputs);
   const Instance root = closure.inputs.front();
-  const Key key{action().context, action().device, root};
-  Entry &entry = cache_[key];
+  const CacheKey key{action().context, action().device, root};
+  CacheEntry &entry = cache_[key];
   if (entry.life.is(State::Absent))
     setInputs(key, entry, closure.inputs);
   if (entry.life.is(State::Unexplained) && !now_.alone)
@@ -158,29 +159,29 @@ Index World::sharedProgram(const Closure &closure) {
 
   if (seen().build == BuildEnd::NotTried) {
     if (seen().outcome == Outcome::Done)
-      judge(entry, Event::Reused);
-    else if (entry.program == none && !disturbed())
-      judge(entry, Event::FailureRecalled);
+      advance(entry, Event::Reused);
+    else if (entry.program == none && !mayFail())
+      advance(entry, Event::FailureRecalled);
     else if (entry.life.is(State::Unexplained))
       entry.life.on(Event::MayForgetFailure);
-    reached_->mark(Situation::FailureRemembered, entry.program == none && !disturbed());
+    reached().mark(Situation::FailureRemembered, entry.program == none && !mayFail());
     return entry.program;
   }
-  followBuild(entry, cacheLimit_ != 0 || !image(root).globals.empty());
+  followBuild(entry, claims().cacheLimit != 0 || !image(root).globals.empty());
   if (seen().build != BuildEnd::Built)
     return none;
   const auto counts = [&](const auto &each) {
     return each.first.context == action().context && each.second.program != none &&
            image(each.first.image).globals.empty();
   };
-  if (limited() && std::ranges::count_if(cache_, counts) > cacheLimit_)
-    press(now_.step);
+  if (limited() && std::ranges::count_if(cache_, counts) > claims().cacheLimit)
+    allowEviction(now_.step);
   return now_.step;
 }
 
-/// Judges a step that builds a program for itself. Returns it, if the step worked.
-Index World::privateProgram(std::vector<Instance> inputs, std::size_t roots) {
-  judgeBuildAttempts(inputs);
+/// Checks a step that builds a program for itself. Returns it, if the step worked.
+Index ModelState::privateProgram(std::vector<Instance> inputs, std::size_t roots) {
+  checkBuildAttempts(inputs);
   if (!buildable(inputs)) {
     mustFail(Rule::MissedError, "its code cannot be built");
     return none;

@@ -1,54 +1,54 @@
 // The model of the work that needs no program: memory, host callbacks and events.
-#include "world.h"
+#include "model_state.h"
 
 #include <algorithm>
 #include <ranges>
 
 namespace tenure::model {
 
-Index World::queueOf(Index object) const {
-  const Action &maker = script_->actions[object];
+Index ModelState::queueOf(Index object) const {
+  const Action &maker = action(object);
   return maker.made == ObjectKind::Event ? maker.uses[0] : object;
 }
 
-/// Judges a step that only adds to a queue. Returns whether it did.
-bool World::enqueued() {
-  if (!endsWithWait(action().step.verb))
+/// Checks a step that only adds to a queue. Returns whether it did.
+bool ModelState::enqueued() {
+  if (!action().step.is(StepInfo::EndsWithWait))
     mustNotWait();
   return usable() && mustWork();
 }
 
-void World::accessMemory() {
+void ModelState::accessMemory() {
   if (!enqueued())
     return;
   const Index queue = action().uses.back();
-  const std::map<Index, Index> &follows = objects_.at(queue).follows;
+  const std::map<Index, Index> &follows = queues_.at(queue).follows;
   const auto comesFirst = [&](Index step) {
-    const Index other = script_->actions[step].uses.back();
+    const Index other = action(step).uses.back();
     const auto event = follows.find(other);
     return other == queue || (event != follows.end() && precedes(step, event->second));
   };
-  std::uint32_t &races = objects_.at(action().context).races;
+  std::uint32_t &races = contexts_.at(action().context).races;
   bool racing = false;
   for (const Index memory : std::span(action().uses).first(action().uses.size() - 1)) {
-    std::vector<Index> &accesses = objects_.at(memory).accesses;
+    std::vector<Index> &accesses = allocations_.at(memory).accesses;
     std::erase_if(accesses, comesFirst);
     racing = racing || !accesses.empty();
     accesses.push_back(now_.step);
   }
-  Contents &first = objects_.at(action().uses[0]).contents;
+  Contents &first = allocations_.at(action().uses[0]).contents;
   Work work{.step = now_.step};
   if (action().step.verb == Verb::Fill)
     first = {action().step.number, races};
   else if (action().step.verb == Verb::Copy)
-    objects_.at(action().uses[1]).contents = first;
+    allocations_.at(action().uses[1]).contents = first;
   else
     work.fetched = first;
   races += racing ? 1 : 0;
   addWork(work);
 }
 
-void World::call() {
+void ModelState::call() {
   if (enqueued())
     addWork({.step = now_.step});
   else if (seen().hasRun())
@@ -57,83 +57,85 @@ void World::call() {
     violate(Rule::Leak, "the callback was refused, but is kept");
 }
 
-void World::makeEvent() {
+void ModelState::makeEvent() {
   mustNotWait();
   if (seen().coldCalls != 0)
     violate(Rule::RedundantBuild, "an event was recorded, though nothing needs it yet");
-  if (exited_ ? seen().outcome == Outcome::Done : mustWork())
-    makeObject();
+  if (exited_ ? seen().outcome == Outcome::Done : mustWork()) {
+    events_.insert(now_.step);
+    ++queues_.at(action().uses[0]).holders;
+  }
 }
 
-void World::await() {
+void ModelState::await() {
   const Index event = action().uses[0];
   // An event that is over needs no device. One of another context is waited for on the host.
-  if (exited_ || script_->actions[event].context != action().context || !enqueued())
+  if (exited_ || action(event).context != action().context || !enqueued())
     return;
   Index &latest =
-      objects_.at(action().uses[1]).follows.try_emplace(queueOf(event), event).first->second;
+      queues_.at(action().uses[1]).follows.try_emplace(queueOf(event), event).first->second;
   latest = precedes(latest, event) ? event : latest;
   // A queue runs in order, so one piece of work that shows whether it ran stands for the rest.
   constexpr std::size_t farthest = 16;
-  const std::vector<Work> &ahead = objects_.at(queueOf(event)).work;
+  const std::vector<Work> &ahead = queues_.at(queueOf(event)).work;
   const auto end = std::ranges::upper_bound(ahead, event, {}, &Work::step);
   for (const Work &work :
        std::span(ahead.begin(), end) | std::views::reverse | std::views::take(farthest))
     if (precedes(work.step, event) &&
-        (work.expected.image != 0 || script_->actions[work.step].step.verb == Verb::Call)) {
-      reached_->mark(Situation::QueueAwaitsWork, queueOf(event) != action().uses[1]);
+        (work.expected.image != 0 || action(work.step).step.verb == Verb::Call)) {
+      reached().mark(Situation::QueueAwaitsWork, queueOf(event) != action().uses[1]);
       return addWork({.step = now_.step, .awaited = work.step});
     }
 }
 
-/// Judges what a `poll`, or an `await` on the host, has learnt of its event.
-void World::settleEvent() {
+/// Checks what a `poll`, or an `await` on the host, has learnt of its event.
+void ModelState::endEventUse() {
   const Index event = action().uses[0];
   const bool polls = action().step.verb == Verb::Poll;
-  if (exited_ || (!polls && script_->actions[event].context == action().context) || !mustWork())
+  if (exited_ || (!polls && action(event).context == action().context) || !mustWork())
     return;
   if (polls)
     mustNotWait();
   // Work on a lost device counts as finished, and may never run.
   if (!polls || seen().answer)
-    finishBefore(objects_.at(queueOf(event)), event, !everDisturbed_);
+    finishBefore(queues_.at(queueOf(event)), event, !anyFault_);
 }
 
-void World::settleFree() {
+void ModelState::endFree() {
   if (seen().outcome != Outcome::Done)
     violate(Rule::SpuriousError, "a free cannot fail, but did: {}", seen().error);
   if (seen().answer && !exited_)
     violate(Rule::Leak, "{} was freed, but the device still has it", nameOf(action().uses[0]));
-  settleDrop();
+  endDrop();
 }
 
-void World::finishHostWork(const Work &work, bool mustHaveRun) {
-  const Action &queued = script_->actions[work.step];
-  const Observation &seen = seen_[work.step];
+void ModelState::finishHostWork(const Work &work, bool mustHaveRun) {
+  const Action &queued = action(work.step);
+  const Observation &result = seen(work.step);
   const auto blame = [&](Rule rule, std::string message) {
     throw Violation{rule, std::move(message), work.step};
   };
   for (const Index used : queued.uses)
-    if (const auto memory = objects_.find(used); memory != objects_.end())
+    if (const auto memory = allocations_.find(used); memory != allocations_.end())
       std::erase(memory->second.accesses, work.step);
-  if (seen.callback.runs > 1 || seen.callback.early)
-    blame(Rule::WrongOrder, seen.callback.early ? "the callback ran before the work ahead of it"
-                                                : "the callback ran more than once");
-  if (queued.step.verb == Verb::Call && mustHaveRun && !seen.hasRun())
+  if (result.callback.runs > 1 || result.callback.early)
+    blame(Rule::WrongOrder, result.callback.early ? "the callback ran before the work ahead of it"
+                                                  : "the callback ran more than once");
+  if (queued.step.verb == Verb::Call && mustHaveRun && !result.hasRun())
     blame(Rule::WrongOrder, "the callback was waited for, but has not run");
-  if (queued.step.verb == Verb::Call && mustHaveRun && !seen.callback.released && !exited_)
+  if (queued.step.verb == Verb::Call && mustHaveRun && !result.callback.released && !exited_)
     blame(Rule::Leak, "the callback has finished, but is kept");
-  if (everDisturbed_) // A lost device's work is passed over, so others' may not have its results.
+  if (anyFault_) // A lost device skips its work, so later work may lack those results.
     return;
-  if (work.awaited != none && !seen_[work.awaited].hasRun())
+  if (work.awaited != none && !seen(work.awaited).hasRun())
     blame(Rule::WrongOrder, fmt::format("queue {} went on before event {} was over",
                                         nameOf(queued.uses[1]), nameOf(queued.uses[0])));
-  if (!work.fetched.value || work.fetched.races != objects_.at(queued.context).races)
+  if (!work.fetched.value || work.fetched.races != contexts_.at(queued.context).races)
     return;
-  reached_->mark(Situation::MemoryFetched);
-  if (seen.value != *work.fetched.value)
+  reached().mark(Situation::MemoryFetched);
+  if (result.value != *work.fetched.value)
     blame(Rule::WrongMemory, fmt::format("allocation {} holds {}, not {}", nameOf(queued.uses[0]),
-                                         seen.value, *work.fetched.value));
+                                         result.value, *work.fetched.value));
 }
 
 } // namespace tenure::model

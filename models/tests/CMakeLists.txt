@@ -1,1 +1,1 @@
-tenure_test(model_test judge_test.cpp USES tenure_models)
+tenure_test(model_test model_test.cpp USES tenure_models)

@@ -59,8 +59,9 @@ Scenario asSaved(const Scenario &scenario) {
 } // namespace
 
 Scenario withoutExpectations(Scenario scenario) {
-  std::erase_if(scenario.lines,
-                [](const scenario::Line &line) { return model::isExpectation(line.step.verb); });
+  std::erase_if(scenario.lines, [](const scenario::Line &line) {
+    return line.step.is(model::StepInfo::Expectation);
+  });
   return scenario;
 }
 

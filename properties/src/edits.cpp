@@ -13,8 +13,8 @@ using scenario::Line;
 using scenario::Scenario;
 using Edits = std::vector<Edit>;
 
-/// Edits whose number grows with the square of the steps wait until there are this few.
-constexpr std::size_t few = 24;
+/// Edits whose number grows with the square of the steps wait until there are no more than this.
+constexpr std::size_t fewSteps = 24;
 
 auto at(Scenario &scenario, std::size_t index) {
   return scenario.lines.begin() + static_cast<std::ptrdiff_t>(index);
@@ -70,50 +70,52 @@ void addChoiceEdits(Edits &edits, const Scenario &scenario) {
 }
 
 void addImageEdits(Edits &edits, std::size_t index, const ImageSpec &image) {
-  const auto change = [&](const ImageSpec &plainer) {
-    if (plainer != image)
-      edits.emplace_back([index, spec = std::make_shared<const ImageSpec>(plainer)](Scenario &s) {
+  const auto change = [&](const ImageSpec &simpler) {
+    if (simpler != image)
+      edits.emplace_back([index, spec = std::make_shared<const ImageSpec>(simpler)](Scenario &s) {
         s.lines[index].step.image = spec;
       });
   };
   change({.kernels = image.kernels});
   for (const auto &[word, list] : model::imageLists)
     for (const std::string &name : image.*list) {
-      ImageSpec plainer = image;
+      ImageSpec simpler = image;
       for (const auto &[otherWord, other] : model::imageLists)
         if (other == list || (list == &ImageSpec::kernels && other != &ImageSpec::globals))
-          std::erase(plainer.*other, name);
-      change(plainer);
+          std::erase(simpler.*other, name);
+      change(simpler);
     }
   for (const auto &[word, flag] : model::imageFlags) {
-    ImageSpec plainer = image;
-    plainer.*flag = false;
-    change(plainer);
+    ImageSpec simpler = image;
+    simpler.*flag = false;
+    change(simpler);
   }
 }
 
 void addStepEdits(Edits &edits, std::size_t index, const Step &step) {
-  const auto change = [&](bool applies, std::function<void(Step &)> plainer) {
+  const auto change = [&](bool applies, std::function<void(Step &)> simpler) {
     if (applies)
       edits.emplace_back(
-          [index, plainer = std::move(plainer)](Scenario &s) { plainer(s.lines[index].step); });
+          [index, simpler = std::move(simpler)](Scenario &s) { simpler(s.lines[index].step); });
   };
   const bool context = step.verb == model::Verb::Context;
   // A plain `free` could be the caller's own fault, which is not what was found.
-  change(step.flag && step.verb != model::Verb::Free, [](Step &s) { s.flag = false; });
-  change(step.verb == model::Verb::Allocate && step.number != 0, [](Step &s) { s.number = 0; });
+  change(step.flag && !info(step.verb).has(model::Operand::IfIdle),
+         [](Step &s) { s.flag = false; });
+  change(info(step.verb).has(model::Operand::MemoryKind) && step.number != 0,
+         [](Step &s) { s.number = 0; });
   change(!step.uses.empty() && !step.library.empty(), [](Step &s) { s.library.clear(); });
   change(step.devices.size() > (context ? 1 : 0), [](Step &s) { s.devices.pop_back(); });
   change(step.devices.size() > 1, [](Step &s) { s.devices.erase(s.devices.begin()); });
   change(context && step.devices.front() != 0, [](Step &s) { s.devices = {0}; });
-  change(step.verb == model::Verb::Link && step.uses.size() > 1,
+  change(info(step.verb).has(model::Operand::Uses) && step.uses.size() > 1,
          [](Step &s) { s.uses.pop_back(); });
   change(step.verb == model::Verb::Image, [](Step &s) { s.verb = model::Verb::Library; });
-  change(model::endsWithWait(step.verb) && step.verb != model::Verb::Wait,
+  change(step.is(model::StepInfo::EndsWithWait) && step.verb != model::Verb::Wait,
          [](Step &s) { s = {.verb = model::Verb::Wait, .uses = {s.uses.back()}}; });
-  // The work that needs least: no library, and no allocation.
-  change(step.verb == model::Verb::Launch || step.verb == model::Verb::Run ||
-             step.verb == model::Verb::Fill || step.verb == model::Verb::Copy,
+  // A callback is the simplest work: it needs no library and no allocation.
+  change(step.is(model::StepInfo::Launches) || step.verb == model::Verb::Fill ||
+             step.verb == model::Verb::Copy,
          [](Step &s) { s = {.verb = model::Verb::Call, .uses = {s.uses.back()}}; });
   if (step.image)
     addImageEdits(edits, index, *step.image);
@@ -139,9 +141,9 @@ void merge(Scenario &scenario, std::size_t gone, std::size_t kept) {
   }
 }
 
-/// Keeps what is done to `gone` from undoing the work of the name that will stand for it: its waits
-/// go, and a load follows each of its unloads. Only the lines after `last` change.
-void spareTheHeir(Scenario &scenario, const Step &gone, std::size_t last) {
+/// Once `gone` is merged into another name, its waits and unloads would apply to that name too. So
+/// this removes the waits, and adds a load after each unload. Only the lines after `last` change.
+void prepareMerge(Scenario &scenario, const Step &gone, std::size_t last) {
   for (std::size_t index = scenario.lines.size(); --index > last;) {
     Line line = scenario.lines[index];
     if (line.step.verb == model::Verb::Wait && line.step.uses[0] == gone.made) {
@@ -155,8 +157,8 @@ void spareTheHeir(Scenario &scenario, const Step &gone, std::size_t last) {
   }
 }
 
-/// Lets one name stand for another, so that what made the other can go.
-void addMergers(Edits &edits, const Scenario &scenario) {
+/// Replaces one name by another, so that the step which made the first can go.
+void addMerges(Edits &edits, const Scenario &scenario) {
   for (std::size_t gone = 0; gone < scenario.lines.size(); ++gone)
     for (std::size_t kept = 0; kept < scenario.lines.size(); ++kept) {
       const Step &from = scenario.lines[gone].step;
@@ -165,15 +167,15 @@ void addMergers(Edits &edits, const Scenario &scenario) {
       if (gone == kept || !(libraries || (from.verb == to.verb && !from.made.empty())))
         continue;
       edits.emplace_back([=](Scenario &s) { merge(s, gone, kept); });
-      Scenario spared = scenario;
-      spareTheHeir(spared, from, std::max(gone, kept));
-      if (spared.lines.size() != scenario.lines.size())
-        edits.emplace_back([=](Scenario &s) { merge(s = spared, gone, kept); });
+      Scenario prepared = scenario;
+      prepareMerge(prepared, from, std::max(gone, kept));
+      if (prepared.lines.size() != scenario.lines.size())
+        edits.emplace_back([=](Scenario &s) { merge(s = prepared, gone, kept); });
     }
 }
 
 /// Numbers each block's threads from 1 again, and drops a block that has only one.
-void tidyThreads(Scenario &scenario) {
+void renumberThreads(Scenario &scenario) {
   std::map<std::uint32_t, std::set<unsigned>> threads;
   for (const Line &line : scenario.lines)
     threads[line.block].insert(line.thread);
@@ -194,9 +196,9 @@ void tidyThreads(Scenario &scenario) {
   }
 }
 
-/// Returns whether it removed any. A script that has refused a step may refuse sound ones after it
-/// or pass unsound ones, but only until the next pass, which starts afresh.
-bool removeMistakes(Scenario &scenario) {
+/// Returns whether it removed any. A script that has refused a step may refuse valid ones after it
+/// or pass invalid ones, but only until the next pass, which starts afresh.
+bool removeInvalidSteps(Scenario &scenario) {
   model::Script script;
   return std::erase_if(scenario.lines, [&](const Line &line) {
            try {
@@ -218,8 +220,8 @@ std::vector<Edit> editsOf(const Scenario &scenario) {
   addChoiceEdits(edits, scenario);
   for (std::size_t index = 0; index < size; ++index)
     addStepEdits(edits, index, scenario.lines[index].step);
-  if (size <= few) {
-    addMergers(edits, scenario);
+  if (size <= fewSteps) {
+    addMerges(edits, scenario);
     addPairDeletions(edits, size);
   }
   return edits;
@@ -228,8 +230,8 @@ std::vector<Edit> editsOf(const Scenario &scenario) {
 Scenario edited(Scenario scenario, const Edit &edit) {
   edit(scenario);
   do
-    tidyThreads(scenario);
-  while (removeMistakes(scenario));
+    renumberThreads(scenario);
+  while (removeInvalidSteps(scenario));
   return scenario;
 }
 

@@ -1,6 +1,6 @@
 #include "tenure/properties/generator.h"
 
-#include "sketch.h"
+#include "generator_state.h"
 
 #include <rapidcheck.h>
 #include <rapidcheck/state.h>
@@ -10,16 +10,16 @@ namespace {
 
 /// One step, as a command of `rc::state`. Running it writes it into the scenario, which the
 /// executor then runs: a parallel block cannot be run a command at a time.
-class Command final : public rc::state::Command<Sketch, Scenario> {
+class Command final : public rc::state::Command<GeneratorState, Scenario> {
 public:
   explicit Command(scenario::Line line) : line_(std::move(line)) {}
 
-  void checkPreconditions(const Sketch &sketch) const override {
-    if (!sketch.allows(line_))
+  void checkPreconditions(const GeneratorState &state) const override {
+    if (!state.allows(line_))
       RC_DISCARD("the step names something that is not there");
   }
-  void apply(Sketch &sketch) const override { sketch.apply(line_); }
-  void run(const Sketch & /*sketch*/, Scenario &scenario) const override {
+  void apply(GeneratorState &state) const override { state.apply(line_); }
+  void run(const GeneratorState & /*state*/, Scenario &scenario) const override {
     scenario.lines.push_back(line_);
   }
   void show(std::ostream &out) const override { out << scenario::write(line_.step); }
@@ -30,12 +30,12 @@ private:
 
 using Commands = rc::state::Commands<Command::CommandType>;
 
-rc::Gen<Commands::value_type> nextCommand(const Sketch &sketch) {
-  // RapidCheck draws from this at once, while `sketch` is as it is now.
-  return [&sketch](const rc::Random &random, int /*size*/) {
+rc::Gen<Commands::value_type> nextCommand(const GeneratorState &state) {
+  // RapidCheck draws from this at once, while `state` is as it is now.
+  return [&state](const rc::Random &random, int /*size*/) {
     Rng rng(random);
     return rc::shrinkable::just<Commands::value_type>(
-        std::make_shared<const Command>(sketch.draw(rng)));
+        std::make_shared<const Command>(state.draw(rng)));
   };
 }
 
@@ -56,7 +56,7 @@ rc::Shrinkable<Case> generate(const Scope &scope, rc::Random random, int size) {
   const Features features(scope.stepSet, shared);
   std::vector<model::Step> declarations = drawSettings(scope, faults, rng);
   std::ranges::move(drawLibraries(features, shared), std::back_inserter(declarations));
-  const Sketch initial(features, declarations, scope.threads, rng);
+  const GeneratorState initial(features, declarations, scope.threads, rng);
 
   const auto toCase = [=](const Commands &commands) {
     Case generated{{}, seed, faults};

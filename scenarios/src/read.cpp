@@ -1,5 +1,6 @@
-#include "syntax.h"
+#include "choice_words.h"
 #include "tenure/models/devices.h"
+#include "typos.h"
 #include "words.h"
 
 #include <fmt/format.h>
@@ -12,9 +13,10 @@ namespace tenure::scenario {
 namespace {
 
 using model::Mistake;
+using model::Operand;
 using model::Step;
+using model::StepInfo;
 using model::Verb;
-using syntax::Slot;
 
 std::uint8_t readDevice(Words &words) {
   for (std::size_t device = 0; device < model::devices.size(); ++device)
@@ -64,85 +66,92 @@ model::ImageSpec readImage(Words &words) {
   return spec;
 }
 
-void fill(Step &step, Slot slot, Words &words) {
-  switch (slot) {
-  case Slot::None:
+void readOperand(Step &step, Operand operand, Words &words) {
+  switch (operand) {
+  case Operand::None:
     break;
-  case Slot::Made:
+  case Operand::Made:
     step.made = words.name("a name for it");
     break;
-  case Slot::Use:
-  case Slot::Uses:
+  case Operand::Use:
+  case Operand::Uses:
     do
       step.uses.push_back(words.name("the name of an object"));
-    while (slot == Slot::Uses && !words.done());
+    while (operand == Operand::Uses && !words.done());
     break;
-  case Slot::Symbol:
+  case Operand::KernelName:
+  case Operand::BundleKernel:
+  case Operand::GlobalName:
+  case Operand::Text:
     step.symbol = words.name("a name");
     break;
-  case Slot::Library:
+  case Operand::Target:
+    respellTarget(step.symbol = words.name("a name"));
+    break;
+  case Operand::LibraryName:
+  case Operand::Caller:
     step.library = words.name("the name of a library");
     break;
-  case Slot::Device:
-  case Slot::Devices:
+  case Operand::Device:
+  case Operand::Devices:
     do
       step.devices.push_back(readDevice(words));
-    while (slot == Slot::Devices && !words.done());
+    while (operand == Operand::Devices && !words.done());
     break;
-  case Slot::Number:
+  case Operand::Number:
     step.number = words.number("a whole number");
     break;
-  case Slot::Policy:
+  case Operand::Policy:
     if (words.accept("on"))
       step.number = model::noLimit;
     else if (!words.accept("off"))
       step.number = words.number("'on', 'off' or a number of programs");
     break;
-  case Slot::MemoryKind:
+  case Operand::MemoryKind:
     step.number = readMemoryKind(words);
     break;
-  case Slot::Flag:
+  case Operand::Flag:
+  case Operand::Failing:
+  case Operand::IfIdle:
     step.flag = true;
     break;
-  case Slot::Image:
+  case Operand::Images:
+  case Operand::Source:
     step.image = std::make_shared<const model::ImageSpec>(readImage(words));
     break;
   }
 }
 
-const syntax::Form &formOf(Words words) {
-  const std::size_t telling = words.accept("expect") ? 1 : 0;
+/// The first keyword tells the verb, and for an expectation the second.
+Verb verbOf(Words words) {
+  const bool expects = words.accept("expect");
   std::vector<std::string_view> known;
-  for (const syntax::Form &form : syntax::forms()) {
-    if (model::isExpectation(form.verb) != (telling == 1))
-      continue;
-    if (words.at(form.parts[telling].keyword))
-      return form;
-    known.push_back(form.parts[telling].keyword);
+  for (std::size_t verb = 0; verb < model::stepTable.size(); ++verb) {
+    const StepInfo &row = model::stepTable[verb];
+    if (row.is(StepInfo::Expectation) == expects &&
+        words.at(known.emplace_back(row.clauses[expects ? 1 : 0].keyword)))
+      return static_cast<Verb>(verb);
   }
   words.expected(fmt::format("one of {}{}", fmt::join(known, ", "),
-                             telling == 1 ? "" : ", expect, with, parallel, thread, end"));
+                             expects ? "" : ", expect, with, parallel, thread, end"));
 }
 
 Step readStep(Words &words) {
-  const syntax::Form &form = formOf(words);
-  Step step{.verb = form.verb};
-  for (const syntax::Part &part : form.parts) {
-    if (part.optional && !words.at(part.keyword))
+  Step step{.verb = verbOf(words)};
+  for (const model::Clause &clause : info(step.verb).clauses) {
+    if (clause.optional && !words.at(clause.keyword))
       continue;
-    if (!part.keyword.empty())
-      words.require(part.keyword);
-    fill(step, part.slot, words);
+    if (!clause.keyword.empty())
+      words.require(clause.keyword);
+    readOperand(step, clause.operand, words);
   }
-  if (step.verb == Verb::ExpectRan)
-    respellTarget(step.symbol);
   return step;
 }
 
 Choice readChoice(Words &words) {
   const auto *word = std::ranges::find_if(
-      syntax::choiceWords, [&](const auto &each) { return words.accept(each.keyword); });
-  if (word == syntax::choiceWords.end())
+      choiceWords, [&](const auto &each) { return words.accept(each.keyword); });
+  if (word == choiceWords.end())
     words.expected("switch, reuse, completion, loader-lock, out-of-resources, unknown-error, "
                    "lasting-failure or lost-device");
   Choice choice{word->topic, {}, 0, word->answer};
@@ -214,12 +223,12 @@ private:
     if ((verb == Verb::ExpectRan && !launched_) || (verb == Verb::ExpectValue && !read_) ||
         (verb == Verb::ExpectError && !acted_))
       throw Mistake("there is no step above that this could be about");
-    launched_ = launched_ || verb == Verb::Launch || verb == Verb::Run;
-    read_ = read_ || verb == Verb::Read || verb == Verb::Fetch;
-    acted_ = acted_ || !(model::isDeclaration(verb) || model::isExpectation(verb));
+    launched_ = launched_ || step.is(StepInfo::Launches);
+    read_ = read_ || step.is(StepInfo::ReadsValue);
+    acted_ = acted_ || step.acts();
     afterStep_ = true;
-    script_.add(step, block_, thread_);
-    scenario_.lines.push_back({std::move(step), {}, block_, thread_, number});
+    scenario_.lines.push_back({step, {}, block_, thread_, number});
+    script_.add(std::move(step), block_, thread_);
   }
 
   Scenario scenario_;
@@ -231,7 +240,7 @@ private:
 
 } // namespace
 
-Scenario read(std::string_view text, std::string_view file) {
+Scenario read(std::string_view text, std::string_view file, std::vector<std::string> *warnings) {
   if (text.size() > limits::bytes)
     throw Mistake(fmt::format("{}: the scenario is larger than the limit of 16 MiB", file));
   if (text.find('\0') != std::string_view::npos)
@@ -249,16 +258,22 @@ Scenario read(std::string_view text, std::string_view file) {
     try {
       reader.line(Words(line), number);
     } catch (const Mistake &mistake) {
-      throw Mistake(fmt::format("{}:{}: {}", file, number, mistake.what()));
+      std::string message = fmt::format("{}:{}: {}", file, number, mistake.what());
+      for (const std::string &possibleCause : probableTypos(reader.take(), file))
+        message += "\n" + possibleCause;
+      throw Mistake(message);
     }
   }
   if (reader.openBlock() != 0)
     throw Mistake(
         fmt::format("{}:{}: expected an 'end' for this 'parallel'", file, reader.openBlock()));
-  return reader.take();
+  Scenario scenario = reader.take();
+  if (warnings != nullptr)
+    *warnings = probableTypos(scenario, file);
+  return scenario;
 }
 
-Scenario readFile(const std::string &path) {
+Scenario readFile(const std::string &path, std::vector<std::string> *warnings) {
   std::ifstream file(path, std::ios::binary);
   std::string text;
   std::array<char, 1 << 16> chunk{};
@@ -266,7 +281,7 @@ Scenario readFile(const std::string &path) {
     text.append(chunk.data(), static_cast<std::size_t>(file.gcount()));
   if (!file.is_open() || file.bad())
     throw Mistake(fmt::format("{}: cannot read it: {}", path, std::strerror(errno)));
-  Scenario scenario = read(text, path);
+  Scenario scenario = read(text, path, warnings);
   if (scenario.lines.empty()) // Or a file that was cut to nothing would pass.
     throw Mistake(fmt::format("{}:1: expected a step, but the file has none", path));
   return scenario;

@@ -28,7 +28,7 @@ private:
   void advance();
 
   std::string_view word_, rest_;
-  /// The keywords that the word has been held against, one of which it may be a slip for.
+  /// The keywords that the word has been compared with. It may be a typo of one.
   mutable std::vector<std::string_view> tried_;
 };
 

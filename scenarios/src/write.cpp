@@ -1,4 +1,4 @@
-#include "syntax.h"
+#include "choice_words.h"
 #include "tenure/models/devices.h"
 
 #include <fmt/format.h>
@@ -8,7 +8,7 @@
 namespace tenure::scenario {
 namespace {
 
-using syntax::Slot;
+using model::Operand;
 using Text = std::vector<std::string>;
 
 Text wordsOf(const model::ImageSpec &spec) {
@@ -25,39 +25,49 @@ Text wordsOf(const model::ImageSpec &spec) {
 }
 
 /// `uses` counts the objects already written.
-Text wordsOf(const model::Step &step, Slot slot, std::size_t &uses) {
+Text wordsOf(const model::Step &step, Operand operand, std::size_t &uses) {
   const auto one = [](const std::string &word) { return word.empty() ? Text() : Text{word}; };
-  switch (slot) {
-  case Slot::Made:
+  switch (operand) {
+  case Operand::Made:
     return one(step.made);
-  case Slot::Use:
+  case Operand::Use:
     return one(step.uses.at(uses++));
-  case Slot::Uses:
+  case Operand::Uses:
     return step.uses;
-  case Slot::Symbol:
+  case Operand::KernelName:
+  case Operand::BundleKernel:
+  case Operand::GlobalName:
+  case Operand::Target:
+  case Operand::Text:
     return one(step.symbol);
-  case Slot::Library:
+  case Operand::LibraryName:
+  case Operand::Caller:
     return one(step.library);
-  case Slot::Device:
-  case Slot::Devices: {
+  case Operand::Device:
+  case Operand::Devices: {
     Text names;
     for (const std::uint8_t device : step.devices)
       names.emplace_back(model::devices[device].name);
     return names;
   }
-  case Slot::Policy:
+  case Operand::Policy:
     if (step.number == 0 || step.number == model::noLimit)
       return {step.number == 0 ? "off" : "on"};
     [[fallthrough]];
-  case Slot::Number:
+  case Operand::Number:
     return {std::to_string(step.number)};
-  case Slot::MemoryKind:
+  case Operand::MemoryKind:
     return step.number == 0 ? Text() : one(std::string(model::memoryKinds.at(step.number)));
-  case Slot::Image:
+  case Operand::Images:
+  case Operand::Source:
     return wordsOf(*step.image);
-  default:
-    return {};
+  case Operand::Flag:
+  case Operand::Failing:
+  case Operand::IfIdle:
+  case Operand::None:
+    break;
   }
+  return {};
 }
 
 } // namespace
@@ -65,11 +75,11 @@ Text wordsOf(const model::Step &step, Slot slot, std::size_t &uses) {
 std::string write(const model::Step &step) {
   Text all;
   std::size_t uses = 0;
-  for (const syntax::Part &part : syntax::forms()[static_cast<std::size_t>(step.verb)].parts) {
-    const Text words = wordsOf(step, part.slot, uses);
-    const bool given = part.slot == Slot::Flag ? step.flag : !words.empty();
-    if (!part.keyword.empty() && (given || !part.optional))
-      all.emplace_back(part.keyword);
+  for (const model::Clause &clause : info(step.verb).clauses) {
+    const Text words = wordsOf(step, clause.operand, uses);
+    const bool given = isFlag(clause.operand) ? step.flag : !words.empty();
+    if (!clause.keyword.empty() && (given || !clause.optional))
+      all.emplace_back(clause.keyword);
     all.insert(all.end(), words.begin(), words.end());
   }
   return fmt::format("{}", fmt::join(all, " "));
@@ -77,7 +87,7 @@ std::string write(const model::Step &step) {
 
 std::string write(const Choice &choice) {
   const bool switches = choice.topic == Topic::Switch;
-  const auto *word = std::ranges::find_if(syntax::choiceWords, [&](const auto &each) {
+  const auto *word = std::ranges::find_if(choiceWords, [&](const auto &each) {
     return each.topic == choice.topic && (switches || each.answer == choice.answer);
   });
   return fmt::format("with {}{} at {}{}", word->keyword,

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <regex>
+#include <set>
 
 namespace tenure::scenario {
 namespace {
@@ -71,6 +72,84 @@ TEST(Format, AMistakeGetsItsLineAndWhatWasExpected) {
   expectMistake("\x1b[1mload A", "colour codes");
   expectMistake("expect error", "f:1: there is no step above");
   expectMistake(std::string("\xFF\xFEl\0o\0", 6), "UTF-16");
+}
+
+std::vector<std::string> warningsOf(const std::string &text) {
+  std::vector<std::string> warnings;
+  read(text, "f", &warnings);
+  return warnings;
+}
+
+TEST(Format, ANameThatWasProbablyMeantAsSomethingElseGetsAWarning) {
+  EXPECT_THAT(
+      warningsOf("\r\nlibrary A kernels K import F"),
+      ElementsAre(
+          "f:2: warning: 'import' is read as one of the 'kernels'; did you mean 'imports'?"));
+  for (const auto &[words, meant] : {std::pair("global X", "'globals'"),
+                                     {"Export F", "'exports'"},
+                                     {"imports: F", "'imports'"},
+                                     {"exports F improts G", "'imports'"},
+                                     {"unbuildabel", "'unbuildable'"},
+                                     {"on SM_90", "'for SM_90'"},
+                                     {"// the first global", "'#'"},
+                                     {"L// second", "'#'"},
+                                     {"/* old */", "'#'"},
+                                     {"-- old", "'#'"}})
+    EXPECT_THAT(warningsOf(std::string("library A kernels K ") + words),
+                ElementsAre(HasSubstr(meant)));
+  for (const char *text : {clean, "library A kernels kernel foo far kernel2 local1 globals global",
+                           "library A kernels K import\nid I of import"})
+    EXPECT_THAT(warningsOf(text), IsEmpty());
+  expectMistake("library A kernels K global X\nread X on Q", "declares X\nf:1: warning: 'global'");
+}
+
+TEST(Format, EveryStepOfTheTableIsWrittenAsItIsRead) {
+  constexpr const char *every = R"(cache off
+capacity 3
+support S exports F
+library A kernels K imports F globals X brings S
+image of A kernels L
+load A
+context C on gpu0
+queue Q in C
+launch K on Q
+expect ran A
+wait Q
+id I of K
+run I on Q failing
+bundle U of K from A in C on gpu0
+compile V in C kernels M
+build E from U
+link W from U V
+kernel H of K in E
+adopt N in C borrowed
+write 7 to X from A on Q
+read X on Q
+expect value 7
+allocate P in C as host
+allocate O in C
+fill P with 0 on Q
+copy P to O on Q
+fetch O on Q
+free P if-idle
+call on Q
+event Ev of Q
+poll Ev
+await Ev on Q
+drop Ev
+fork
+recover
+unload A
+expect programs 0
+exit
+expect error naming K
+)";
+  const Scenario scenario = read(every, "f");
+  EXPECT_EQ(write(scenario), every);
+  std::set<model::Verb> verbs;
+  for (const Line &line : scenario.lines)
+    verbs.insert(line.step.verb);
+  EXPECT_THAT(verbs, SizeIs(model::stepTable.size()));
 }
 
 TEST(Format, PastALimitIsRefusedByName) {

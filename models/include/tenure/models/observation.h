@@ -1,4 +1,4 @@
-// What the executor saw, in terms that any runtime can be judged by.
+// What the executor saw, in terms that fit any runtime.
 #pragma once
 
 #include "tenure/models/script.h"
@@ -27,6 +27,7 @@ struct CallbackRecord {
   bool released = false;
 };
 
+/// What happened in one step.
 struct Observation {
   Outcome outcome = Outcome::Skipped;
   /// Of the wait that a `wait`, `write`, `read` or `fetch` ends with.
@@ -47,9 +48,6 @@ struct Observation {
   /// How many programs and allocations the step's context had freed by its end.
   std::uint64_t frees = 0;
 
-  /// Of a step that makes or drops a kernel: the subject says that its kernels hold their context.
-  bool kernelHoldsContext = false;
-
   /// Of a `poll`: the event has finished. Of a `free`: the subject was asked, and kept the memory.
   bool answer = false;
 
@@ -61,7 +59,10 @@ struct Observation {
   /// Of a launch or a `call`.
   bool hasRun() const { return result.image != 0 || callback.runs != 0; }
 
-  /// Whether the last build failed in a way that may pass.
+  bool waitFailed() const {
+    return waitOutcome != Outcome::Skipped && waitOutcome != Outcome::Done;
+  }
+  /// Whether the last build failed in a way that may be temporary.
   bool buildMayPass() const {
     return build == BuildEnd::Unexplained || build == BuildEnd::OutOfResources;
   }
@@ -69,17 +70,15 @@ struct Observation {
 };
 
 /// What was alive between two steps.
-struct Census {
+struct LiveObjects {
   /// In the offload layer. Nothing outlives its context, so any other leak shows as one of these.
   std::size_t programs = 0, nativeContexts = 0;
   /// How many errors the subject has reported with no caller to throw to.
   std::size_t reports = 0;
-  /// From the subject's snapshot: how many images define each of the script's symbols, and the
-  /// libraries and contexts that it lists, sorted.
+  /// From the snapshot of a subject that claims `listsObjects`: how many images define each of the
+  /// script's symbols, and the libraries and contexts that it lists, sorted.
   std::vector<std::size_t> definitions;
   std::vector<Index> libraries, contexts;
-  /// The subject lists none of that, and its contexts may not be the offload layer's.
-  bool onlyPrograms = false;
 };
 
 } // namespace tenure::model

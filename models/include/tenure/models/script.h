@@ -1,6 +1,7 @@
-// Steps with their names resolved: what the executor runs and the model judges.
+// Steps with their names resolved: what the executor runs and the model checks.
 #pragma once
 
+#include "tenure/models/name_rules.h"
 #include "tenure/models/probe.h"
 #include "tenure/models/step.h"
 
@@ -17,22 +18,13 @@ using Index = std::uint32_t;
 inline constexpr Index none = UINT32_MAX;
 
 enum class SymbolKind : std::uint8_t { Kernel, Function, Global };
-enum class ObjectKind : std::uint8_t {
-  Context,
-  Queue,
-  Id,
-  ObjectBundle,
-  ExecutableBundle,
-  Kernel,
-  Memory,
-  Event
-};
 
 struct Symbol {
   SymbolKind kind;
   std::string name;
 };
 
+/// Device code for one target.
 struct Image {
   struct Kernel {
     Index symbol;
@@ -61,6 +53,7 @@ struct Library {
   bool descriptor = false;
 };
 
+/// A step, with what its names stand for.
 struct Action {
   Step step;
   std::vector<Index> uses;
@@ -72,16 +65,18 @@ struct Action {
   Index context = none;
   std::uint8_t device = 0;
   ObjectKind made{};
-  /// Steps of one parallel block share a number; `thread` is 0 outside blocks.
   std::uint32_t block = 0;
   std::uint8_t thread = 0;
+
+  Place place() const { return {block, thread}; }
 };
 
-/// A step that makes no sense where it stands.
+/// A step that is not valid where it stands.
 struct Mistake : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// The actions of a scenario, and the symbols, images and libraries that they refer to.
 class Script {
 public:
   /// Throws `Mistake`, after which the script must not be used.
@@ -98,55 +93,33 @@ public:
   std::uint32_t capacity = noLimit;
 
 private:
-  /// Who last changed a name inside a parallel block, so that other threads can be kept off it.
-  struct Change {
-    std::uint32_t block = 0;
-    std::uint8_t thread = 0;
-
-    bool racesWith(const Action &action) const {
-      return action.thread != 0 && block == action.block && thread != action.thread;
-    }
-  };
-  struct ObjectName {
+  struct NamedObject {
     Index object;
-    bool dropped = false;
-    Change drop;
-    /// The first use in the latest block that had one.
-    Change use;
-    bool freed = false;
+    ObjectName state;
   };
-  struct LibraryName {
+  struct NamedLibrary {
     /// An index into `libraries`, or `none` for a support image.
     Index library = none;
     std::vector<Index> supportImages;
-    bool loaded = false, everLoaded = false;
-    Change change, load;
-    /// The threads that launch from it in `callersBlock`.
-    std::uint64_t callers = 0;
-    std::uint32_t callersBlock = 0;
+    LibraryName state;
   };
 
-  void resolve(Action &action);
-  void resolveWork(Action &action);
-  void useMemoryOnQueue(Action &action);
-  void letGo(Action &action);
-  void declare(Action &action);
-  void loadOrUnload(Action &action);
-  void call(Action &action, SymbolKind kind);
+  void resolveCode(Action &action);
+  void resolveUses(Action &action);
+  void use(Action &action, const Clause &clause);
+  void make(Action &action, ObjectKind kind);
+  void declare(const Step &step);
   void expectRan(const Step &step) const;
   Index addSource(const Step &step);
-  Index use(Action &action, std::size_t position, std::initializer_list<ObjectKind> kinds);
-  void enter(Action &action, Index object);
-  void make(Action &action, ObjectKind kind);
-  LibraryName &library(const std::string &name);
+  NamedLibrary &library(const std::string &name);
   Index symbol(SymbolKind kind, const std::string &name, bool declares);
   std::vector<Index> addImages(const ImageSpec &spec, const std::string &owner,
                                std::size_t ordinal);
 
-  std::unordered_map<std::string, ObjectName> objectNames_;
-  std::unordered_map<std::string, LibraryName> libraryNames_;
+  std::unordered_map<std::string, NamedObject> objectNames_;
+  std::unordered_map<std::string, NamedLibrary> libraryNames_;
   std::array<std::unordered_map<std::string, Index>, 3> symbolNames_;
-  std::uint32_t exitBlock_ = 0, adoptBlock_ = 0;
+  BlockRules blockRules_;
 };
 
 } // namespace tenure::model

@@ -1,72 +1,13 @@
-// A step as a person writes it: with names. docs/scenarios.md says what each means.
+// A step as a person writes it, with names for what it uses.
 #pragma once
 
-#include <array>
-#include <cstdint>
+#include "tenure/models/step_table.h"
+
 #include <memory>
 #include <string>
-#include <string_view>
 #include <vector>
 
 namespace tenure::model {
-
-enum class Verb : std::uint8_t {
-  // Declarations and settings.
-  Cache,
-  Capacity,
-  Library,
-  Image,
-  Support,
-  // What the subject does.
-  Load,
-  Unload,
-  Context,
-  Queue,
-  Launch,
-  Wait,
-  Drop,
-  Id,
-  Run,
-  Bundle,
-  Compile,
-  Build,
-  Link,
-  Kernel,
-  Adopt,
-  Write,
-  Read,
-  Allocate,
-  Free,
-  Fill,
-  Copy,
-  Fetch,
-  Call,
-  Event,
-  Poll,
-  Await,
-  Exit,
-  Fork,
-  // What the harness does.
-  Recover,
-  ExpectRan,
-  ExpectError,
-  ExpectPrograms,
-  ExpectValue,
-};
-
-constexpr bool isDeclaration(Verb verb) { return verb <= Verb::Support; }
-/// Whether every runtime has the step.
-constexpr bool isBasic(Verb verb) {
-  return (verb >= Verb::Library && verb <= Verb::Drop && verb != Verb::Support) ||
-         verb >= Verb::Recover;
-}
-constexpr bool isExpectation(Verb verb) { return verb >= Verb::ExpectRan; }
-
-/// Whether the step gives up the scenario's handle to the object that it names.
-constexpr bool letsGo(Verb verb) { return verb == Verb::Drop || verb == Verb::Free; }
-constexpr bool endsWithWait(Verb verb) {
-  return verb == Verb::Wait || verb == Verb::Write || verb == Verb::Read || verb == Verb::Fetch;
-}
 
 using Names = std::vector<std::string>;
 
@@ -135,6 +76,9 @@ struct Step {
   bool flag = false;
   /// Shared between copies, because most steps have none and none changes.
   std::shared_ptr<const ImageSpec> image;
+
+  bool is(StepInfo::Trait trait) const { return info(verb).is(trait); }
+  bool acts() const { return info(verb).acts(); }
 };
 
 } // namespace tenure::model

@@ -36,20 +36,22 @@ struct Line {
   std::uint32_t number = 0;
 };
 
-/// What the generator makes, the shrinker cuts, a person writes and the executor runs.
+/// What the generator makes, the shrinker shortens, a person writes and the executor runs.
 struct Scenario {
   std::vector<Line> lines;
 
-  /// Throws `model::Mistake` if a step makes no sense where it stands.
+  /// Throws `model::Mistake` if a step is not valid where it stands.
   model::Script resolve() const;
   std::size_t count(Topic topic) const;
   /// A copy without the choices on `topic`.
   Scenario without(Topic topic) const;
 };
 
-/// Throws `model::Mistake`, as `file:line: what was expected`.
-Scenario read(std::string_view text, std::string_view file);
-Scenario readFile(const std::string &path);
+/// Throws `model::Mistake`, as `file:line: what was expected`. Fills `warnings`, if given, with a
+/// line for each name that is valid but was probably meant as something else.
+Scenario read(std::string_view text, std::string_view file,
+              std::vector<std::string> *warnings = nullptr);
+Scenario readFile(const std::string &path, std::vector<std::string> *warnings = nullptr);
 
 std::string write(const Scenario &scenario);
 std::string write(const model::Step &step);

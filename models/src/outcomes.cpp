@@ -1,43 +1,44 @@
 // How the model compares one step's outcome with what it should have been.
-#include "world.h"
+#include "model_state.h"
 
 #include <algorithm>
 
 namespace tenure::model {
 
 /// Whether the step had a reason to fail that is none of the subject's making. One failed build is
-/// no such reason, because the subject must try again.
-bool World::disturbed() const {
-  const bool gaveUp = seen().buildAttempts > 1 && seen().build != BuildEnd::Built;
+/// no such reason for a subject that claims to try again.
+bool ModelState::mayFail() const {
+  const bool gaveUp =
+      !claims().recoversFromFaults || (seen().buildAttempts > 1 && seen().build != BuildEnd::Built);
   const bool buildWasHit = seen().buildFaults != 0 || seen().deviceFull;
   return now_.exits || seen().faults > seen().buildFaults || (gaveUp && buildWasHit);
 }
 
-/// Returns whether it did.
-bool World::mustWork() {
+/// Returns whether the step worked.
+bool ModelState::mustWork() {
   if (seen().outcome == Outcome::Done)
     return true;
-  if (!disturbed())
+  if (!mayFail())
     violate(seen().outcome == Outcome::NotFound ? Rule::LostSymbol : Rule::SpuriousError,
             "the step should work, but failed: {}", seen().error);
   return false;
 }
 
-void World::mustFail(Rule otherwise, std::string_view because) {
+void ModelState::mustFail(Rule otherwise, std::string_view because) {
   if (seen().outcome == Outcome::Done)
     violate(otherwise, "the step worked, though {}", because);
-  reached_->mark(Situation::StepRefused);
+  reached().mark(Situation::StepRefused);
 }
 
-void World::mustNotWait() const {
-  // In a block any step may end a context, by letting go of its own copy of a handle.
-  if (seen().waits != 0 && now_.alone)
+void ModelState::mustNotWait() const {
+  // In a block any step may end a context, by dropping its own copy of a handle.
+  if (waited() && now_.alone)
     violate(Rule::NeedlessWait, "the step waited for the device");
 }
 
-/// Judges a step that needs a device. Returns whether nothing stands in its way.
-bool World::usable() {
-  const std::vector<std::uint8_t> &own = script_->actions[action().context].step.devices;
+/// Checks a step that needs a device. Returns whether nothing stands in its way.
+bool ModelState::usable() {
+  const std::vector<std::uint8_t> &own = action(action().context).step.devices;
   if (exited_)
     mustFail(Rule::AfterShutdown, "the runtime has shut down");
   else if (std::ranges::count(own, action().device) == 0)
@@ -48,36 +49,36 @@ bool World::usable() {
 }
 
 /// The image that the step's symbol stands for, if the step can go on.
-std::optional<Instance> World::mustFind(bool stale) {
+std::optional<Instance> ModelState::mustFind(bool stale) {
   if (!usable())
     return std::nullopt;
   const Action &step = action();
   const auto found =
-      stale ? std::nullopt : catalogue_.select(step.symbol, step.library, step.device, *reached_);
+      stale ? std::nullopt : loaded_.select(step.symbol, step.library, step.device, reached());
   if (!found) {
-    reached_->mark(Situation::IdOutlivesName, stale);
-    reached_->mark(Situation::CallSiteOutlivesLibrary,
+    reached().mark(Situation::IdOutlivesName, stale);
+    reached().mark(Situation::CallSiteOutlivesLibrary,
                    step.library != none &&
-                       catalogue_.life(step.library).is(LibraryLife::State::Unloaded));
+                       loaded_.life(step.library).is(LibraryLife::State::Unloaded));
     mustFail(Rule::StaleSymbol,
              "no loaded image that it may use has the name and suits the device");
   }
   return found;
 }
 
-std::string World::describe(std::uint32_t tag) const {
-  const auto found = std::ranges::find(script_->images, tag, &Image::tag);
-  if (found == script_->images.end())
+std::string ModelState::describe(std::uint32_t tag) const {
+  const auto found = std::ranges::find(script().images, tag, &Image::tag);
+  if (found == script().images.end())
     return "unknown code";
   return fmt::format("the {} image of {}", found->target, found->owner);
 }
 
-void World::checkResult(const Work &work, bool mustHaveRun) const {
+void ModelState::checkResult(const Work &work, bool mustHaveRun) const {
   const ProbeResult &expected = work.expected;
-  const ProbeResult &result = seen_[work.step].result;
+  const ProbeResult &result = seen(work.step).result;
   if (result == expected || (result.image == 0 && !mustHaveRun))
     return;
-  const std::string &kernel = script_->symbols[script_->actions[work.step].symbol].name;
+  const std::string &kernel = script().symbols[action(work.step).symbol].name;
   Violation violation{Rule::WrongKernel, {}, work.step};
   if (result.image == 0) {
     violation.message = fmt::format("kernel {} was waited for, but has not run", kernel);

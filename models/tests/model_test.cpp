@@ -1,12 +1,12 @@
 // The model alone, told what a runtime is supposed to have done. Each rule is tripped and missed.
-#include "tenure/models/judge.h"
+#include "tenure/models/model.h"
 
 #include <gmock/gmock.h>
 
 namespace tenure::model {
 namespace {
 
-class Story : public testing::Test {
+class ModelTest : public testing::Test {
 protected:
   void SetUp() override {
     seen.reserve(32);
@@ -44,26 +44,27 @@ protected:
     return waited;
   }
 
-  /// The rule that the story so far breaks, or "clean".
-  std::string_view verdict(const Census *census = nullptr) {
+  /// The rule that the scenario so far breaks, or "clean".
+  std::string_view verdict(const LiveObjects *live = nullptr) {
     Situations reached;
-    Judge judge(script, seen, noLimit, reached);
+    Model model({script, seen, claims, reached});
     for (Index begin = 0, end = 0; begin < seen.size(); begin = end) {
       for (end = begin + 1; script.actions[begin].thread != 0 && end < seen.size() &&
                             script.actions[end].thread != 0;)
         ++end;
-      if (const auto violation = judge.steps(begin, end))
+      if (const auto violation = model.checkSteps(begin, end))
         return id(violation->rule);
     }
-    const auto violation = census != nullptr ? judge.census(*census) : std::nullopt;
+    const auto violation = live != nullptr ? model.checkLiveObjects(*live) : std::nullopt;
     return violation ? id(violation->rule) : "clean";
   }
 
   Script script;
   std::vector<Observation> seen;
+  Claims claims;
 };
 
-TEST_F(Story, ALaunchRunsTheOldestImageWithItsArguments) {
+TEST_F(ModelTest, ALaunchRunsTheOldestImageWithItsArguments) {
   add({.verb = Verb::Load, .library = "B"});
   Observation &launched = launch(0, true);
   EXPECT_EQ(verdict(), "clean");
@@ -73,7 +74,7 @@ TEST_F(Story, ALaunchRunsTheOldestImageWithItsArguments) {
   EXPECT_EQ(verdict(), "wrong-kernel");
 }
 
-TEST_F(Story, AProgramIsBuiltExactlyOnce) {
+TEST_F(ModelTest, AProgramIsBuiltExactlyOnce) {
   Observation &first = launch(0, true);
   Observation &second = launch(0, false);
   EXPECT_EQ(verdict(), "clean");
@@ -86,7 +87,7 @@ TEST_F(Story, AProgramIsBuiltExactlyOnce) {
   EXPECT_EQ(verdict(), "dangling-cache-entry");
 }
 
-TEST_F(Story, ANameLivesAsLongAsItsImage) {
+TEST_F(ModelTest, ANameLivesAsLongAsItsImage) {
   Observation &before = add({.verb = Verb::Id, .made = "I", .symbol = "K"});
   Observation &unload = add({.verb = Verb::Unload, .library = "A"});
   Observation &after = add({.verb = Verb::Id, .made = "J", .symbol = "K"});
@@ -99,7 +100,7 @@ TEST_F(Story, ANameLivesAsLongAsItsImage) {
   EXPECT_EQ(verdict(), "lost-symbol");
 }
 
-TEST_F(Story, AStepMayFailOnlyForAFault) {
+TEST_F(ModelTest, AStepMayFailOnlyForAFault) {
   Observation &made = add({.verb = Verb::Queue, .made = "R", .uses = {"C"}});
   made.outcome = Outcome::Refused;
   EXPECT_EQ(verdict(), "spurious-error");
@@ -107,7 +108,7 @@ TEST_F(Story, AStepMayFailOnlyForAFault) {
   EXPECT_EQ(verdict(), "clean");
 }
 
-TEST_F(Story, AFailedAssertIsReportedOnce) {
+TEST_F(ModelTest, AFailedAssertIsReportedOnce) {
   launch(0, true, true);
   Observation &first = waitingStep({.verb = Verb::Wait, .uses = {"Q"}});
   Observation &second = waitingStep({.verb = Verb::Wait, .uses = {"Q"}});
@@ -118,7 +119,7 @@ TEST_F(Story, AFailedAssertIsReportedOnce) {
   EXPECT_EQ(verdict(), "spurious-error");
 }
 
-TEST_F(Story, AnAssertBehindAnEventIsOwedOnlyToLaterWaits) {
+TEST_F(ModelTest, AnAssertBehindAnEventIsOwedOnlyToLaterWaits) {
   launch(0, true, true, 1);
   add({.verb = Verb::Event, .made = "E", .uses = {"Q"}}, 1);
   add({.verb = Verb::Wait, .uses = {"E"}}, 1).waitOutcome = Outcome::Done;
@@ -131,7 +132,7 @@ TEST_F(Story, AnAssertBehindAnEventIsOwedOnlyToLaterWaits) {
   EXPECT_EQ(verdict(), "missed-error");
 }
 
-TEST_F(Story, AGlobalCountsTheKernelsThatRan) {
+TEST_F(ModelTest, AGlobalCountsTheKernelsThatRan) {
   launch(0, true);
   Observation &read = waitingStep({.verb = Verb::Read, .uses = {"Q"}, .symbol = "X"});
   for (const auto &[value, expected] :
@@ -141,7 +142,7 @@ TEST_F(Story, AGlobalCountsTheKernelsThatRan) {
   }
 }
 
-TEST_F(Story, ACallbackRunsOnceInItsTurnAndIsLetGo) {
+TEST_F(ModelTest, ACallbackRunsOnceInItsTurnAndIsLetGo) {
   Observation &called = add({.verb = Verb::Call, .uses = {"Q"}});
   add({.verb = Verb::Event, .made = "E", .uses = {"Q"}});
   add({.verb = Verb::Call, .uses = {"Q"}});
@@ -158,7 +159,7 @@ TEST_F(Story, ACallbackRunsOnceInItsTurnAndIsLetGo) {
   }
 }
 
-TEST_F(Story, AQueueFollowsTheEventThatItAwaits) {
+TEST_F(ModelTest, AQueueFollowsTheEventThatItAwaits) {
   add({.verb = Verb::Queue, .made = "R", .uses = {"C"}});
   Observation &called = add({.verb = Verb::Call, .uses = {"Q"}});
   add({.verb = Verb::Event, .made = "E", .uses = {"Q"}});
@@ -171,7 +172,7 @@ TEST_F(Story, AQueueFollowsTheEventThatItAwaits) {
   EXPECT_EQ(verdict(), "needless-wait");
 }
 
-TEST_F(Story, MemoryIsKnownOnlyWhereItsWorkIsOrdered) {
+TEST_F(ModelTest, MemoryIsKnownOnlyWhereItsWorkIsOrdered) {
   add({.verb = Verb::Queue, .made = "R", .uses = {"C"}});
   add({.verb = Verb::Allocate, .made = "M", .uses = {"C"}});
   add({.verb = Verb::Fill, .uses = {"M", "Q"}, .number = 7});
@@ -186,26 +187,68 @@ TEST_F(Story, MemoryIsKnownOnlyWhereItsWorkIsOrdered) {
   EXPECT_EQ(verdict(), "clean");
 }
 
-TEST_F(Story, TheCensusMatchesWhatIsHeld) {
+TEST_F(ModelTest, WhatIsAliveMatchesWhatIsHeld) {
   launch(0, true);
-  const Census right{
+  const LiveObjects right{
       .programs = 1, .nativeContexts = 1, .definitions = {1, 1}, .libraries = {0}, .contexts = {3}};
-  const auto with = [&](auto Census::*field, std::decay_t<decltype(right.*field)> value) {
-    Census census = right;
-    census.*field = std::move(value);
-    return verdict(&census);
+  const auto with = [&](auto LiveObjects::*field, std::decay_t<decltype(right.*field)> value) {
+    LiveObjects live = right;
+    live.*field = std::move(value);
+    return verdict(&live);
   };
   EXPECT_EQ(verdict(&right), "clean");
-  EXPECT_EQ(with(&Census::programs, 2), "leak");
-  EXPECT_EQ(with(&Census::programs, 0), "early-release");
-  EXPECT_EQ(with(&Census::nativeContexts, 2), "leak");
-  EXPECT_EQ(with(&Census::contexts, {}), "early-release");
-  EXPECT_EQ(with(&Census::definitions, {2, 1}), "stale-symbol");
-  EXPECT_EQ(with(&Census::libraries, {0, 1}), "stale-symbol");
-  EXPECT_EQ(with(&Census::libraries, {}), "lost-symbol");
+  EXPECT_EQ(with(&LiveObjects::programs, 2), "leak");
+  EXPECT_EQ(with(&LiveObjects::programs, 0), "early-release");
+  EXPECT_EQ(with(&LiveObjects::nativeContexts, 2), "leak");
+  EXPECT_EQ(with(&LiveObjects::contexts, {}), "early-release");
+  EXPECT_EQ(with(&LiveObjects::definitions, {2, 1}), "stale-symbol");
+  EXPECT_EQ(with(&LiveObjects::libraries, {0, 1}), "stale-symbol");
+  EXPECT_EQ(with(&LiveObjects::libraries, {}), "lost-symbol");
 }
 
-TEST_F(Story, OnlyStepsThatOverlappedMaySwapPlaces) {
+TEST_F(ModelTest, HoldsASubjectOnlyToWhatItClaims) {
+  launch(0, true);
+  Observation &second = launch(0, false);
+  Observation &unload = add({.verb = Verb::Unload, .library = "A"});
+  second.coldCalls = unload.waits = 1;
+  EXPECT_EQ(verdict(), "redundant-build");
+  claims.warmLaunches = false;
+  EXPECT_EQ(verdict(), "needless-wait");
+  claims.waitsOnlyIfNeeded = false;
+  EXPECT_EQ(verdict(), "clean");
+  const LiveObjects twoPrograms{.programs = 2};
+  claims.listsObjects = false;
+  EXPECT_EQ(verdict(&twoPrograms), "leak");
+  claims.releasesAtOnce = false;
+  EXPECT_EQ(verdict(&twoPrograms), "clean");
+  second.build = BuildEnd::Built;
+  EXPECT_EQ(verdict(), "redundant-build");
+  claims.buildsOnce = false;
+  EXPECT_EQ(verdict(), "clean");
+}
+
+TEST_F(ModelTest, ClaimsLapseAtAFaultUnlessTheSubjectRecovers) {
+  Observation &first = launch(0, true);
+  launch(0, true);
+  claims.recoversFromFaults = false;
+  EXPECT_EQ(verdict(), "redundant-build");
+  first.faults = 1;
+  EXPECT_EQ(verdict(), "clean");
+  claims.recoversFromFaults = true;
+  EXPECT_EQ(verdict(), "redundant-build");
+}
+
+TEST_F(ModelTest, AKernelHoldsItsContextOnlyIfTheSubjectSaysSo) {
+  add({.verb = Verb::Adopt, .made = "H", .uses = {"C"}});
+  add({.verb = Verb::Drop, .uses = {"Q"}});
+  add({.verb = Verb::Drop, .uses = {"C"}});
+  const LiveObjects live{.programs = 1, .libraries = {0}, .contexts = {3}};
+  EXPECT_EQ(verdict(&live), "leak");
+  claims.kernelsHoldContext = true;
+  EXPECT_EQ(verdict(&live), "clean");
+}
+
+TEST_F(ModelTest, OnlyStepsThatOverlappedMaySwapPlaces) {
   Observation &unload = add({.verb = Verb::Unload, .library = "A"}, 1);
   const Observation &launched = launch(0, true, false, 2);
   EXPECT_EQ(verdict(), "stale-symbol");
@@ -213,7 +256,7 @@ TEST_F(Story, OnlyStepsThatOverlappedMaySwapPlaces) {
   EXPECT_EQ(verdict(), "clean");
 }
 
-TEST_F(Story, ABlockWithTooManyOrdersIsGivenUpOn) {
+TEST_F(ModelTest, ABlockWithTooManyOrdersIsGivenUpOn) {
   constexpr std::uint8_t threads = 8;
   for (unsigned i = 1; i <= threads; ++i)
     add({.verb = Verb::Library,
@@ -224,7 +267,7 @@ TEST_F(Story, ABlockWithTooManyOrdersIsGivenUpOn) {
   EXPECT_THROW(verdict(), TooManyOrders);
 }
 
-TEST_F(Story, AnOrderThatABlockLeavesOpenIsSettledLater) {
+TEST_F(ModelTest, AnOrderThatABlockLeavesOpenIsSettledLater) {
   add({.verb = Verb::Unload, .library = "A"});
   Observation &loadA = add({.verb = Verb::Load, .library = "A"}, 1);
   loadA.ended = add({.verb = Verb::Load, .library = "B"}, 2).ended + 1;

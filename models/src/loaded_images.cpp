@@ -1,4 +1,4 @@
-#include "catalogue.h"
+#include "loaded_images.h"
 
 #include "tenure/models/devices.h"
 
@@ -6,11 +6,11 @@
 
 namespace tenure::model {
 
-Catalogue::Catalogue(const Script &script)
+LoadedImages::LoadedImages(const Script &script)
     : script_(&script), libraries_(script.libraries.size()), images_(script.images.size()),
       names_(script.symbols.size()) {}
 
-template <class Visit> void Catalogue::eachSymbol(Index image, const Visit &visit) {
+template <class Visit> void LoadedImages::eachSymbol(Index image, const Visit &visit) {
   const Image &spec = script_->images[image];
   for (const Image::Kernel &kernel : spec.kernels)
     visit(names_[kernel.symbol]);
@@ -20,7 +20,7 @@ template <class Visit> void Catalogue::eachSymbol(Index image, const Visit &visi
     visit(names_[symbol]);
 }
 
-void Catalogue::load(Index library, Index step, Situations &reached) {
+void LoadedImages::load(Index library, Index step, Situations &reached) {
   libraries_[library].life.on(LibraryLife::Event::Loaded);
   libraries_[library].since = step;
   for (const Index image : script_->libraries[library].images) {
@@ -38,7 +38,7 @@ void Catalogue::load(Index library, Index step, Situations &reached) {
   }
 }
 
-std::vector<Instance> Catalogue::unload(Index library, Situations &reached) {
+std::vector<Instance> LoadedImages::unload(Index library, Situations &reached) {
   libraries_[library].life.on(LibraryLife::Event::Unloaded);
   const Index loaded = std::exchange(libraries_[library].since, none);
   std::vector<Instance> gone;
@@ -59,12 +59,12 @@ std::vector<Instance> Catalogue::unload(Index library, Situations &reached) {
   return gone;
 }
 
-bool Catalogue::registered(Instance instance) const {
+bool LoadedImages::registered(Instance instance) const {
   return images_[instance.image].since == instance.since;
 }
 
-std::optional<Instance> Catalogue::select(Index symbol, Index library, std::uint8_t device,
-                                          Situations &reached) const {
+std::optional<Instance> LoadedImages::select(Index symbol, Index library, std::uint8_t device,
+                                             Situations &reached) const {
   std::optional<Instance> best;
   int bestFit = 0;
   for (const Instance candidate : names_[symbol].definitions) {
@@ -82,7 +82,7 @@ std::optional<Instance> Catalogue::select(Index symbol, Index library, std::uint
   return best;
 }
 
-std::optional<Instance> Catalogue::exporter(Instance importer, Index function) const {
+std::optional<Instance> LoadedImages::exporter(Instance importer, Index function) const {
   const Image &from = script_->images[importer.image];
   std::optional<Instance> oldest;
   for (const Instance candidate : names_[function].definitions) {
@@ -96,7 +96,7 @@ std::optional<Instance> Catalogue::exporter(Instance importer, Index function) c
   return oldest;
 }
 
-Closure Catalogue::closure(Instance root) const {
+Closure LoadedImages::closure(Instance root) const {
   Closure closure{{root}};
   for (std::size_t next = 0; next < closure.inputs.size(); ++next) {
     const Instance importer = closure.inputs[next];

@@ -1,43 +1,9 @@
-// The grammar of scenario files, in the one table that both the reader and the writer follow.
+// The words of `with` lines, for the reader and the writer.
 #pragma once
 
 #include "tenure/scenarios/scenario.h"
 
-#include <span>
-
-namespace tenure::scenario::syntax {
-
-/// The field of a step that a word fills.
-enum class Slot : std::uint8_t {
-  None,
-  Made,
-  Use,
-  Uses,
-  Symbol,
-  Library,
-  Device,
-  Devices,
-  Number,
-  Policy,
-  MemoryKind,
-  Flag,
-  Image
-};
-
-/// A keyword, then a slot. Either may be missing.
-struct Part {
-  std::string_view keyword;
-  Slot slot = Slot::None;
-  bool optional = false;
-};
-
-struct Form {
-  model::Verb verb;
-  std::vector<Part> parts;
-};
-
-/// In the order of `Verb`.
-std::span<const Form> forms();
+namespace tenure::scenario {
 
 /// The first word after `with`. A switch's answer follows as `to N`.
 struct ChoiceWord {
@@ -57,4 +23,4 @@ inline constexpr auto choiceWords = std::to_array<ChoiceWord>({
     {"lost-device", Topic::Fault, static_cast<unsigned>(mock::Fault::LostDevice)},
 });
 
-} // namespace tenure::scenario::syntax
+} // namespace tenure::scenario

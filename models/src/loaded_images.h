@@ -6,7 +6,7 @@
 
 namespace tenure::model {
 
-/// One life of an image: a library that is loaded again has new ones.
+/// An image, from one load to its unload: a library that is loaded again has new ones.
 struct Instance {
   Index image = none;
   /// The step that brought it.
@@ -24,9 +24,9 @@ struct Closure {
 };
 
 /// The model of the registry: which images are loaded, and what a name resolves to.
-class Catalogue {
+class LoadedImages {
 public:
-  explicit Catalogue(const Script &script);
+  explicit LoadedImages(const Script &script);
 
   void load(Index library, Index step, Situations &reached);
   /// Returns the images that went.
@@ -43,7 +43,7 @@ public:
                                  Situations &reached) const;
   Closure closure(Instance root) const;
 
-  friend bool operator==(const Catalogue &, const Catalogue &) = default;
+  friend bool operator==(const LoadedImages &, const LoadedImages &) = default;
 
 private:
   struct LibraryState {

@@ -1,0 +1,223 @@
+// What the model checks at the end of a batch: waits, globals, exit and drops.
+#include "model_state.h"
+
+#include <algorithm>
+
+namespace tenure::model {
+
+void ModelState::endBatch(std::span<const Index> steps, const Batch &batch) {
+  const auto each = [&](void (ModelState::*check)(), const auto &wanted) {
+    for (const Index step : steps) {
+      now_ = {batch, step};
+      if (wanted())
+        (this->*check)();
+    }
+  };
+  const auto did = [&](Verb verb) {
+    return
+        [this, verb] { return action().step.verb == verb && seen().outcome != Outcome::Skipped; };
+  };
+  for (const Index step : steps)
+    anyFault_ = anyFault_ || seen(step).faults != 0;
+  now_ = {batch, steps.front()};
+  // A lone copy follows its queue's earlier work. In a block, only earlier batches are sure to.
+  if (!batch.alone)
+    endGlobalCopies(steps);
+  // Of two overlapping waits either may get the report, so take the failed ones first.
+  each(&ModelState::endWait, [&] { return seen().waitFailed(); });
+  each(&ModelState::endWait, [&] { return seen().waitOutcome == Outcome::Done; });
+  if (batch.alone)
+    endGlobalCopies(steps);
+  each(&ModelState::endEventUse, did(Verb::Poll));
+  each(&ModelState::endEventUse, did(Verb::Await));
+  each(&ModelState::exit, did(Verb::Exit));
+  each(&ModelState::endFree, did(Verb::Free));
+  each(&ModelState::endDrop, did(Verb::Drop));
+  if (batch.mayEvict)
+    allowEviction(none);
+  for (const Index index : unheld_)
+    if (const auto program = programs_.find(index);
+        program != programs_.end() && !program->second.held())
+      programs_.erase(program);
+  unheld_.clear();
+}
+
+void ModelState::finish(const Work &work, bool mustHaveRun) {
+  if (work.program == none)
+    return finishHostWork(work, mustHaveRun);
+  checkResult(work, mustHaveRun);
+  if (work.expected.image != 0)
+    ++programs_.at(work.program).kernelsFinished;
+  release(work.program, &ProgramState::work);
+}
+
+/// Finishes what was surely in `queue` when `step` began, and that step's own work.
+void ModelState::finishBefore(QueueState &queue, Index step, bool mustHaveRun) {
+  std::erase_if(queue.work, [&](const Work &work) {
+    if (work.step != step && !precedes(work.step, step))
+      return false;
+    if (work.failsUnreported &&
+        (queue.unreported == none || seen(work.step).ended < seen(queue.unreported).ended))
+      queue.unreported = work.step;
+    finish(work, mustHaveRun);
+    return true;
+  });
+}
+
+void ModelState::endWait() {
+  using Event = QueueLife::Event;
+  const Outcome outcome = seen().waitOutcome;
+  const Index object = action().uses.back();
+  const bool whole = object == queueOf(object);
+  const std::string &name = nameOf(object);
+  QueueState &queue = queues_.at(queueOf(object));
+  const bool finished = outcome == Outcome::Done || outcome == Outcome::AssertFailed;
+  if (exited_ && finished && whole)
+    violate(Rule::AfterShutdown, "waiting for {} worked, though the runtime has shut down", name);
+  if (!finished && !exited_ && !mayFail())
+    violate(Rule::SpuriousError, "waiting for {} should work, but failed: {}", name, seen().error);
+  if (outcome != Outcome::Done) {
+    reached().mark(Situation::AssertReported, finished);
+    if (const auto broken = queue.life.on(finished ? Event::WaitReported : Event::WaitInterrupted))
+      violate(*broken, "waiting for {} reported an assert that did not fail", name);
+    queue.unreported = none;
+    for (Work &work : queue.work)
+      work.failsUnreported = false;
+  }
+  if (!finished)
+    return;
+  finishBefore(queue, whole ? now_.step : object, true);
+  if (whole && queue.unreported != none && precedes(queue.unreported, now_.step))
+    if (const auto broken = queue.life.on(Event::WaitSaidNothing))
+      violate(*broken, "waiting for {} said nothing of a failed assert", name);
+  if (whole && now_.alone)
+    queue.life.on(Event::Drained);
+}
+
+void ModelState::checkRead(const ProgramState &program) const {
+  const auto explains = [&](const GlobalWrite &write) {
+    const std::uint32_t added = seen().value - write.value;
+    const std::uint32_t least =
+        program.kernelsFinished - std::min(program.kernelsFinished, write.perhapsBefore);
+    return write.global == action().symbol && added >= least &&
+           added <= program.kernelsStarted - write.surelyBefore;
+  };
+  if (std::ranges::none_of(program.writes, explains))
+    violate(Rule::WrongGlobal, "global {} holds {}, which no write and no kernels since explain",
+            action().step.symbol, seen().value);
+  reached().mark(Situation::GlobalChanged, seen().value != probe::initialGlobal);
+}
+
+void ModelState::endGlobalCopies(std::span<const Index> steps) {
+  if (copies_.empty())
+    return;
+  const auto completed = [&] {
+    return seen().waitOutcome == Outcome::Done || seen().waitOutcome == Outcome::AssertFailed;
+  };
+  const auto each = [&](Verb verb, const auto &visit) {
+    for (const Index step : steps) {
+      now_.step = step;
+      if (const auto copy = copies_.find(step); copy != copies_.end() && action().step.verb == verb)
+        visit(programs_.at(copy->second));
+    }
+  };
+  const auto record = [&](ProgramState &program) {
+    program.writes.push_back({action().symbol, action().step.number, program.kernelsFinished,
+                              completed() ? program.kernelsStarted : UINT32_MAX, !completed()});
+  };
+  // A read may see the old values or any of the batch's; after the batch only the latter remain.
+  each(Verb::Write, record);
+  each(Verb::Read, [&](const ProgramState &program) {
+    if (completed())
+      checkRead(program);
+  });
+  each(Verb::Write, [&](ProgramState &program) {
+    if (completed())
+      std::erase_if(program.writes, [&](const GlobalWrite &old) {
+        return old.global == action().symbol && !old.pending;
+      });
+  });
+  each(Verb::Write, [&](ProgramState &program) {
+    if (completed())
+      record(program);
+  });
+  copies_.clear();
+}
+
+void ModelState::exit() {
+  exited_ = true;
+  clearCache();
+  const auto drain = [&](auto &object) {
+    reached().mark(Situation::ExitWithWorkInFlight, !object.second.work.empty());
+    for (const Work &work : std::exchange(object.second.work, {}))
+      finish(work, !anyFault_);
+  };
+  std::ranges::for_each(contexts_, drain);
+  std::ranges::for_each(queues_, drain);
+}
+
+void ModelState::releaseContext(Index index) {
+  ContextState &context = contexts_.at(index);
+  if (--context.holders == 0)
+    context.life.on(ContextLife::Event::LastHolderGone);
+  if (now_.alone && waited())
+    if (const auto broken = context.life.on(ContextLife::Event::Waited))
+      violate(*broken, "the step waited for the device, though context {} lives on", nameOf(index));
+  if (!context.life.is(ContextLife::State::Gone))
+    return;
+  for (const Work &work : context.work)
+    finish(work, !anyFault_);
+  reportsDue_ += exited_ || anyFault_ ? 0 : context.reportsDue;
+  auto entry = cache_.lower_bound({index, 0, {0, 0}});
+  for (; entry != cache_.end() && entry->first.context == index; entry = removeEntry(entry))
+    reached().mark(Situation::ContextEndsWithPrograms, entry->second.program != none);
+  ended_ = context.life;
+  contexts_.erase(index);
+}
+
+void ModelState::releaseQueue(Index index) {
+  QueueState &queue = queues_.at(index);
+  if (--queue.holders != 0)
+    return reached().mark(Situation::EventOutlivesQueue, index == action().uses[0]);
+  ContextState &context = contexts_.at(action().context);
+  reached().mark(Situation::BusyQueueDropped, !queue.work.empty());
+  for (const Work &work : queue.work)
+    reached().mark(Situation::CallbackOnDroppedQueue, action(work.step).step.verb == Verb::Call);
+  context.work.insert(context.work.end(), queue.work.begin(), queue.work.end());
+  context.reportsDue += queue.life.is(QueueLife::State::Unreported) ? 1U : 0U;
+  queues_.erase(index);
+  releaseContext(action().context);
+}
+
+void ModelState::endDrop() {
+  const Index index = action().uses[0];
+  switch (action(index).made) {
+  case ObjectKind::Id:
+    ids_.erase(index);
+    return;
+  case ObjectKind::Event:
+    events_.erase(index);
+    [[fallthrough]];
+  case ObjectKind::Queue:
+    return releaseQueue(queueOf(index));
+  case ObjectKind::Context:
+    contexts_.at(index).life.on(ContextLife::Event::Dropped);
+    break;
+  case ObjectKind::ObjectBundle:
+    unbuiltBundles_.erase(index);
+    break;
+  case ObjectKind::ExecutableBundle:
+  case ObjectKind::Kernel:
+    release(programOf_.at(index), &ProgramState::users);
+    programOf_.erase(index);
+    break;
+  case ObjectKind::Memory:
+    reached().mark(Situation::MemoryLeftUnderWork, !allocations_.at(index).accesses.empty());
+    allocations_.erase(index);
+    break;
+  }
+  if (action(index).made != ObjectKind::Kernel || claims().kernelsHoldContext)
+    releaseContext(action().context);
+}
+
+} // namespace tenure::model

@@ -1,0 +1,167 @@
+#pragma once
+
+#include "object_states.h"
+#include "tenure/models/model.h"
+#include "tenure/models/violate.h"
+
+namespace tenure::model {
+
+/// What is true of the steps that are checked together: one step, or a parallel block.
+struct Batch {
+  bool alone = true;
+  /// Some step of the block may evict programs, at any moment of it.
+  bool mayEvict = false;
+  /// The runtime shuts down at some moment of the block.
+  bool exits = false;
+};
+
+/// One state that a correct runtime could be in. Its methods throw a `Violation` when what was
+/// seen cannot follow from it.
+///
+/// A batch is checked in two passes. `apply` takes what happens at one moment, and is tried in
+/// every order. `endBatch` then takes what does not: waits, the values of globals, and drops.
+class ModelState {
+public:
+  explicit ModelState(const ModelInput &input) : input_(&input), loaded_(input.script) {}
+
+  void apply(Index step, const Batch &batch);
+  void endBatch(std::span<const Index> steps, const Batch &batch);
+  void check(const LiveObjects &live);
+  void clearCache();
+
+  std::size_t size() const;
+  bool limited() const { return claims().cacheLimit != 0 && claims().cacheLimit != noLimit; }
+
+  bool operator==(const ModelState &) const = default;
+
+private:
+  using Cache = std::map<CacheKey, CacheEntry>;
+
+  // steps.cpp
+  void load();
+  void unload();
+  void makeContext();
+  void makeQueue();
+  void makeId();
+  void launchNamed(Index since);
+  void launchHeld();
+  void launch(Index program);
+  void copyGlobal();
+  void makeBundle();
+  void build();
+  void link();
+  void makeKernel();
+  void adopt();
+  void makeProgramUser(Index program);
+  /// Adds the object that the step makes, as one more holder of its context.
+  template <class State> State &makeInContext(std::map<Index, State> &objects) {
+    State &made = objects[now_.step];
+    ++contexts_.at(action().context).holders;
+    return made;
+  }
+  void addWork(Work work);
+
+  // work.cpp
+  bool enqueued();
+  void accessMemory();
+  void call();
+  void makeEvent();
+  void await();
+  void endEventUse();
+  void endFree();
+  void finishHostWork(const Work &work, bool mustHaveRun);
+  bool precedes(Index earlier, Index later) const {
+    return seen(earlier).ended <= seen(later).began;
+  }
+  /// The queue that `object` is, or is an event of.
+  Index queueOf(Index object) const;
+
+  // outcomes.cpp
+  bool mayFail() const;
+  bool mustWork();
+  void mustFail(Rule otherwise, std::string_view because);
+  bool waited() const { return claims().waitsOnlyIfNeeded && seen().waits != 0; }
+  void mustNotWait() const;
+  bool usable();
+  std::optional<Instance> mustFind(bool stale = false);
+  void checkResult(const Work &work, bool mustHaveRun) const;
+  std::string describe(std::uint32_t tag) const;
+
+  // programs.cpp
+  bool linkable(const Closure &closure) const;
+  bool buildable(std::span<const Instance> inputs) const;
+  Index sharedProgram(const Closure &closure);
+  void followBuild(CacheEntry &entry, bool kept);
+  Index privateProgram(std::vector<Instance> inputs, std::size_t roots);
+  void checkBuildAttempts(std::span<const Instance> inputs);
+  Index newProgram(std::vector<Instance> inputs, std::size_t roots);
+  void advance(CacheEntry &entry, ProgramLife::Event event);
+  void uncache(CacheEntry &entry);
+  void setInputs(const CacheKey &key, CacheEntry &entry, std::vector<Instance> inputs);
+  Cache::iterator removeEntry(Cache::iterator entry);
+  void allowEviction(Index except);
+  void evictIdle();
+  void release(Index program, std::uint32_t ProgramState::*count);
+
+  // batch_end.cpp
+  void endWait();
+  void endGlobalCopies(std::span<const Index> steps);
+  void checkRead(const ProgramState &program) const;
+  void exit();
+  void endDrop();
+  void releaseQueue(Index queue);
+  void releaseContext(Index context);
+  void finish(const Work &work, bool mustHaveRun);
+  void finishBefore(QueueState &queue, Index step, bool mustHaveRun);
+
+  // live_objects.cpp
+  void checkRegistry(const LiveObjects &live) const;
+  void checkContexts(const LiveObjects &live);
+  void checkPrograms(const LiveObjects &live) const;
+
+  const Script &script() const { return input_->script; }
+  const Claims &claims() const { return input_->claims; }
+  Situations &reached() const { return input_->reached; }
+  const Action &action(Index step) const { return script().actions[step]; }
+  const Action &action() const { return action(now_.step); }
+  const Observation &seen(Index step) const { return input_->seen[step]; }
+  const Observation &seen() const { return seen(now_.step); }
+  const Image &image(Instance instance) const { return script().images[instance.image]; }
+  const std::string &nameOf(Index object) const { return action(object).step.made; }
+
+  const ModelInput *input_;
+  /// The step being checked. It is no part of the state, so it always compares equal.
+  struct Now : Batch {
+    Index step = none;
+    bool operator==(const Now &) const { return true; }
+  } now_;
+
+  LoadedImages loaded_;
+  Cache cache_;
+  /// The entries that each image is an input of.
+  std::set<std::pair<Instance, CacheKey>> uses_;
+  std::map<Index, ProgramState> programs_;
+
+  // The scenario's objects.
+  std::map<Index, ContextState> contexts_;
+  std::map<Index, QueueState> queues_;
+  std::map<Index, AllocationState> allocations_;
+  std::set<Index> events_;
+  /// For each kernel id, the step since which its name had been defined.
+  std::map<Index, Index> ids_;
+  std::map<Index, Closure> unbuiltBundles_;
+  /// For each built bundle and each kernel, its program.
+  std::map<Index, Index> programOf_;
+
+  /// The program that each `write` and `read` of this batch went to.
+  std::map<Index, Index> copies_;
+  /// Programs whose last holder went in this batch.
+  std::vector<Index> unheld_;
+  /// The machine of the latest context to end, which stands for all that have.
+  Life<ContextLife> ended_;
+  std::uint32_t reportsDue_ = 0;
+  bool exited_ = false;
+  bool anyFault_ = false;
+};
+
+} // namespace tenure::model

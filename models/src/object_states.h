@@ -1,0 +1,111 @@
+// What the model knows of each kind of object. An object is known by the step that made it.
+#pragma once
+
+#include "loaded_images.h"
+
+#include <map>
+#include <set>
+
+namespace tenure::model {
+
+/// What an allocation holds once the work queued on it so far is done.
+struct Contents {
+  std::optional<std::uint32_t> value;
+  /// Its context's count of races when it got the value. Any later race may have changed it.
+  std::uint32_t races = 0;
+  bool operator==(const Contents &) const = default;
+};
+
+/// What a step has queued, until that is known to have finished.
+struct Work {
+  Index step;
+  /// That of a launch, or of a copy to or from a global.
+  Index program = none;
+  /// With image 0 unless it is a launch.
+  ProbeResult expected;
+  /// Its assert fails, and no wait can have reported that yet.
+  bool failsUnreported = false;
+  /// Of an `await`: a launch or a callback that must have run before it.
+  Index awaited = none;
+  /// Of a `fetch`.
+  Contents fetched;
+  bool operator==(const Work &) const = default;
+};
+
+struct ContextState {
+  Life<ContextLife> life;
+  /// The scenario's handle, and the context's queues, bundles and allocations.
+  std::uint32_t holders = 0;
+  /// Failed asserts on its dropped queues, which must be reported by the time that it ends.
+  std::uint32_t reportsDue = 0;
+  /// How often work on its memory has been queued in no sure order with other work.
+  std::uint32_t races = 0;
+  /// What its dropped queues left.
+  std::vector<Work> work;
+  bool operator==(const ContextState &) const = default;
+};
+
+struct QueueState {
+  Life<QueueLife> life;
+  /// The scenario's handle, and the queue's events.
+  std::uint32_t holders = 0;
+  /// The first launch whose assert failed and whose end was seen by a step that reported nothing.
+  Index unreported = none;
+  /// For each other queue, the latest of its events that this one awaits.
+  std::map<Index, Index> follows;
+  /// Sorted by step.
+  std::vector<Work> work;
+  bool operator==(const QueueState &) const = default;
+};
+
+struct AllocationState {
+  Contents contents;
+  /// The unfinished steps on it that no later one is sure to follow.
+  std::vector<Index> accesses;
+  bool operator==(const AllocationState &) const = default;
+};
+
+/// A value that a global may have been given.
+struct GlobalWrite {
+  Index global;
+  std::uint32_t value;
+  /// At least and at most this many of the program's kernels had run by then.
+  std::uint32_t surelyBefore, perhapsBefore;
+  /// Its wait failed, so it may take effect at any time.
+  bool pending;
+  bool operator==(const GlobalWrite &) const = default;
+};
+
+/// Known by the step that built it.
+struct ProgramState {
+  /// In link order. The first `roots` are those whose kernels can be asked for.
+  std::vector<Instance> inputs;
+  std::size_t roots = 1;
+  /// Its holders: the cache, the scenario's bundles and kernels, and unfinished work.
+  std::uint32_t cached = 0, users = 0, work = 0;
+  std::uint32_t kernelsStarted = 0, kernelsFinished = 0;
+  std::vector<GlobalWrite> writes;
+
+  bool held() const { return cached + users + work != 0; }
+  bool operator==(const ProgramState &) const = default;
+};
+
+struct CacheKey {
+  Index context;
+  std::uint8_t device;
+  Instance image;
+  auto operator<=>(const CacheKey &) const = default;
+};
+
+struct CacheEntry {
+  Life<ProgramLife> life;
+  std::vector<Instance> inputs;
+  Index program = none;
+  /// How many things its context had freed when its build failed.
+  std::uint64_t freesAtFailure = 0;
+  /// The kernels, with the library that asked, that have been launched from `program`.
+  std::set<std::pair<Index, Index>> warm;
+  bool operator==(const CacheEntry &) const = default;
+};
+
+} // namespace tenure::model

@@ -1,0 +1,67 @@
+#pragma once
+
+#include "swarm.h"
+
+namespace tenure::properties {
+
+/// Which names a next step can use. It predicts no outcome, which is the model's job, so a step
+/// drawn from here may well be one that the subject must refuse.
+class GeneratorState {
+public:
+  GeneratorState(const Features &features, std::span<const model::Step> declarations,
+                 unsigned threads, Rng &rng);
+
+  scenario::Line draw(Rng &rng) const;
+  /// Whether `line`, which may have been drawn for another state, is valid here.
+  bool allows(const scenario::Line &line) const;
+  void apply(const scenario::Line &line);
+
+private:
+  using Kind = model::ObjectKind;
+  using Place = model::Place;
+  struct Object {
+    std::string_view name;
+    Kind kind;
+    /// Empty until a step makes it.
+    std::optional<model::ObjectName> state;
+    /// The number of the step that made its context, and the devices that it is on.
+    unsigned context = 0;
+    std::vector<std::uint8_t> devices;
+    /// A kernel that it was made from.
+    std::string kernel;
+
+    bool usableAt(Place place) const { return state && state->visibleFrom(place); }
+    bool freeAt(Place place) const { return !state || state->checkReuse(place) == nullptr; }
+  };
+  struct Library {
+    std::string name;
+    model::Names kernels, globals;
+    model::LibraryName state;
+  };
+  /// A step that is being drawn.
+  class Draft;
+
+  Place drawPlace(Rng &rng) const;
+  model::Verb drawVerb(Place place, Rng &rng) const;
+  void applyToObjects(const model::Step &step, Place place);
+  const Object &object(std::string_view name) const;
+
+  Features features_;
+  unsigned threads_;
+  bool severalDevices_, callSites_;
+  /// What independent draws seldom give: one launch again and again, and threads that race with
+  /// the runtime's start or with its exit.
+  bool repeats_, racesAtStart_, racesAtExit_;
+  std::optional<model::Step> repeated_;
+  /// Indexed by `Verb`.
+  std::array<unsigned, model::stepTable.size()> weights_{};
+  std::vector<Object> objects_;
+  std::vector<Library> libraries_;
+  model::BlockRules blockRules_;
+  Place place_;
+  std::optional<model::Verb> latest_;
+  std::uint32_t blocks_ = 0;
+  unsigned steps_ = 0, stepsInThread_ = 0;
+};
+
+} // namespace tenure::properties
