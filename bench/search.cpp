@@ -1,5 +1,6 @@
 // How fast the search is, beside a bare `rc::state` loop and a bare hand-off in the same run.
 #include "tenure/properties/jobs.h"
+#include "tenure/scheduler/rng.h"
 
 #include <benchmark/benchmark.h>
 #include <rapidcheck.h>
@@ -140,16 +141,12 @@ void search(benchmark::State &state) {
 
 /// Picks the next thread at random at every point, as no search does.
 class Restless final : public tenure::executor::Strategy {
-  unsigned choose(const tenure::mock::Question &question) override {
-    if (question.topic != tenure::mock::Topic::Switch)
-      return question.usual;
-    std::uint64_t rest = question.answers;
-    for (auto skip = random_.next() % static_cast<unsigned>(std::popcount(rest)); skip != 0; --skip)
-      rest &= rest - 1;
-    return static_cast<unsigned>(std::countr_zero(rest));
+  unsigned choose(const tenure::scheduler::Question &question) override {
+    return question.topic == tenure::scheduler::Topic::Switch ? rng_.pick(question.answers)
+                                                              : question.usual;
   }
 
-  rc::Random random_;
+  tenure::scheduler::Rng rng_{rc::Random()};
 };
 
 /// The search's own three-thread cases, with so many switches that the scheduler's cost shows.

@@ -21,7 +21,7 @@ endfunction()
 
 # tenure_scheduled_library(NAME [EXCLUDE_FROM_ALL] SOURCES...)
 # A library whose locks, waits, atomics and allocations lead to the harness
-# (executor/src/threads/hooks.cpp), with no change to its source. It is not public.
+# (scheduler/hooks), with no change to its source. It is not public.
 function(tenure_scheduled_library name)
   add_library(${name} SHARED ${ARGN})
   set(plugin ${TENURE_PREFIX}/lib/libtenure-atomic-points.so)

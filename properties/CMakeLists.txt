@@ -1,7 +1,7 @@
 tenure_part(tenure_properties
   src/confirm.cpp src/random_declarations.cpp src/random_steps.cpp src/edits.cpp src/explore.cpp
-  src/explorer.cpp src/generator.cpp src/nearby.cpp src/pct.cpp src/random_strategy.cpp
-  src/random_walk.cpp src/replay.cpp src/report.cpp src/search.cpp src/shrinker.cpp src/generator_state.cpp
+  src/explorer.cpp src/generator.cpp src/nearby.cpp
+  src/replay.cpp src/report.cpp src/search.cpp src/shrinker.cpp src/generator_state.cpp
   src/timeline.cpp
   USES tenure_base tenure_executor tenure_report rapidcheck)
 

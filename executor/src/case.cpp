@@ -1,8 +1,8 @@
 #include "case.h"
 
 #include "gpu/devices.h"
-#include "threads/hooks.h"
-#include "threads/sanitizers.h"
+#include "tenure/scheduler/hooks.h"
+#include "tenure/scheduler/sanitizers.h"
 
 #include <fmt/core.h>
 
@@ -58,21 +58,22 @@ model::Claims Case::claims() const {
 }
 
 void Case::installHooks() {
-  const auto fatal = [this](const model::Violation &violation) { state_.fatal(violation); };
-  const auto failsAllocation = [this] {
+  failsAllocation_ = [this] {
     const bool fails = !state_.external && faults_.failsAllocation();
     seen_[choices_.step()].faults += fails ? 1 : 0;
     return fails;
   };
-  state_.scheduler.begin({&choices_, fatal, [this](unsigned thread) { return describe(thread); }});
-  state_.heap.begin(!sanitizers::hasAddressSanitizer() || choices_.mayReuse());
-  hooks() = {&state_.scheduler, &state_.heap, &choices_, failsAllocation, fatal};
+  state_.scheduler.begin({.strategy = &choices_,
+                          .fail = std::bind_front(&ExecutorState::stuck, &state_),
+                          .describe = std::bind_front(&Case::describe, this)});
+  state_.heap.begin(!scheduler::sanitizers::hasAddressSanitizer() || choices_.mayReuse());
+  scheduler::hooks = {&state_.scheduler, &state_.heap, false, &failsAllocation_};
 }
 
 std::string Case::describe(unsigned thread) const {
   const std::string step = scenario::write(script_.actions[choices_.step(thread)].step);
-  return thread == Scheduler::mainThread ? fmt::format("'{}'", step)
-                                         : fmt::format("thread {} in '{}'", thread + 1, step);
+  return thread == scheduler::mainThread ? fmt::format("'{}'", step)
+                                         : fmt::format("thread {} in '{}'", thread, step);
 }
 
 void Case::run() {
@@ -94,7 +95,7 @@ void Case::run() {
   if (!state_.external || state_.external->calls().reset != nullptr)
     ledger_.close();
   state_.pages.clear();
-  state_.log.totals.handOffs += state_.scheduler.handOffs();
+  state_.log.totals.handOffs += state_.scheduler.progress().handOffs;
   choices_.countMisfits(state_.setup);
   for (std::size_t i = 0; i < reached_.bits.size(); ++i)
     state_.log.totals.reached[i] += reached_.bits[i] ? 1U : 0U;
@@ -102,28 +103,29 @@ void Case::run() {
 
 void Case::runBlock(Index begin, Index end) {
   Scheduler &scheduler = state_.scheduler;
-  std::array<Index, limits::threads> first{};
-  std::uint64_t threads = 0;
+  std::array<Index, limits::threads + 1> first{};
+  std::vector<scheduler::ThreadId> threads;
   bool exits = false;
   for (Index step = end; step-- > begin;) {
-    const unsigned thread = script_.actions[step].thread - 1U;
+    const unsigned thread = script_.actions[step].thread;
     first[thread] = step;
-    threads |= 1ULL << thread;
+    if (threads.empty() || threads.back() != thread)
+      threads.push_back(thread);
     exits = exits || script_.actions[step].step.verb == model::Verb::Exit;
   }
-  const std::size_t sleeps = scheduler.sleeps();
+  const std::size_t sleeps = scheduler.progress().notificationWaits;
   interpreter_->copyHandlesForBlock(begin, end);
   choices_.enter(begin);
-  scheduler.runBlock(threads, [&](unsigned thread) {
-    for (Index step = first[thread]; step < end && script_.actions[step].thread == thread + 1;
-         ++step) {
+  state_.blocks.run(threads, [&](unsigned thread) {
+    for (Index step = first[thread]; step < end && script_.actions[step].thread == thread; ++step) {
       if (step != first[thread])
-        scheduler.point(Op::End, &first[thread]);
+        scheduler.point({scheduler::Operation::End}, &first[thread]);
       interpreter_->perform(step);
     }
   });
   // Short of an exit, a build is all that the runtime sleeps for.
-  reached_.mark(model::Situation::ThreadWaitsForBuild, !exits && scheduler.sleeps() != sleeps);
+  reached_.mark(model::Situation::ThreadWaitsForBuild,
+                !exits && scheduler.progress().notificationWaits != sleeps);
   state_.log.enter(end - 1);
 }
 

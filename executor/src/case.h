@@ -27,6 +27,7 @@ private:
   std::vector<model::Observation> seen_;
   model::Situations reached_;
   ChoiceRecorder choices_;
+  std::function<bool()> failsAllocation_;
 
   // The offload layers, from the bottom up.
   std::unique_ptr<mock::Mock> devices_;

@@ -1,81 +1,82 @@
 #include "choice_recorder.h"
 
-#include <algorithm>
+#include "tenure/mock/scheduled.h"
 
 namespace tenure::executor {
 
+// A `with` line counts a block's threads from 0, and the scheduler from 1, after the main thread.
+std::vector<scheduler::Choice> choicesOf(const Scenario &scenario) {
+  std::vector<scheduler::Choice> all;
+  for (Index step = 0; step < scenario.lines.size(); ++step)
+    for (const auto &[topic, op, occurrence, answer] : scenario.lines[step].choices)
+      all.push_back({step, mock::topicOf(topic), mock::pointOf(op), occurrence,
+                     topic == Topic::Switch ? answer + 1 : answer});
+  return all;
+}
+
+Choice withLineOf(const scheduler::Choice &choice) {
+  return {mock::topicOf(choice.topic), mock::opOf(choice.point), choice.occurrence,
+          choice.topic == scheduler::Topic::Switch ? choice.answer - 1 : choice.answer};
+}
+
 ChoiceRecorder::ChoiceRecorder(const Scenario &scenario, Strategy &strategy,
-                               const Scheduler &scheduler, RunLog &log, model::Situations &reached)
-    : scenario_(scenario), strategy_(strategy), scheduler_(scheduler), log_(log),
-      reached_(reached) {}
+                               const scheduler::Scheduler &scheduler, RunLog &log,
+                               model::Situations &reached)
+    : scheduler::ChoiceRecorder(choicesOf(scenario), strategy, log.choices),
+      lines_(scenario.lines.size()), scheduler_(scheduler), log_(log), reached_(reached) {}
 
 void ChoiceRecorder::enter(Index step) {
-  threads_.at(scheduler_.current()) = {.step = step};
+  steps_[scheduler_.current()] = step;
+  // The teardown has no lines to keep answers on.
+  scheduler::ChoiceRecorder::enter(scheduler_.current(), step < lines_ ? step : scheduler::noScope);
   log_.enter(step);
   log_.record({.step = step});
 }
 
-bool ChoiceRecorder::mayReuse() const {
-  return strategy_.mayReuse() || scenario_.count(Topic::Reuse) != 0;
+unsigned ChoiceRecorder::choose(const mock::Question &question) {
+  return mock::askAs(scheduler_.current(), question,
+                     [this](const auto &asked) { return decide(asked, {}); });
 }
 
-std::optional<unsigned> ChoiceRecorder::scripted(Index step, const mock::Question &question,
-                                                 std::uint32_t occurrence) {
-  for (const Choice &choice : scenario_.lines[step].choices)
-    if (choice.topic == question.topic && choice.op == question.op &&
-        (choice.occurrence == 0 || choice.occurrence == occurrence) &&
-        (question.answers >> choice.answer & 1) != 0) {
-      used_.insert(&choice);
-      return choice.answer;
-    }
-  return std::nullopt;
+bool ChoiceRecorder::saw(Topic topic, Op op, bool yes) {
+  return mock::askAs(scheduler_.current(), {topic, op},
+                     [&](const auto &asked) { return decide(asked, yes ? 1 : 0); }) != 0;
 }
 
-unsigned ChoiceRecorder::decide(const mock::Question &question, std::optional<unsigned> given) {
-  Thread &thread = threads_.at(scheduler_.current());
-  if (thread.step >= scenario_.lines.size()) // The teardown has no lines to keep answers on.
-    return question.usual;
-  const auto op = static_cast<std::size_t>(question.op);
-  const bool reuse = question.topic == Topic::Reuse;
-  const std::uint32_t occurrence = ++thread.asked[static_cast<std::size_t>(question.topic)][op];
-  if (reuse && occurrence > 1)
-    return thread.reuses[op] ? 1 : 0;
-  const std::optional<unsigned> written = scripted(thread.step, question, occurrence);
-  const unsigned answer = given ? *given : written ? *written : strategy_.choose(question);
-  if (answer == question.usual)
-    return answer;
-  const Choice choice{question.topic, question.op, reuse ? 0 : occurrence, answer};
-  thread.reuses[op] = thread.reuses[op] || reuse;
-  improvisedFault_ = improvisedFault_ || (choice.topic == Topic::Fault && !written);
-  log_.chose(thread.step, choice);
-  mark(choice);
-  return answer;
+void ChoiceRecorder::touches(scheduler::ThreadId thread, const void *object) {
+  log_.enter(step(thread)); // After a switch, a crash is this thread's step's.
+  scheduler::ChoiceRecorder::touches(thread, object);
 }
 
-void ChoiceRecorder::mark(const Choice &choice) {
+void ChoiceRecorder::chose(const scheduler::Choice &made, bool scripted) {
   using enum model::Situation;
+  const Choice choice = withLineOf(made);
   if (choice.topic == Topic::Reuse) {
     reached_.mark(ContextAtReusedAddress, choice.op == Op::CreateContext);
     reached_.mark(ProgramAtReusedAddress, choice.op == Op::CreateProgram);
     reached_.mark(LibraryAtReusedAddress, choice.op == Op::Map);
     reached_.mark(HeapObjectAtReusedAddress, choice.op == Op::New);
   } else if (choice.topic == Topic::Fault) {
+    improvisedFault_ = improvisedFault_ || !scripted;
     reached_.mark(FaultInjected);
     reached_.mark(DeviceLost, choice.answer == static_cast<unsigned>(mock::Fault::LostDevice));
   } else if (choice.topic == Topic::Switch) {
     ++log_.totals.switches;
+    if (log_.narrated)
+      log_.stacks.add(scheduler::StackLog::Role::Choice, scheduler_.current(),
+                      log_.choices.items().size() - 1);
   }
 }
 
 void ChoiceRecorder::countMisfits(const Setup &setup) const {
-  const auto followed = [&](const Choice &choice) {
-    return !(setup.gpu && choice.topic == Topic::Reuse && choice.op < Op::New) &&
-           !(setup.freeThreads && choice.topic == Topic::Switch);
-  };
-  for (Index step = 0; step < scenario_.lines.size(); ++step)
-    for (const Choice &choice : scenario_.lines[step].choices)
-      if (!used_.contains(&choice) && followed(choice) && log_.misfits++ == 0)
-        log_.firstMisfit = step;
+  using scheduler::Topic;
+  for (const scheduler::Choice &choice : unused()) {
+    const bool followed = !(setup.gpu && choice.topic == Topic::Reuse &&
+                            choice.point.is(scheduler::Operation::Call)) &&
+                          !(setup.freeThreads && choice.topic == Topic::Switch);
+    if (followed && log_.misfits++ == 0)
+      log_.firstMisfit = choice.scope;
+  }
 }
 
 } // namespace tenure::executor

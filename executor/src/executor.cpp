@@ -2,8 +2,8 @@
 
 #include "case.h"
 #include "own_process.h"
+#include "sides.h"
 #include "tenure/executor/prebuilt.h"
-#include "threads/side.h"
 
 #include <fmt/core.h>
 
@@ -56,10 +56,13 @@ std::optional<std::string> whyUnsupported(const Scenario &scenario, const Setup 
 ExecutorState::ExecutorState(const Setup &setup, RunLog &log, Executor::OnFinding onFinding)
     : setup(setup), log(log), onFinding(onFinding), external(externalRuntimeOf(setup)),
       makeSubject(factoryIn(open(setup))), builder(setup.realLibraries, setup.settings, log),
-      scheduler(setup.freeThreads),
+      blocks(scheduler, setup.freeThreads),
       pages([this](const model::Violation &violation) { fatal(violation); }) {}
 
 void ExecutorState::found(const model::Violation &violation) {
+  if (!log.hasFinding() &&
+      !log.stacks.explainsFailure()) // It may be a call of the subject's that is wrong.
+    log.stacks.add(scheduler::StackLog::Role::Failure, scheduler.current());
   log.found(violation);
   if (onFinding != nullptr)
     onFinding();
@@ -69,6 +72,13 @@ void ExecutorState::fatal(const model::Violation &violation) {
   found(violation);
   fmt::print(stderr, "{}: {}\n", id(violation.rule), violation.message);
   std::abort();
+}
+
+void ExecutorState::stuck(scheduler::Problem problem, const std::string &message) {
+  using enum scheduler::Problem;
+  log.stacks.add(problem, scheduler);
+  const model::Rule stopped = problem == Deadlock ? model::Rule::Deadlock : model::Rule::Hang;
+  fatal({problem == Deadlock || problem == Hang ? stopped : model::Rule::Crash, message, {}});
 }
 
 void ExecutorState::giveUp(std::string_view why) {

@@ -1,13 +1,13 @@
 #pragma once
 
+#include "block_runner.h"
 #include "external/external_runtime.h"
 #include "gpu/gpu.h"
 #include "image_builder.h"
 #include "library_pages.h"
 #include "tenure/executor/executor.h"
 #include "tenure/executor/subject.h"
-#include "threads/heap.h"
-#include "threads/scheduler.h"
+#include "tenure/scheduler/heap.h"
 
 namespace tenure::executor {
 
@@ -18,9 +18,11 @@ struct ExecutorState {
   void found(const model::Violation &violation);
   /// For a finding after which the case cannot be wound up.
   [[noreturn]] void fatal(const model::Violation &violation);
+  [[noreturn]] void stuck(scheduler::Problem problem, const std::string &message);
   /// The case cannot go on, through no fault of the subject's.
   [[noreturn]] void giveUp(std::string_view why);
   bool claims(std::uint32_t claim) const { return !external || external->claims(claim); }
+  bool inBlock() const { return scheduler.current() != scheduler::mainThread; }
   /// Starts it on first use.
   Gpu &gpu() { return startedGpu ? *startedGpu : startedGpu.emplace(setup); }
 
@@ -32,7 +34,8 @@ struct ExecutorState {
   decltype(&tenureMakeSubject) makeSubject;
   ImageBuilder builder;
   Scheduler scheduler;
-  Heap heap;
+  BlockRunner blocks;
+  scheduler::Heap heap{::operator delete };
   LibraryPages pages;
   std::optional<Gpu> startedGpu;
 };

@@ -1,7 +1,7 @@
 // The `fork` step: a real child process, which tries what it has inherited, and exits.
 #include "step_interpreter.h"
 
-#include "threads/side.h"
+#include "sides.h"
 
 #include <fmt/core.h>
 

@@ -1,8 +1,9 @@
 #include "gate.h"
 
+#include "sides.h"
 #include "tenure/mock/faults.h"
 #include "tenure/mock/mock.h"
-#include "threads/side.h"
+#include "tenure/mock/scheduled.h"
 
 #include <fmt/core.h>
 
@@ -36,17 +37,6 @@ bool loadsCode(Op op) {
 
 } // namespace
 
-LoaderLock::LoaderLock(Scheduler &scheduler) : scheduler_(scheduler) {
-  scheduler.point(Op::Lock, Scheduler::loaderLock());
-  scheduler.lock(Scheduler::loaderLock(), Scheduler::Hold::System);
-  takeOver(Scheduler::loaderLock());
-}
-
-LoaderLock::~LoaderLock() {
-  handOver(Scheduler::loaderLock());
-  scheduler_.unlock(Scheduler::loaderLock());
-}
-
 Gate::Gate(mock::Ledger &ledger, ExecutorState &state, const model::Script &script,
            ChoiceRecorder &choices, std::span<model::Observation> seen)
     : Layer(static_cast<Offload &>(ledger)), ledger_(ledger), state_(state), choices_(choices),
@@ -57,7 +47,7 @@ Gate::Gate(mock::Ledger &ledger, ExecutorState &state, const model::Script &scri
 }
 
 void Gate::checkNoLockHeld(std::string_view what) const {
-  if (state_.scheduler.holdsSubjectLock() && state_.claims(TENURE_NO_LOCK_ACROSS_CALLS))
+  if (state_.scheduler.holdsOwnLock() && state_.claims(TENURE_NO_LOCK_ACROSS_CALLS))
     state_.found({model::Rule::LockHeld,
                   fmt::format("a lock of the runtime's is held across {}", what),
                   {}});
@@ -68,7 +58,7 @@ bool Gate::takesLoaderLock(Op op) {
   if (!state_.claims(TENURE_NO_LOCK_ACROSS_CALLS))
     return false;
   // A real driver may want it in any call, and must not wait for a thread that has been stopped.
-  if (setup.gpu && !setup.freeThreads && state_.scheduler.heldByAnother(Scheduler::loaderLock()))
+  if (setup.gpu && !setup.freeThreads && LoaderLock::heldByAnother(state_.scheduler))
     return choices_.saw(Topic::Loader, op, true);
   return choices_.yes(Topic::Loader, op) || (setup.realLibraries && loadsCode(op));
 }
@@ -80,11 +70,11 @@ Status Gate::around(mock::Call &call, const Next &next) {
     state_.fatal(
         {model::Rule::AfterFork, fmt::format("the child calls {}", name(call.op)), forkedAt_});
   checkNoLockHeld(name(call.op));
-  scheduler.point(call.op, &theDriver);
+  scheduler.point(mock::pointOf(call.op), &theDriver);
   std::optional<LoaderLock> loader;
-  if (scheduler.inBlock() && takesLoaderLock(call.op)) {
+  if (state_.inBlock() && takesLoaderLock(call.op)) {
     loader.emplace(scheduler);
-    choices_.touches(scheduler.current(), &theDriver);
+    scheduler.touch(&theDriver);
   }
   // First, because a call that breaks a rule may be the last thing that the process does.
   Moment *moment = state_.log.record({choices_.step(),
@@ -140,7 +130,7 @@ std::uint64_t Gate::frees(Index context) const {
 template <class Tool> auto Gate::useTool(const Tool &tool) {
   const On side(Side::Harness);
   checkNoLockHeld("a compiler or linker");
-  state_.scheduler.point(Op::Tool, &theDriver);
+  state_.scheduler.point({scheduler::Operation::Tool}, &theDriver);
   return tool();
 }
 

@@ -10,19 +10,6 @@
 
 namespace tenure::executor {
 
-/// Holds the modelled lock of the dynamic loader. The real one must never be wanted without it, or
-/// a thread would block in the C library with the baton.
-class LoaderLock {
-public:
-  explicit LoaderLock(Scheduler &scheduler);
-  LoaderLock(const LoaderLock &) = delete;
-  LoaderLock &operator=(const LoaderLock &) = delete;
-  ~LoaderLock();
-
-private:
-  Scheduler &scheduler_;
-};
-
 /// Where the subject's calls leave it: the first layer of its `Offload`, and its toolchain. Each
 /// call is a scheduling point, and is counted for the step that makes it.
 class Gate final : public mock::Layer, public Toolchain {

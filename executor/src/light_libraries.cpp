@@ -1,7 +1,7 @@
 #include "libraries.h"
 
 #include "probe_code.h"
-#include "threads/side.h"
+#include "sides.h"
 
 #include <cstring>
 

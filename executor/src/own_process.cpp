@@ -1,79 +1,18 @@
 #include "own_process.h"
 
-#include "threads/side.h"
+#include "sides.h"
+#include "tenure/scheduler/transcript.h"
 
 #include <fmt/core.h>
 
 #include <csignal>
 #include <cstring>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 namespace tenure::executor {
 namespace {
-
-/// What a strategy was asked and told, in memory that parent and child share. A strategy depends on
-/// nothing else, so one that hears it all again ends in the same state.
-class Minutes final : public Strategy {
-public:
-  explicit Minutes(Strategy &strategy) : strategy_(strategy) {}
-
-  unsigned choose(const mock::Question &question) override {
-    add({.kind = Entry::Chooses, .question = question});
-    return strategy_.choose(question);
-  }
-  void touches(unsigned thread, const void *object) override {
-    add({.kind = Entry::Touches, .thread = thread, .object = object});
-    strategy_.touches(thread, object);
-  }
-  void yields(unsigned thread) override {
-    add({.kind = Entry::Yields, .thread = thread});
-    strategy_.yields(thread);
-  }
-  bool mayReuse() const override { return strategy_.mayReuse(); }
-
-  void readOut() {
-    for (const Entry &entry : std::span(shared().entries).first(std::exchange(shared().size, 0))) {
-      if (entry.kind == Entry::Chooses)
-        strategy_.choose(entry.question);
-      else if (entry.kind == Entry::Touches)
-        strategy_.touches(entry.thread, entry.object);
-      else
-        strategy_.yields(entry.thread);
-    }
-  }
-
-private:
-  struct Entry {
-    enum Kind : std::uint8_t { Chooses, Touches, Yields } kind;
-    unsigned thread;
-    const void *object;
-    mock::Question question;
-  };
-  struct Shared {
-    std::size_t size;
-    std::array<Entry, std::size_t{1} << 24> entries;
-  };
-
-  /// Its pages are touched only when used.
-  static Shared &shared() {
-    static void *const memory = mmap(nullptr, sizeof(Shared), PROT_READ | PROT_WRITE,
-                                     MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (memory == MAP_FAILED)
-      throw std::bad_alloc();
-    return *static_cast<Shared *>(memory);
-  }
-
-  void add(const Entry &entry) {
-    if (shared_.size < shared_.entries.size())
-      shared_.entries[shared_.size++] = entry;
-  }
-
-  Strategy &strategy_;
-  Shared &shared_ = shared();
-};
 
 [[noreturn]] void leave(int status) {
   const On shown(Side::Neither); // TSan fails a process that ends while hidden from it.
@@ -84,7 +23,9 @@ private:
 
 void runInOwnProcess(ExecutorState &state, Strategy &strategy,
                      const std::function<void(Strategy &)> &runCase) {
-  Minutes minutes(strategy);
+  static const auto transcript = scheduler::mapShared<scheduler::Transcript>();
+  transcript->clear();
+  scheduler::Transcript::Writer writer(strategy, *transcript);
   const pid_t child = [] {
     const On shown(Side::Neither);
     return fork();
@@ -93,7 +34,7 @@ void runInOwnProcess(ExecutorState &state, Strategy &strategy,
     state.giveUp(fmt::format("cannot start a process: {}", std::strerror(errno)));
   if (child == 0) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    state.log.keepingFailure([&] { runCase(minutes); });
+    state.log.keepingFailure([&] { runCase(writer); });
     leave(0);
   }
   int status = 0;
@@ -108,7 +49,7 @@ void runInOwnProcess(ExecutorState &state, Strategy &strategy,
   }
   if (status != 0)
     leave(WEXITSTATUS(status));
-  minutes.readOut();
+  transcript->replayTo(strategy);
 }
 
 } // namespace tenure::executor

@@ -1,7 +1,7 @@
 #include "libraries.h"
 
+#include "sides.h"
 #include "tenure/mock/memory_file.h"
-#include "threads/side.h"
 
 #include <dlfcn.h>
 #include <link.h>

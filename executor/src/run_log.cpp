@@ -1,9 +1,9 @@
 #include "tenure/executor/run_log.h"
 
 #include "tenure/error.h"
+#include "tenure/scheduler/transcript.h"
 
 #include <algorithm>
-#include <sys/mman.h>
 
 namespace tenure::executor {
 namespace {
@@ -23,16 +23,6 @@ Totals &Totals::operator+=(const Totals &other) {
   return *this;
 }
 
-std::unique_ptr<RunLog, RunLog::Unmap> RunLog::create() {
-  void *memory = mmap(nullptr, sizeof(RunLog), PROT_READ | PROT_WRITE,
-                      MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (memory == MAP_FAILED)
-    throw std::bad_alloc();
-  return std::unique_ptr<RunLog, Unmap>(new (memory) RunLog);
-}
-
-void RunLog::Unmap::operator()(RunLog *log) const { munmap(log, sizeof(RunLog)); }
-
 void RunLog::reset() {
   totals = {};
   caseNumber = 0;
@@ -42,16 +32,12 @@ void RunLog::reset() {
 
 void RunLog::beginCase() {
   ending_ = Ending::None;
-  choiceCount_ = noteCount_ = 0;
+  noteCount_ = 0;
+  choices.clear();
+  stacks.clear();
   momentCount_.store(0, std::memory_order_relaxed);
   misfits = 0;
   enter(0);
-}
-
-void RunLog::chose(Index step, const Choice &choice) {
-  // A scenario file could not hold more, and a finding that lacks some will not repeat.
-  if (choiceCount_ < choices_.size())
-    choices_[choiceCount_++] = {step, choice};
 }
 
 void RunLog::note(Index step, std::string_view text) {
@@ -89,6 +75,8 @@ void RunLog::keepingFailure(const std::function<void()> &work) {
     work();
   } catch (const Inconclusive &cause) {
     giveUp(cause.what(), true);
+  } catch (const scheduler::Diverged &cause) {
+    giveUp(cause.what(), true);
   } catch (const std::exception &cause) {
     giveUp(cause.what(), false);
   }
@@ -104,12 +92,17 @@ void RunLog::rethrow() const {
 Failure RunLog::finding(Scenario scenario) const {
   for (Line &line : scenario.lines)
     line.choices.clear();
-  for (const auto &[step, choice] : std::span(choices_).first(choiceCount_))
-    scenario.lines.at(step).choices.push_back(choice);
+  for (const scheduler::Choice &choice : choices.items())
+    scenario.lines.at(choice.scope).choices.push_back(withLineOf(choice));
   Failure finding{rule_, message_.data(), std::move(scenario), blamed_, {}, {}, moments()};
   for (std::size_t i = noteCount_ - std::min(noteCount_, notes_.size()); i < noteCount_; ++i)
     finding.notes.emplace_back(notes_[i % notes_.size()].step,
                                notes_[i % notes_.size()].text.data());
+  for (scheduler::StackLog::Stack &stack : stacks.stacks())
+    finding.stacks.emplace_back(stack.role == scheduler::StackLog::Role::Choice
+                                    ? std::optional(choices.items()[stack.index].scope)
+                                    : std::nullopt,
+                                std::move(stack));
   return finding;
 }
 

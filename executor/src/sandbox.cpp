@@ -1,6 +1,7 @@
 #include "tenure/executor/sandbox.h"
 
 #include "tenure/error.h"
+#include "tenure/scheduler/sanitizers.h"
 
 #include <fmt/core.h>
 
@@ -25,6 +26,9 @@ constexpr int orderly = 77;
   const rlimit noCore{0, 0};
   setrlimit(RLIMIT_CORE, &noCore);
   dup2(output, STDERR_FILENO);
+  // A sanitizer prints a better account of a crash.
+  if (!scheduler::sanitizers::hasAddressSanitizer() && !scheduler::sanitizers::hasThreadSanitizer)
+    log.stacks.catchCrashes();
   log.keepingFailure([&] {
     // TSan's `_exit` would complain of a thread that is hidden from it.
     Executor executor(setup, log, [] { syscall(SYS_exit_group, orderly); });

@@ -1,6 +1,6 @@
 #include "step_interpreter.h"
 
-#include "threads/side.h"
+#include "sides.h"
 
 #include <algorithm>
 
@@ -69,9 +69,8 @@ void StepInterpreter::report(const std::exception &error) {
 }
 
 std::uint64_t StepInterpreter::now() {
-  Scheduler &scheduler = parts_.state.scheduler;
-  if (scheduler.inBlock()) // The model goes by this clock, so the order of its readings matters.
-    parts_.choices.touches(scheduler.current(), &clock_);
+  // The model goes by this clock, so the order of its readings matters.
+  parts_.state.scheduler.touch(&clock_);
   return ++clock_;
 }
 
@@ -128,7 +127,7 @@ void StepInterpreter::perform(Index step) {
   const Action &action = parts_.script.actions[step];
   model::Observation &seen = parts_.seen[step];
   parts_.choices.enter(step);
-  parts_.state.scheduler.progress();
+  parts_.state.scheduler.madeProgress();
   seen.began = now();
   if (canRun(step)) {
     seen.outcome = attempt(step, [&] { act(step); });

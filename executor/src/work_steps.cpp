@@ -1,7 +1,7 @@
 // The interpreter's steps on memory, host callbacks and events.
 #include "step_interpreter.h"
 
-#include "threads/side.h"
+#include "sides.h"
 
 #include <algorithm>
 

@@ -108,6 +108,10 @@ private:
   void misbehave(bool first) {
     if ((quirk_ == "crash" && !first) || (quirk_ == "two-bugs" && launches_ == 16))
       std::abort();
+    static unsigned everLaunched = 0; // So each run differs from the one before it.
+    if (quirk_ == "restless" && everLaunched++ % 3 == 0) {
+      const std::scoped_lock lock(one_);
+    }
     if (quirk_ == "sleep")
       pause();
     if (quirk_ == "crash-once" && unlink(std::getenv("QUIRK_FILE")) == 0)

@@ -1,6 +1,7 @@
 #include "confirm.h"
 #include "tenure/executor/sandbox.h"
 #include "tenure/properties/explorer.h"
+#include "tenure/scheduler/transcript.h"
 
 namespace tenure::properties {
 namespace {
@@ -17,6 +18,32 @@ Scenario whole(const Scenario &scenario) {
 
 } // namespace
 
+bool exploreWithin(const Exploration &exploration, bool reduce,
+                   const std::function<bool(Explorer &)> &run) {
+  // A subject initialises each of its statics in the first run that reaches it, which so differs
+  // from those that follow. There are only so many statics, so starting again gets past them.
+  unsigned restarts = 4;
+  const auto finishes = [&](Explorer::Options options) {
+    for (;;) {
+      try {
+        for (Explorer explorer(options); run(explorer);)
+          if (!explorer.next())
+            return true;
+        return false;
+      } catch (const scheduler::Diverged &) {
+        if (restarts-- == 0)
+          throw;
+      }
+    }
+  };
+  // Small bounds first: they are quick, and what they find is the plainest.
+  for (unsigned bound = 0; bound <= exploration.bound; ++bound)
+    for (const bool reuse : {false, true})
+      if (!finishes({bound, exploration.faults ? std::max(bound, 2U) - 1 : 0, reuse, reduce}))
+        return false;
+  return true;
+}
+
 Outcome explore(const Scenario &scenario, const Exploration &exploration,
                 const executor::Setup &setup) {
   using Clock = executor::Sandbox::Clock;
@@ -26,17 +53,9 @@ Outcome explore(const Scenario &scenario, const Exploration &exploration,
   lenient.expectOnlyWithoutFaults = true;
   executor::Sandbox sandbox;
   sandbox.run(lenient, [&](executor::Executor &executor, executor::RunLog &log) {
-    // Small bounds first: they are quick, and what they find is the plainest.
-    for (unsigned bound = 0; bound <= exploration.bound; ++bound)
-      for (const bool reuse : {false, true}) {
-        Explorer explorer({bound, exploration.faults ? std::max(bound, 2U) - 1 : 0, reuse});
-        do {
-          if (Clock::now() - began >= exploration.time)
-            return;
-          executor.run(steps, explorer);
-        } while (explorer.next());
-      }
-    log.finished = true;
+    log.finished = exploreWithin(exploration, true, [&](Explorer &explorer) {
+      return Clock::now() - began < exploration.time && executor.run(steps, explorer);
+    });
   });
   const executor::RunLog &log = sandbox.log();
   Outcome outcome{.totals = log.totals, .elapsed = Clock::now() - began, .finished = log.finished};

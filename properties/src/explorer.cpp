@@ -1,63 +1,47 @@
 #include "tenure/properties/explorer.h"
 
-#include <bit>
+#include "tenure/scheduler/transcript.h"
 
 namespace tenure::properties {
-namespace {
 
-using mock::Op;
-using mock::Topic;
-
-/// Order matters, and every bit of both arguments reaches every bit of the result.
-std::uint64_t mix(std::uint64_t state, std::uint64_t value) {
-  state = ((std::rotl(state, 23) * 0x9E3779B97F4A7C15) + value + 1) * 0xBF58476D1CE4E5B9;
-  state = (state ^ (state >> 31)) * 0x94D049BB133111EB;
-  return state ^ (state >> 29);
-}
-
-std::uint64_t summary(const mock::Question &question, unsigned answer) {
-  return (static_cast<std::uint64_t>(question.topic) << 16) |
-         (static_cast<std::uint64_t>(question.op) << 8) | answer;
-}
-
-} // namespace
+using scheduler::mix;
 
 void Explorer::begin() {
   depth_ = 0;
   left_ = options_.bound;
   faultsLeft_ = options_.mostFaults;
-  running_ = scenario::limits::threads;
   reducing_ = options_.reduce;
   pruned_ = false;
-  histories_ = {};
+  histories_.clear();
   lastTouches_.clear();
 }
 
 bool Explorer::next() {
-  while (!path_.empty() && path_.back().untried == 0)
+  if (diverged_ || depth_ < path_.size())
+    throw scheduler::Diverged();
+  while (!path_.empty() && path_.back().untried.empty())
     path_.pop_back();
   if (path_.empty())
     return false;
   Branch &branch = path_.back();
-  branch.answer = static_cast<unsigned>(std::countr_zero(branch.untried));
-  branch.untried &= branch.untried - 1;
+  branch.answer = branch.untried.front();
+  branch.untried.erase(branch.untried.begin());
   begin();
   return true;
 }
 
-void Explorer::touches(unsigned thread, const void *object) {
-  running_ = thread;
+std::uint64_t &Explorer::historyOf(scheduler::ThreadId thread) {
+  histories_.resize(std::max<std::size_t>(histories_.size(), thread + 1));
+  return histories_[thread];
+}
+
+void Explorer::touches(scheduler::ThreadId thread, const void *object) {
   std::uint64_t &last = lastTouches_[object];
-  last = histories_[thread] = mix(mix(histories_[thread], thread), last);
+  last = historyOf(thread) = mix(mix(historyOf(thread), thread), last);
 }
 
-bool Explorer::isFree(const mock::Question &question) const {
-  return question.topic == Topic::Switch &&
-         (question.op == Op::Start || question.op == Op::Block || question.usual != running_);
-}
-
-bool Explorer::seenBefore(const mock::Question &question) {
-  std::uint64_t state = mix(mix(summary(question, question.usual), question.answers), running_);
+bool Explorer::seenBefore(std::uint64_t asked) {
+  std::uint64_t state = asked;
   for (const std::uint64_t history : histories_)
     state = history != 0 ? mix(state, history) : state;
   const auto [known, added] = states_.try_emplace(state, left_);
@@ -67,15 +51,22 @@ bool Explorer::seenBefore(const mock::Question &question) {
   return false;
 }
 
-unsigned Explorer::choose(const mock::Question &question) {
+unsigned Explorer::choose(const scheduler::Question &question) {
+  using scheduler::Topic;
+  const std::uint64_t asked = question.hash();
+  diverged_ = diverged_ || (depth_ < path_.size() && path_[depth_].asked != asked);
+  if (diverged_) // The answers on the path are to other questions, and may not be legal here.
+    return question.usual;
   const unsigned usual =
       question.topic == Topic::Reuse && options_.reuseEverything ? 1 : question.usual;
-  const bool free = isFree(question);
+  const bool free = question.topic == Topic::Switch && question.usual != question.thread;
   const bool fault = question.topic == Topic::Fault;
   if (depth_ == path_.size()) {
     const bool mayBranch = free || (left_ != 0 && (!fault || faultsLeft_ != 0));
-    pruned_ = pruned_ || (mayBranch && reducing_ && seenBefore(question));
-    path_.push_back({usual, mayBranch && !pruned_ ? question.answers & ~(1ULL << usual) : 0});
+    pruned_ = pruned_ || (mayBranch && reducing_ && seenBefore(asked));
+    Branch &branch = path_.emplace_back(Branch{asked, usual, {}});
+    if (mayBranch && !pruned_)
+      std::ranges::remove_copy(question.answers, std::back_inserter(branch.untried), usual);
   }
   const unsigned answer = path_[depth_++].answer;
   if (answer != usual && !free) {
@@ -83,10 +74,11 @@ unsigned Explorer::choose(const mock::Question &question) {
     faultsLeft_ -= fault ? 1 : 0;
   }
   if (question.topic != Topic::Switch)
-    histories_[running_] = mix(histories_[running_], summary(question, answer));
-  // After these, an allocation's result depends on other threads' in ways that no touch shows.
-  if (question.op == Op::New &&
-      (fault ? answer == static_cast<unsigned>(mock::Fault::Lasting) : answer == 1))
+    historyOf(question.thread) = mix(mix(historyOf(question.thread), asked), answer);
+  // After a reuse or a lasting failure, an allocation's result depends on other threads' in ways
+  // that no touch shows.
+  if (question.point.is(scheduler::Operation::New) &&
+      (fault ? answer > scheduler::lastPassingFault : answer == 1))
     reducing_ = false;
   return answer;
 }

@@ -2,6 +2,9 @@
 
 #include "generator_state.h"
 
+#include "tenure/mock/scheduled.h"
+#include "tenure/scheduler/strategies.h"
+
 #include <rapidcheck.h>
 #include <rapidcheck/state.h>
 
@@ -72,6 +75,11 @@ rc::Shrinkable<Case> generate(const Scope &scope, rc::Random random, int size) {
 }
 
 } // namespace
+
+std::unique_ptr<executor::Strategy> Case::strategy() const {
+  return scheduler::randomStrategy(
+      {seed, faults, mock::callKinds, mock::pointOf(mock::Op::CreateProgram).call, {}});
+}
 
 void showValue(const Case &generated, std::ostream &out) {
   out << scenario::write(generated.scenario);

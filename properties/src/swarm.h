@@ -1,11 +1,14 @@
 #pragma once
 
-#include "rng.h"
 #include "tenure/properties/generator.h"
+
+#include "tenure/scheduler/rng.h"
 
 #include <span>
 
 namespace tenure::properties {
+
+using scheduler::Rng;
 
 /// What one case has in it. Switching features off at random (Groce and others, "Swarm testing",
 /// ISSTA 2012) lets the rest meet far more often than if all were always on.

@@ -119,6 +119,10 @@ TEST(Replay, SearchesNearAScheduleThatNoLongerFits) {
   EXPECT_EQ(ruleOf(replay(stale, quirky("lost-update"))), "crash");
 }
 
+TEST(Explorer, IsInconclusiveWhereRunsDoNotRepeat) {
+  EXPECT_THROW(exploreQuirk("restless"), executor::Inconclusive);
+}
+
 TEST(Explorer, FinishesTheRacesOfABorrowedLaunchClean) {
   for (const char *path : {"scenarios/library/borrowed-launch.scenario",
                            "scenarios/library/borrowed-launch-at-exit.scenario"}) {

@@ -1,7 +1,7 @@
 #include "gpu/devices.h"
 
 #include "gpu/work.h"
-#include "threads/side.h"
+#include "sides.h"
 
 #include <algorithm>
 #include <map>

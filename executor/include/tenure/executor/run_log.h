@@ -5,6 +5,8 @@
 #include "tenure/models/rule.h"
 #include "tenure/models/situation.h"
 
+#include "tenure/scheduler/stack_log.h"
+
 #include <atomic>
 #include <functional>
 
@@ -43,16 +45,15 @@ struct Failure {
   std::string output;
   /// The first ones of the run, if it was narrated.
   std::vector<Moment> moments = {};
+  /// The stacks of its switches, by their steps, and of the failure, which has no step.
+  std::vector<std::pair<std::optional<Index>, scheduler::StackLog::Stack>> stacks = {};
 };
 
 /// What a run leaves behind as it goes, in memory that outlives the process if that dies.
 class RunLog {
 public:
-  struct Unmap {
-    void operator()(RunLog *log) const;
-  };
   /// Shared with the processes that are forked later.
-  static std::unique_ptr<RunLog, Unmap> create();
+  static scheduler::Shared<RunLog> create() { return scheduler::mapShared<RunLog>(); }
 
   void reset();
   void beginCase();
@@ -61,7 +62,6 @@ public:
     tick();
   }
   void tick() { progress_.store(progress() + 1, std::memory_order_relaxed); }
-  void chose(Index step, const Choice &choice);
   void note(Index step, std::string_view text);
   /// Returns where it is kept: null unless the case is narrated and there is room.
   Moment *record(const Moment &moment);
@@ -83,6 +83,8 @@ public:
   static constexpr std::size_t mostMoments = 1 << 16;
 
   Totals totals;
+  scheduler::ChoiceLog choices;
+  scheduler::StackLog stacks;
   bool narrated = false;
   /// Which case is being run. Whoever runs several numbers them.
   std::uint64_t caseNumber = 0;
@@ -104,14 +106,9 @@ private:
   Index blamed_ = 0;
   Ending ending_ = Ending::None;
   model::Rule rule_{};
-  std::size_t choiceCount_ = 0, noteCount_ = 0;
+  std::size_t noteCount_ = 0;
   // Left uninitialised, so that their pages are touched only when used.
   std::array<char, 8192> message_;
-  struct Chosen {
-    Index step;
-    Choice choice;
-  };
-  std::array<Chosen, std::size_t{1} << 21> choices_;
   /// The latest ones.
   std::array<Note, 256> notes_;
   std::atomic<std::size_t> momentCount_ = 0;

@@ -42,7 +42,7 @@ private:
   int collect();
   void watch(Clock::duration waited);
 
-  std::unique_ptr<RunLog, RunLog::Unmap> log_ = RunLog::create();
+  scheduler::Shared<RunLog> log_ = RunLog::create();
   int child_ = 0;
   int pipe_ = -1;
   std::string output_;

@@ -1,8 +1,9 @@
 #pragma once
 
-#include "tenure/executor/strategy.h"
+#include "tenure/scheduler/strategy.h"
 
 #include <unordered_map>
+#include <vector>
 
 namespace tenure::properties {
 
@@ -15,7 +16,7 @@ namespace tenure::properties {
 /// The reduction is from their "Partial-order reduction for context-bounded state exploration": two
 /// runs that did the same things to each object in the same order are in the same state, so a run
 /// branches no further once it meets a state that was left with at least as much of the bound.
-class Explorer final : public executor::Strategy {
+class Explorer final : public scheduler::Strategy {
 public:
   struct Options {
     unsigned bound = 2;
@@ -27,22 +28,25 @@ public:
 
   explicit Explorer(Options options) : options_(options) { begin(); }
 
-  /// Moves on to the next sequence, after a run. Returns false if there is none.
+  /// Moves on to the next sequence, after a run. Returns false if there is none. Throws
+  /// `scheduler::Diverged` if the run asked other questions than the one whose answers it followed.
   bool next();
 
-  unsigned choose(const mock::Question &question) override;
+  unsigned choose(const scheduler::Question &question) override;
   void touches(unsigned thread, const void *object) override;
   bool mayReuse() const override { return true; }
 
 private:
   struct Branch {
+    /// A hash of the question.
+    std::uint64_t asked;
     unsigned answer;
-    std::uint64_t untried;
+    std::vector<unsigned> untried;
   };
 
   void begin();
-  bool isFree(const mock::Question &question) const;
-  bool seenBefore(const mock::Question &question);
+  std::uint64_t &historyOf(scheduler::ThreadId thread);
+  bool seenBefore(std::uint64_t asked);
 
   Options options_;
   std::vector<Branch> path_;
@@ -51,9 +55,9 @@ private:
 
   // The run so far.
   std::size_t depth_ = 0;
-  unsigned left_ = 0, faultsLeft_ = 0, running_ = 0;
-  bool reducing_ = false, pruned_ = false;
-  std::array<std::uint64_t, scenario::limits::threads + 1> histories_{};
+  unsigned left_ = 0, faultsLeft_ = 0;
+  bool reducing_ = false, pruned_ = false, diverged_ = false;
+  std::vector<std::uint64_t> histories_;
   std::unordered_map<const void *, std::uint64_t> lastTouches_;
 };
 

@@ -82,6 +82,12 @@ struct Exploration {
   Seconds time = std::chrono::minutes(2);
 };
 
+class Explorer;
+/// Calls `run` for each sequence of answers within the bound, until it returns false. Returns
+/// whether none was left. Throws `scheduler::Diverged` if the runs do not repeat.
+bool exploreWithin(const Exploration &exploration, bool reduce,
+                   const std::function<bool(Explorer &)> &run);
+
 /// Keeps the scenario's own `with` lines, except for its switches.
 Outcome explore(const Scenario &scenario, const Exploration &exploration,
                 const executor::Setup &setup);

@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-namespace tenure::executor::sanitizers {
+namespace tenure::scheduler::sanitizers {
 
 extern const bool hasThreadSanitizer;
 bool hasAddressSanitizer();
@@ -18,4 +18,4 @@ void show();
 void release(const void *token);
 void acquire(const void *token);
 
-} // namespace tenure::executor::sanitizers
+} // namespace tenure::scheduler::sanitizers

@@ -1,28 +1,30 @@
-#include "threads/sanitizers.h"
-
-#include "tenure/api.h"
+#include "tenure/scheduler/sanitizers.h"
 
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming): the sanitizers' names.
 extern "C" {
-[[gnu::weak]] TENURE_API void __asan_poison_memory_region(const volatile void *, std::size_t);
-[[gnu::weak]] TENURE_API void __asan_unpoison_memory_region(const volatile void *, std::size_t);
-[[gnu::weak]] TENURE_API void __tsan_release(const void *);
-[[gnu::weak]] TENURE_API void __tsan_acquire(const void *);
-[[gnu::weak]] TENURE_API void AnnotateIgnoreReadsBegin(const char *, int);
-[[gnu::weak]] TENURE_API void AnnotateIgnoreReadsEnd(const char *, int);
-[[gnu::weak]] TENURE_API void AnnotateIgnoreSyncBegin(const char *, int);
-[[gnu::weak]] TENURE_API void AnnotateIgnoreSyncEnd(const char *, int);
+[[gnu::weak]] [[gnu::visibility("default")]] void __asan_poison_memory_region(const volatile void *,
+                                                                              std::size_t);
+[[gnu::weak]] [[gnu::visibility("default")]] void
+__asan_unpoison_memory_region(const volatile void *, std::size_t);
+[[gnu::weak]] [[gnu::visibility("default")]] void __tsan_release(const void *);
+[[gnu::weak]] [[gnu::visibility("default")]] void __tsan_acquire(const void *);
+[[gnu::weak]] [[gnu::visibility("default")]] void AnnotateIgnoreReadsBegin(const char *, int);
+[[gnu::weak]] [[gnu::visibility("default")]] void AnnotateIgnoreReadsEnd(const char *, int);
+[[gnu::weak]] [[gnu::visibility("default")]] void AnnotateIgnoreSyncBegin(const char *, int);
+[[gnu::weak]] [[gnu::visibility("default")]] void AnnotateIgnoreSyncEnd(const char *, int);
 
 // The scheduler finds deadlocks itself, and TSan's lock order is confused by reused addresses.
 // Its sleep at exit would cost a second for each child that has had threads.
-TENURE_API const char *__tsan_default_options() {
+[[gnu::visibility("default")]] const char *__tsan_default_options() {
   return "halt_on_error=1:detect_deadlocks=0:atexit_sleep_ms=0";
 }
-TENURE_API const char *__ubsan_default_options() { return "print_stacktrace=1"; }
+[[gnu::visibility("default")]] const char *__ubsan_default_options() {
+  return "print_stacktrace=1";
+}
 }
 // NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
 
-namespace tenure::executor::sanitizers {
+namespace tenure::scheduler::sanitizers {
 
 const bool hasThreadSanitizer = __tsan_release != nullptr;
 bool hasAddressSanitizer() { return __asan_poison_memory_region != nullptr; }
@@ -62,4 +64,4 @@ void acquire(const void *token) {
     __tsan_acquire(token);
 }
 
-} // namespace tenure::executor::sanitizers
+} // namespace tenure::scheduler::sanitizers

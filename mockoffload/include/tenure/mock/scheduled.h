@@ -1,0 +1,68 @@
+// The questions of the mock and of the fault injector, in the scheduler's terms.
+#pragma once
+
+#include "tenure/mock/chooser.h"
+#include "tenure/scheduler/strategy.h"
+
+#include <bit>
+
+namespace tenure::mock {
+
+inline constexpr auto scheduledTopics = std::to_array<std::pair<Topic, scheduler::Topic>>({
+    {Topic::Switch, scheduler::Topic::Switch},
+    {Topic::Reuse, scheduler::Topic::Reuse},
+    {Topic::Completion, scheduler::Topic::Completion},
+    {Topic::Loader, scheduler::Topic::Loader},
+    {Topic::Fault, scheduler::Topic::Fault},
+});
+
+/// To the scheduler, every other `Op` is a call.
+inline constexpr auto hostOps = std::to_array<std::pair<Op, scheduler::Operation>>({
+    {Op::New, scheduler::Operation::New},
+    {Op::Map, scheduler::Operation::Map},
+    {Op::Tool, scheduler::Operation::Tool},
+    {Op::Lock, scheduler::Operation::Lock},
+    {Op::Atomic, scheduler::Operation::Atomic},
+    {Op::Wait, scheduler::Operation::Wait},
+    {Op::Notify, scheduler::Operation::Notify},
+    {Op::Start, scheduler::Operation::Start},
+    {Op::Block, scheduler::Operation::Block},
+    {Op::End, scheduler::Operation::End},
+});
+inline constexpr std::uint8_t callKinds = opNames.size() - hostOps.size();
+
+constexpr scheduler::Point pointOf(Op op) {
+  for (const auto &[host, operation] : hostOps)
+    if (host == op)
+      return {operation};
+  return {scheduler::Operation::Call, static_cast<std::uint8_t>(op)};
+}
+
+constexpr Op opOf(scheduler::Point point) {
+  for (const auto &[host, operation] : hostOps)
+    if (point.is(operation))
+      return host;
+  return static_cast<Op>(point.call);
+}
+
+constexpr scheduler::Topic topicOf(Topic topic) {
+  return std::ranges::find(scheduledTopics, topic, [](auto both) { return both.first; })->second;
+}
+
+/// `topic` must be one that the mock has.
+constexpr Topic topicOf(scheduler::Topic topic) {
+  return std::ranges::find(scheduledTopics, topic, [](auto both) { return both.second; })->first;
+}
+
+/// Calls `ask` with `question` as the scheduler would put it for `thread`.
+template <class Ask>
+unsigned askAs(scheduler::ThreadId thread, const Question &question, const Ask &ask) {
+  std::array<unsigned, 64> answers;
+  std::size_t count = 0;
+  for (std::uint64_t rest = question.answers; rest != 0; rest &= rest - 1)
+    answers[count++] = static_cast<unsigned>(std::countr_zero(rest));
+  return ask(scheduler::Question{topicOf(question.topic), pointOf(question.op), thread,
+                                 std::span(answers).first(count), question.usual});
+}
+
+} // namespace tenure::mock

@@ -1,0 +1,62 @@
+// The stacks that explain a finding. They are written by a process that may be dying, and are given
+// their source lines by another.
+#pragma once
+
+#include "tenure/scheduler/scheduler.h"
+#include "tenure/scheduler/shared.h"
+
+#include <climits>
+
+namespace tenure::scheduler {
+
+/// Writes the instruction at `address` as `FILE+0xOFFSET`. It is safe in a signal handler.
+std::string_view placeOf(std::uintptr_t address, std::array<char, PATH_MAX + 32> &buffer);
+
+class StackLog {
+public:
+  enum class Role : std::uint8_t {
+    /// Where the choice with the entry's `index` in the log was made.
+    Choice,
+    /// Where the memory that the finding is about was freed.
+    Freed,
+    /// Where the case failed.
+    Failure,
+    /// Where a thread stood in a deadlock or a hang.
+    Stuck,
+  };
+
+  struct Stack {
+    Role role;
+    ThreadId thread;
+    std::size_t index;
+    /// Innermost first, and without the harness's own.
+    std::vector<std::string> places;
+  };
+
+  void clear();
+  /// Adds the caller's stack. In a signal handler, that is the stack of what it interrupted.
+  void add(Role role, ThreadId thread, std::size_t index = 0);
+  /// Adds what explains `problem`: the running thread's stack, or every thread's.
+  void add(Problem problem, Scheduler &scheduler);
+  bool explainsFailure() const;
+  std::vector<Stack> stacks() const;
+
+  /// Has a signal that kills this process add its stack first.
+  void catchCrashes();
+  /// The instruction that crashed had the rubbish of freed memory in a register.
+  bool crashedOnRubbish() const { return crashedOnRubbish_; }
+
+private:
+  struct Entry {
+    Role role;
+    ThreadId thread;
+    std::size_t index, textEnd;
+  };
+
+  FixedList<Entry, 4096> entries_;
+  /// The places, each with a NUL after it.
+  FixedList<char, std::size_t{1} << 24> text_;
+  bool crashedOnRubbish_ = false;
+};
+
+} // namespace tenure::scheduler

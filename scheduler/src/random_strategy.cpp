@@ -1,0 +1,123 @@
+#include "tenure/scheduler/strategies.h"
+
+#include "thread_policy.h"
+
+namespace tenure::scheduler {
+namespace {
+
+class RandomStrategy final : public Strategy {
+public:
+  explicit RandomStrategy(const RandomOptions &options) : rng_(rc::Random(options.seed)) {
+    policy_ = options.length ? fittedPolicy(*options.length) : shortPolicy(options.seed % 2 != 0);
+    reuse_ = rng_.oneOf({0U, 0U, 400U, 1000U});
+    completion_ = rng_.oneOf({0U, 0U, 150U, 600U});
+    loader_ = rng_.oneOf({0U, 0U, 300U});
+    if (options.length) {
+      spurious_ = rng_.oneOf({0U, 0U, 50U, 300U});
+      timeouts_ = rng_.oneOf({0U, 2U, options.length->timeouts + 2, options.length->timeouts + 2});
+    }
+    if (!options.faults)
+      return;
+    if (options.length) {
+      callFaults_ = rng_.oneOf({0U, 1U, 1U, 2U});
+      callsPerRate_ = options.length->faults + 1;
+      return;
+    }
+    callFaults_ = rng_.oneOf({0U, 10U, 40U});
+    allocationFaults_ = rng_.oneOf({0U, 3U, 15U});
+    weakCall_ = {Operation::Call, rng_.percent(30)
+                                      ? options.keyCall
+                                      : static_cast<std::uint8_t>(rng_.below(options.callKinds))};
+  }
+
+  unsigned choose(const Question &question) override {
+    switch (question.topic) {
+    case Topic::Switch:
+      return policy_->next(question, rng_);
+    case Topic::Timeout:
+      return timeout(question);
+    case Topic::Waiter:
+      return rng_.pick(question.answers);
+    case Topic::Spurious:
+      return rng_.perMille(spurious_) ? 1 : 0;
+    case Topic::Reuse:
+      return rng_.perMille(reuse_) ? 1 : 0;
+    case Topic::Completion:
+      return rng_.perMille(completion_) ? 1 : 0;
+    case Topic::Loader:
+      return rng_.perMille(loader_) ? 1 : 0;
+    case Topic::Fault:
+      return fault(question);
+    }
+    return question.usual;
+  }
+
+  void yields(ThreadId thread) override { policy_->demote(thread); }
+  bool mayReuse() const override { return reuse_ != 0; }
+  bool acceptsRealAnswers() const override { return true; }
+
+private:
+  std::unique_ptr<ThreadPolicy> shortPolicy(bool onlyCalls) {
+    if (rng_.percent(50))
+      return randomWalk(rng_.oneOf({20U, 60U, 200U}), 1000, Points::All);
+    const unsigned depth = rng_.oneOf({2U, 2U, 3U, 4U});
+    const unsigned length = rng_.oneOf({20U, 50U, 150U});
+    return pct(depth, onlyCalls ? length / 8 : length, onlyCalls ? Points::Calls : Points::All);
+  }
+
+  std::unique_ptr<ThreadPolicy> fittedPolicy(const RunLength &run) {
+    const std::array kinds{std::pair(Points::All, run.switches),
+                           std::pair(Points::Sync, run.switchesAtSync),
+                           std::pair(Points::Calls, run.switchesAtCalls)};
+    const auto [points, usual] = kinds[rng_.below(run.switchesAtCalls != 0 ? 3 : 2)];
+    // With the usual answers the last thread runs alone and asks nothing, so other runs ask more.
+    const unsigned length = (usual + 2) * rng_.oneOf({1U, 2U, 3U});
+    if (rng_.percent(50))
+      return pct(rng_.oneOf({1U, 2U, 2U, 3U, 3U, 4U}), length, points);
+    return randomWalk(rng_.oneOf({2U, 4U, 8U, 64U}), length, points);
+  }
+
+  ThreadId timeout(const Question &question) {
+    if (timeouts_ == 0 || rng_.below(timeouts_) != 0)
+      return question.usual;
+    policy_->demote(question.thread);
+    return rng_.pickIf(question.answers, [](ThreadId thread) { return thread != noThread; });
+  }
+
+  unsigned fault(const Question &question) {
+    const unsigned rate = question.point.is(Operation::New) ? allocationFaults_ : callFaults_;
+    if (!rng_.chance(question.point == weakCall_ ? 250 : rate, callsPerRate_))
+      return 0;
+    // The lasting kinds leave little of a case to test, so they are the rarer.
+    const unsigned worst = rng_.percent(70) ? lastPassingFault : UINT32_MAX;
+    return rng_.pickIf(question.answers, [&](unsigned kind) { return kind != 0 && kind <= worst; });
+  }
+
+  Rng rng_;
+  std::unique_ptr<ThreadPolicy> policy_;
+  // Per mille.
+  unsigned reuse_ = 0, completion_ = 0, loader_ = 0, spurious_ = 0;
+  /// One in so many questions ends a wait early; none if 0.
+  unsigned timeouts_ = 0;
+  unsigned callFaults_ = 0, allocationFaults_ = 0, callsPerRate_ = 1000;
+  /// One kind of call fails far more often than the rest.
+  std::optional<Point> weakCall_;
+};
+
+} // namespace
+
+void RunLength::count(const Question &question) {
+  timeouts += question.topic == Topic::Timeout ? 1 : 0;
+  faults += question.topic == Topic::Fault ? 1 : 0;
+  if (question.topic != Topic::Switch)
+    return;
+  ++switches;
+  switchesAtSync += isAmong(question.point, Points::Sync) ? 1U : 0U;
+  switchesAtCalls += isAmong(question.point, Points::Calls) ? 1U : 0U;
+}
+
+std::unique_ptr<Strategy> randomStrategy(const RandomOptions &options) {
+  return std::make_unique<RandomStrategy>(options);
+}
+
+} // namespace tenure::scheduler

@@ -1,0 +1,117 @@
+#include "tenure/scheduler/stack_log.h"
+
+#include "tenure/scheduler/hooks.h"
+#include "tenure/scheduler/side.h"
+
+#include <bit>
+#include <charconv>
+#include <csignal>
+#include <cstring>
+#include <dlfcn.h>
+#include <link.h>
+#include <unwind.h>
+
+namespace tenure::scheduler {
+namespace {
+
+const link_map *libraryAt(std::uintptr_t address) {
+  dl_find_object found{};
+  return _dl_find_object(std::bit_cast<void *>(address), &found) == 0 ? found.dlfo_link_map
+                                                                      : nullptr;
+}
+
+using Addresses = FixedList<std::uintptr_t, 48>;
+
+_Unwind_Reason_Code addFrame(_Unwind_Context *context, void *data) {
+  Addresses &addresses = *static_cast<Addresses *>(data);
+  int interrupted = 0;
+  const std::uintptr_t address = _Unwind_GetIPInfo(context, &interrupted);
+  if (interrupted != 0) // All before it is the signal's handler.
+    addresses.clear();
+  if (address != 0 && libraryAt(address) != libraryAt(std::bit_cast<std::uintptr_t>(&addFrame)))
+    addresses.add(interrupted != 0 ? address : address - 1);
+  return addresses.full() ? _URC_END_OF_STACK : _URC_NO_REASON;
+}
+
+} // namespace
+
+std::string_view placeOf(std::uintptr_t address, std::array<char, PATH_MAX + 32> &buffer) {
+  const link_map *library = libraryAt(address);
+  buffer[0] = '\0';
+  if (library != nullptr) {
+    const char *name = *library->l_name != '\0' ? library->l_name : "/proc/thread-self/exe";
+    if (realpath(name, buffer.data()) == nullptr)
+      buffer[std::string_view(name).copy(buffer.data(), PATH_MAX)] = '\0';
+    address -= library->l_addr;
+  }
+  char *end = stpcpy(buffer.data() + std::strlen(buffer.data()), "+0x");
+  return {buffer.data(), std::to_chars(end, buffer.data() + buffer.size(), address, 16).ptr};
+}
+
+void StackLog::clear() {
+  entries_.clear();
+  text_.clear();
+  crashedOnRubbish_ = false;
+}
+
+void StackLog::add(Role role, ThreadId thread, std::size_t index) {
+  constexpr std::size_t mostChoices = 256; // The rest of the room is for the failure.
+  if (entries_.full() || (role == Role::Choice && index >= mostChoices))
+    return;
+  Addresses addresses;
+  _Unwind_Backtrace(addFrame, &addresses);
+  std::array<char, PATH_MAX + 32> buffer;
+  for (const std::uintptr_t address : addresses.items()) {
+    for (const char each : placeOf(address, buffer))
+      text_.add(each);
+    text_.add('\0');
+  }
+  entries_.add({role, thread, index, text_.items().size()});
+}
+
+void StackLog::add(Problem problem, Scheduler &scheduler) {
+  if (problem == Problem::Deadlock || problem == Problem::Hang)
+    scheduler.onEachThread([this](ThreadId thread) { add(Role::Stuck, thread); });
+  else
+    add(Role::Failure, scheduler.current());
+}
+
+bool StackLog::explainsFailure() const {
+  return std::ranges::any_of(entries_.items(), [](const Entry &entry) {
+    return entry.role == Role::Failure || entry.role == Role::Stuck;
+  });
+}
+
+std::vector<StackLog::Stack> StackLog::stacks() const {
+  std::vector<Stack> all;
+  const std::string_view text(text_.items().data(), text_.items().size());
+  std::size_t at = 0;
+  for (const Entry &entry : entries_.items()) {
+    Stack &stack = all.emplace_back(Stack{entry.role, entry.thread, entry.index, {}});
+    while (at < entry.textEnd)
+      at += stack.places.emplace_back(text.substr(at, text.find('\0', at) - at)).size() + 1;
+  }
+  return all;
+}
+
+void StackLog::catchCrashes() {
+  static StackLog *log = nullptr;
+  log = this;
+  struct sigaction action{};
+  action.sa_flags = static_cast<int>(SA_SIGINFO | SA_ONSTACK | SA_RESETHAND | SA_NODEFER);
+  action.sa_sigaction = [](int signal, siginfo_t *, void *context) {
+    if (On::scheduled()) {
+      const On harness(Side::Harness);
+      const auto &registers = static_cast<const ucontext_t *>(context)->uc_mcontext.gregs;
+      log->crashedOnRubbish_ =
+          signal != SIGABRT &&
+          std::ranges::count(registers, static_cast<greg_t>(Heap::rubbish)) != 0;
+      log->add(Role::Failure, hooks.scheduler->current());
+    }
+    std::raise(signal);
+  };
+  for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT})
+    sigaction(signal, &action, nullptr);
+}
+
+} // namespace tenure::scheduler

@@ -1,0 +1,1 @@
+tenure_test(scheduler_test scheduler_test.cpp USES tenure_scheduler)
