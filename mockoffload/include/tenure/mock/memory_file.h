@@ -2,6 +2,7 @@
 
 #include "tenure/error.h"
 
+#include <array>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -21,7 +22,13 @@ public:
   ~MemoryFile() { close(descriptor_); }
 
   /// The loader tells libraries apart by name, so the file must stay open while it is loaded.
-  std::string path() const { return "/proc/self/fd/" + std::to_string(descriptor_); }
+  /// The path has the process's number, since a debugger would take `/proc/self` to mean itself.
+  std::string path() const {
+    std::array<char, 16> process{};
+    const bool known = readlink("/proc/self", process.data(), process.size() - 1) > 0;
+    return std::string("/proc/") + (known ? process.data() : "self") + "/fd/" +
+           std::to_string(descriptor_);
+  }
 
 private:
   int descriptor_;
