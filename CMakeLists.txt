@@ -11,7 +11,7 @@ include(cmake/Subject.cmake)
 include(cmake/Bundle.cmake)
 include(cmake/Sycl.cmake)
 
-set(parts runtime scheduler models mockoffload report checker scenarios executor properties tools)
+set(parts runtime scheduler models validation mockoffload report checker scenarios executor properties tools)
 # The sanitizers have nothing to see in a program that only starts others.
 if(NOT TENURE_SANITIZER)
   list(INSERT parts 1 compiler)

@@ -1,17 +1,17 @@
-# What both sides use: the checker in a program, and the reader of its trace.
-add_library(tenure_judge STATIC src/functions.cpp src/judge.cpp src/records.cpp)
-target_include_directories(tenure_judge PUBLIC src)
-target_include_directories(tenure_judge SYSTEM PRIVATE ${TENURE_RAPIDJSON})
+# liboffload's functions and the lines of a trace, for the checker in a program and for the reader.
+add_library(tenure_trace_format STATIC src/functions.cpp src/records.cpp)
+target_include_directories(tenure_trace_format PUBLIC src)
+target_include_directories(tenure_trace_format SYSTEM PRIVATE ${TENURE_RAPIDJSON})
 # RapidJSON 1.1 adds to the null pointer of an empty buffer.
 set_source_files_properties(src/records.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=pointer-overflow)
-target_link_libraries(tenure_judge PUBLIC tenure_mock tenure_base liboffload_api)
+target_link_libraries(tenure_trace_format PUBLIC tenure_validation tenure_base liboffload_api)
 
 tenure_part(tenure_checker
-  src/child.cpp src/hearing.cpp src/lines.cpp src/notes.cpp src/offload_text.cpp
-  src/page_artist.cpp src/perfetto_artist.cpp
-  src/record_reader.cpp src/run.cpp src/sources.cpp
+  src/child.cpp src/line_reader.cpp src/offload_text.cpp src/page_trace_writer.cpp
+  src/perfetto_trace_writer.cpp src/record_reader.cpp src/run.cpp src/session.cpp
+  src/stack_table.cpp src/trace_analyzer.cpp
   USES tenure_report)
-target_link_libraries(tenure_checker PRIVATE tenure_judge)
+target_link_libraries(tenure_checker PRIVATE tenure_trace_format)
 
 # lib/tenure: what `tenure run` puts into a program.
 set(home ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/tenure)
@@ -23,8 +23,9 @@ target_compile_options(tenure-redirect PRIVATE -fno-sanitize=all -fno-exceptions
 target_link_options(tenure-redirect PRIVATE -fno-sanitize=all -nostdlib++ LINKER:--as-needed)
 
 add_library(tenure_shim OBJECT
-  shim/interception.cpp shim/journal.cpp shim/stacks.cpp shim/watch.cpp)
-target_link_libraries(tenure_shim PUBLIC tenure_judge)
+  shim/interception.cpp shim/process_chooser.cpp shim/process_log.cpp shim/process_state.cpp
+  shim/stacks.cpp)
+target_link_libraries(tenure_shim PUBLIC tenure_trace_format Threads::Threads ${CMAKE_DL_LIBS})
 foreach(version 22 trunk)
   set(target tenure-checker-${version})
   add_library(${target} MODULE shim/entry_points.cpp)

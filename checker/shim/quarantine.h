@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tenure/mock/books.h"
+#include "functions.h"
 
 #include <deque>
 
@@ -10,14 +10,14 @@ namespace tenure::checker {
 /// What is taken out, the caller frees.
 class Quarantine {
 public:
-  void add(mock::Ref memory) {
+  void add(Ref memory) {
     bytes_ += memory->size;
     held_.push_back(std::move(memory));
   }
 
   /// The oldest, until the rest is within the limits.
-  std::vector<mock::Ref> takeExcess() {
-    std::vector<mock::Ref> taken;
+  std::vector<Ref> takeExcess() {
+    std::vector<Ref> taken;
     while (held_.size() > mostBlocks || (bytes_ > mostBytes && held_.size() > 1)) {
       bytes_ -= taken.emplace_back(std::move(held_.front()))->size;
       held_.pop_front();
@@ -26,9 +26,9 @@ public:
   }
 
   /// All of `context`'s, or if that is null all.
-  std::vector<mock::Ref> take(const mock::Ref &context = nullptr) {
-    std::vector<mock::Ref> taken;
-    std::erase_if(held_, [&](const mock::Ref &memory) {
+  std::vector<Ref> take(const Ref &context = nullptr) {
+    std::vector<Ref> taken;
+    std::erase_if(held_, [&](const Ref &memory) {
       if (context && memory->context != context)
         return false;
       bytes_ -= taken.emplace_back(memory)->size;
@@ -41,7 +41,7 @@ private:
   static constexpr std::size_t mostBytes = std::size_t{256} << 20;
   static constexpr std::size_t mostBlocks = 4096;
 
-  std::deque<mock::Ref> held_;
+  std::deque<Ref> held_;
   std::size_t bytes_ = 0;
 };
 

@@ -76,8 +76,11 @@ extern "C" [[gnu::visibility("default")]] char *la_objsearch(const char *name, u
       return unchanged;
     std::snprintf(path, sizeof path, "%s/%d", folder, getpid());
     unlink(path);
-    if (symlink(found, path) != 0) // The run is over.
+    if (symlink(found, path) != 0) { // The folder is full, or the run is over.
+      std::snprintf(path, sizeof path, "%s/notes", folder);
+      unlink(path);
       return unchanged;
+    }
   }
   std::snprintf(path, sizeof path, "%s/%s/libtenure-checker.so", home,
                 versionFor(name, *reinterpret_cast<const link_map *>(*cookie)));

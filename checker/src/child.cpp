@@ -43,9 +43,9 @@ private:
   struct sigaction onChild_{};
 };
 
-Ending await(pid_t child, const HeldSignals &signals, const std::function<void()> &meanwhile) {
+ChildResult await(pid_t child, const HeldSignals &signals, const std::function<void()> &meanwhile) {
   constexpr timespec pause{0, 10'000'000};
-  Ending ending;
+  ChildResult ending;
   int status = 0;
   while (waitpid(child, &status, WNOHANG) == 0) {
     siginfo_t info{};
@@ -65,9 +65,9 @@ Ending await(pid_t child, const HeldSignals &signals, const std::function<void()
 
 } // namespace
 
-Ending runChild(const std::vector<std::string> &command,
-                const std::vector<std::pair<const char *, std::string>> &variables,
-                const std::function<void()> &meanwhile) {
+ChildResult runChild(const std::vector<std::string> &command,
+                     const std::vector<std::pair<const char *, std::string>> &variables,
+                     const std::function<void()> &meanwhile) {
   std::vector<char *> arguments(command.size() + 1);
   for (std::size_t i = 0; i < command.size(); ++i)
     arguments[i] = const_cast<char *>(command[i].c_str());
@@ -87,7 +87,7 @@ Ending runChild(const std::vector<std::string> &command,
     _exit(127);
   }
   int cause = child < 0 ? errno : 0;
-  Ending ending;
+  ChildResult ending;
   if (child > 0) {
     close(failure[1]);
     std::ignore = read(failure[0], &cause, sizeof cause);

@@ -1,4 +1,4 @@
-// How `tenure run` speaks to the libraries that it puts into a program.
+// The variables through which a `Session` configures the libraries that it puts into a program.
 #pragma once
 
 namespace tenure::checker::environment {
@@ -6,7 +6,8 @@ namespace tenure::checker::environment {
 /// The folder with a subfolder of libraries for each version of liboffload.
 inline constexpr const char *home = "TENURE_RUN_HOME";
 /// This run's own folder. It has the file `notes`, and a link named for each process's id to the
-/// liboffload that the process would have loaded.
+/// liboffload that the process would have loaded. A process that cannot write there removes
+/// `notes`.
 inline constexpr const char *folder = "TENURE_RUN_FOLDER";
 /// What stands behind the checker: `mock`, a path, or if empty what the program would have loaded.
 inline constexpr const char *behind = "TENURE_RUN_BEHIND";

@@ -3,96 +3,49 @@
 #include "liboffload/api.h"
 
 namespace tenure::checker {
-namespace {
 
-std::vector<Function> listFunctions() {
-  using enum Act;
-  using enum Role;
-  using Kind = HandleKind;
-  constexpr Kind none = Kind::Device;
+std::optional<HandleKind> handleKindOf(Role role) {
   // clang-format off
-  return {
-      {"olInit", Start, none, {}, {Other}},
-      {"olShutDown", Stop, none, {}},
-      {"olIteratePlatforms", Look, none, {Other, Other}},
-      {"olGetPlatformInfo", Look, none, {Other, Other, Other, Other}},
-      {"olGetPlatformInfoSize", Look, none, {Other, Other, Other}},
-      {"olPlatformRegisterRPCCallback", Look, none, {Other, Other}},
-      {"olIterateDevices", Look, Kind::Device, {Callback, Other}},
-      {"olIterateCompatibleDevices", Look, Kind::Device, {Other, Other, Callback, Other}},
-      {listedDevice, Make, Kind::Device, {}},
-      {"olGetDeviceInfo", Look, none, {Device, Other, Other, Other}},
-      {"olGetDeviceInfoSize", Look, none, {Device, Other, Other}},
-
-      {"olCreateContext", Make, Kind::Context, {Other, Devices, Made}},
-      {"olDestroyContext", Destroy, Kind::Context, {Context}},
-      {"olGetContextInfo", Look, none, {Context, Property, Other, Value}},
-      {"olGetContextInfoSize", Look, none, {Context, Other, Other}},
-
-      {"olIsValidBinary", Look, none, {Device, Other, Other, Other}},
-      {"olCreateProgram", Make, Kind::Program, {Device, Other, Other, Made}, {Context, Device, Other, Other, Made}},
-      {"olDestroyProgram", Destroy, Kind::Program, {Program}},
-      {"olGetSymbol", Make, Kind::Symbol, {Program, Other, Other, Made}},
-      {"olIterateSymbols", Look, Kind::Symbol, {Program, Other, Callback, Other}},
-      {listedSymbol, Make, Kind::Symbol, {}},
-      {"olGetSymbolInfo", Look, none, {Symbol, Property, Other, Value}},
-      {globalAddress, Expose, none, {Symbol, Other, Other, Made}},
-      {"olGetSymbolInfoSize", Look, none, {Symbol, Other, Other}},
-      {"olCalculateOptimalOccupancy", Look, none, {Device, Symbol, Other, Other}},
-      {"olGetKernelMaxCooperativeGroupCount", Look, none, {Device, Symbol, Other, Other}},
-
-      {"olCreateQueue", Make, Kind::Queue, {Device, Made}, {Context, Device, Made}},
-      {"olDestroyQueue", Destroy, Kind::Queue, {Queue}},
-      {"olSyncQueue", Wait, none, {Queue}},
-      {"olQueryQueue", Poll, none, {Queue, Answer}},
-      {"olGetQueueInfo", Look, none, {Queue, Property, Other, Value}},
-      {queuePoll, Poll, none, {Queue, Other, Other, Answer}},
-      {"olGetQueueInfoSize", Look, none, {Queue, Other, Other}},
-
-      {"olCreateEvent", Make, Kind::Event, {Queue, Made}, {Queue, Other, Made}},
-      {"olDestroyEvent", Destroy, Kind::Event, {Event}},
-      {"olSyncEvent", Wait, none, {Event}},
-      {"olWaitEvents", Enqueue, none, {Queue, Events, Other}},
-      {"olGetEventInfo", Look, none, {Event, Property, Other, Value}},
-      {eventPoll, Poll, none, {Event, Other, Other, Answer}},
-      {"olGetEventInfoSize", Look, none, {Event, Other, Other}},
-      {"olGetEventElapsedTime", Look, none, {Event, Event, Other}},
-
-      {"olMemAlloc", Make, Kind::Memory, {Device, Type, Size, Made}, {Context, Device, Type, Size, Made}},
-      {"olMemAllocHost", Make, Kind::Memory, {Context, Device, Size, Made}},
-      {"olMemAllocAligned", Make, Kind::Memory, {Context, Device, Type, Size, Other, Made}},
-      {"olMemAllocAlignedHost", Make, Kind::Memory, {Context, Device, Size, Other, Made}},
-      {"olMemFree", Destroy, Kind::Memory, {Memory}, {Context, Memory}},
-      {"olGetMemInfo", Look, none, {Asked, Property, Other, Value}, {Context, Asked, Property, Other, Value}},
-      {"olGetMemInfoSize", Look, none, {Asked, Other, Other}, {Context, Asked, Other, Other}},
-      {"olMemIsAccessible", Look, none, {Context, Device, Asked, Other, Other}},
-      {"olMemRegister", Look, none, {Device, Other, Other, Other, Other}},
-      {"olMemUnregister", Look, none, {Device, Other}, {Device, Other, Other}},
-
-      {"olMemcpy", Enqueue, none, {Queue, Pointer, Side, Pointer, Side, Other}},
-      {"olMemFill", Enqueue, none, {Queue, Pointer, Other, Other, Other}},
-      {"olMemPrefetch", Enqueue, none, {Queue, Other, Pointers, Other, Other}},
-      {"olLaunchKernel", Enqueue, none, {Queue, Device, Symbol, Bytes, Other, Other},
-                                        {Queue, Device, Symbol, Other, Other, Other, Values, Other}},
-      {"olLaunchHostFunction", Enqueue, none, {Queue, Other, Other}},
-  };
+  switch (role) {
+  case Role::Device: case Role::Side: return HandleKind::Device;
+  case Role::Context: return HandleKind::Context;
+  case Role::Program: return HandleKind::Program;
+  case Role::Symbol:  return HandleKind::Symbol;
+  case Role::Queue:   return HandleKind::Queue;
+  case Role::Event:   return HandleKind::Event;
+  case Role::Memory:  return HandleKind::Memory;
+  case Role::Devices: case Role::Events: case Role::Made: case Role::Type: case Role::Size:
+  case Role::Pointer: case Role::Pointers: case Role::Asked: case Role::Bytes: case Role::Values:
+  case Role::Property: case Role::Value: case Role::Answer: case Role::Callback: case Role::Other:
+    break;
+  }
   // clang-format on
+  return std::nullopt;
 }
 
-} // namespace
+void Function::describe(CallRecord &call) const {
+  // `Offload` lists its devices in one call, so no row of its table creates just one.
+  const bool isDevice = op == Op::Devices && name == std::string_view(listedDevice);
+  call.site.function = name;
+  call.effect = isDevice ? Effect::Create : infoOf(op).effect;
+  call.kind = isDevice ? HandleKind::Device : infoOf(op).kind;
+}
 
-void Function::describe(Deed &deed) const {
-  deed.site.function = name;
-  deed.act = act;
-  deed.kind = kind;
+void setResult(CallRecord &call, std::string_view result) {
+  call.ok = result == success;
+  call.driverStopped = result == uninitialized;
 }
 
 const Function *findFunction(std::string_view name) {
   // Never destroyed: programs call liboffload from their last destructors.
   static const auto *const byName = [] {
+    using enum Role;
     auto *table = new std::unordered_map<std::string_view, Function>;
-    for (const Function &function : listFunctions())
-      table->emplace(function.name, function);
+#define TENURE_PSEUDO_FUNCTION(name, op, ...)                                                      \
+  table->emplace(name, Function{name, Op::op, __VA_ARGS__});
+#define TENURE_FUNCTION(name, ...) TENURE_PSEUDO_FUNCTION(#name, __VA_ARGS__)
+#define TENURE_TRUNK_FUNCTION TENURE_FUNCTION
+#include "functions.def"
     return table;
   }();
   const auto found = byName->find(name);

@@ -1,15 +1,20 @@
 // liboffload's functions, as the rules see them.
 #pragma once
 
-#include "tenure/mock/books.h"
+#include "tenure/validation/validator.h"
 
 namespace tenure::checker {
 
-using mock::Act;
-using mock::Address;
-using mock::Deed;
+using validation::Address;
+using validation::CallRecord;
+using validation::Diagnostic;
+using validation::Effect;
+using validation::Object;
+using validation::Op;
+using validation::Ref;
+using validation::Validator;
 
-/// What a parameter is. The first ones are handles, in the order of `HandleKind`.
+/// What a parameter is.
 enum class Role : std::uint8_t {
   Device,
   Context,
@@ -44,25 +49,23 @@ enum class Role : std::uint8_t {
   Other,
 };
 
-constexpr bool isHandle(Role role) { return role <= Role::Memory; }
-constexpr HandleKind kindOf(Role role) { return static_cast<HandleKind>(role); }
+/// Empty unless the parameter is one handle.
+std::optional<HandleKind> handleKindOf(Role role);
 
 struct Function {
   const char *name;
-  Act act;
-  /// What it makes, destroys or lists.
-  HandleKind kind;
+  Op op;
   /// `trunk` is empty where the versions agree.
   std::vector<Role> llvm22, trunk = {};
 
   const std::vector<Role> &roles(bool onTrunk) const {
     return onTrunk && !trunk.empty() ? trunk : llvm22;
   }
-  /// Gives `deed` this function's name and meaning.
-  void describe(Deed &deed) const;
+  /// Gives `call` this function's name and effect.
+  void describe(CallRecord &call) const;
 };
 
-/// Null if there is none. Beside liboffload's own, there are names for the queries that bear on
+/// Null if there is none. Beside liboffload's own, there are names for the queries that affect
 /// lifetimes, and for each item of a listing.
 const Function *findFunction(std::string_view name);
 
@@ -74,6 +77,9 @@ inline constexpr const char *listedSymbol = "olIterateSymbols(each)";
 
 inline constexpr std::string_view success = "OL_SUCCESS";
 inline constexpr std::string_view uninitialized = "OL_ERRC_UNINITIALIZED";
+
+/// `result` is the name of liboffload's code.
+void setResult(CallRecord &call, std::string_view result);
 
 std::string_view errorName(std::uint32_t code, bool onTrunk);
 

@@ -5,12 +5,14 @@
 // It prints the name before the call and the rest after it, so other output, other threads' calls
 // and those of a callback can come between. Of the last olShutDown it prints only the name, and
 // after that nothing.
-#include "hearing.h"
+#include "trace_analyzer.h"
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <charconv>
 #include <ranges>
+#include <utility>
 
 namespace tenure::checker {
 namespace {
@@ -65,13 +67,15 @@ void split(std::string_view text, std::vector<Parameter> &parameters) {
 }
 
 bool isNamedFor(Role role, std::string_view name) {
-  static constexpr auto names = std::to_array<std::string_view>(
-      {"Device", "Context", "Program", "Symbol", "Queue", "Event", "Address"});
-  return !isHandle(role) || name.ends_with(names[static_cast<std::size_t>(role)]) ||
-         (role == Role::Symbol && name == "Kernel");
+  const std::optional<HandleKind> kind = role == Role::Side ? std::nullopt : handleKindOf(role);
+  if (kind == HandleKind::Memory)
+    return name.ends_with("Address");
+  // Without its first letter, which is a capital here.
+  return !kind || name.ends_with(tenure::name(*kind).substr(1)) ||
+         (kind == HandleKind::Symbol && name == "Kernel");
 }
 
-/// The query with these parameters, if it is one that bears on lifetimes.
+/// The query with these parameters, if it is one that affects lifetimes.
 const Function *queryAbout(std::span<const Parameter> parameters) {
   const std::string_view property = parameters.size() == 4 ? wordAt(parameters[1].value) : "";
   if (property == "OL_QUEUE_INFO_EMPTY")
@@ -83,13 +87,13 @@ const Function *queryAbout(std::span<const Parameter> parameters) {
   return nullptr;
 }
 
-class OffloadTextReader final : public Reader {
+class OffloadTextReader final : public TraceReader {
 public:
-  explicit OffloadTextReader(Hearing &hearing) : hearing_(hearing) {
-    hearing.note("text",
-                 "OFFLOAD_TRACE shows neither stacks nor a launch's arguments, so memory that is "
-                 "freed under a kernel is not seen; nor is an old handle whose address is in use "
-                 "again, or a call after the last olShutDown");
+  explicit OffloadTextReader(TraceAnalyzer &analyzer) : analyzer_(analyzer) {
+    analyzer.note("text",
+                  "OFFLOAD_TRACE shows neither stacks nor a launch's arguments, so memory that is "
+                  "freed under a kernel is not seen; nor is an old handle whose address is in use "
+                  "again, or a call after the last olShutDown");
   }
 
   void read(std::span<char> line, std::uint64_t number) override {
@@ -110,12 +114,12 @@ public:
   }
 
   void gap(std::uint64_t number) override {
-    if (judge_)
-      hearing_.note("gap",
-                    fmt::format("calls are missing or garbled at line {}, so nothing that happened "
-                                "before it is held against the calls after it",
-                                number));
-    judge_ = nullptr;
+    if (validator_)
+      analyzer_.note(
+          "gap", fmt::format("calls are missing or garbled at line {}, so nothing that happened "
+                             "before it is held against the calls after it",
+                             number));
+    validator_ = nullptr;
     counted_ = false;
     cut_ = true;
     open_.clear();
@@ -124,16 +128,16 @@ public:
 
   void finish() override {
     if (!open_.empty())
-      hearing_.note(
+      analyzer_.note(
           "open",
           fmt::format("{} on line {} has no arguments and no result: the text is cut off, or "
                       "the program died in that call",
                       open_.back().name, open_.back().line));
-    if (judge_ && judge_->books().starts() != 0)
-      hearing_.note(
+    if (validator_ && validator_->tracker().starts() != 0)
+      analyzer_.note(
           "end", fmt::format("the text ends before the last olShutDown, so it cannot show leaks: "
                              "{} objects are alive at its end",
-                             judge_->books().alive().size()));
+                             validator_->tracker().alive().size()));
   }
 
 private:
@@ -176,7 +180,7 @@ private:
     constexpr std::size_t mostOpen = 1024;
     if (name.starts_with("olShutDown") && !rest.starts_with('(')) {
       parameters_.clear();
-      judge(*findFunction("olShutDown"), {}, success, true);
+      validate(*findFunction("olShutDown"), {}, success, true);
       return;
     }
     if (open_.size() == mostOpen)
@@ -200,8 +204,8 @@ private:
     if (found == open_.rend()) {
       const Function *last = open_.back().function;
       if (last == nullptr)
-        hearing_.note("unknown", open_.back().name + " is not known, and is passed over");
-      if (last == nullptr || last->act == Act::Look)
+        analyzer_.note("unknown", open_.back().name + " is not known, and is passed over");
+      if (last == nullptr || infoOf(last->op).effect == Effect::Query)
         open_.pop_back();
       else
         gap(number_);
@@ -216,124 +220,124 @@ private:
     }
     open_.erase(std::next(found).base());
     if (const Function *query = queryAbout(parameters_))
-      judge(*query, query->llvm22, result);
+      validate(*query, query->llvm22, result);
     else
-      judge(function, *fit(&function), result);
+      validate(function, *fit(&function), result);
   }
 
   /// An address in freed memory may be the host's by now, unless the call says it is the device's.
-  void touch(Deed &deed, Address pointer, const Parameter *side) const {
-    const mock::Object *owner = judge_->books().ownerOf(pointer);
-    if (owner != nullptr &&
-        (!owner->isDestroyed() || side == nullptr || side->address() == owner->device))
-      deed.pointers.push_back(pointer);
+  void touch(CallRecord &call, Address pointer, const Parameter *side) const {
+    validator_->tracker().addPointer(call, pointer, [&](const Object &freed) {
+      return side == nullptr || side->address() == freed.device;
+    });
   }
 
   /// Returns false if a handle cannot be read. Devices are left out: their listing is not printed.
-  bool readParameters(Deed &deed, std::span<const Role> roles) const {
+  bool readParameters(CallRecord &call, std::span<const Role> roles) const {
     for (std::size_t at = 0; at < roles.size(); ++at) {
       const Role role = roles[at];
       const Parameter &parameter = parameters_[at];
       if (role == Role::Type)
-        deed.deviceOnly = wordAt(parameter.value) == "OL_ALLOC_TYPE_DEVICE";
+        call.deviceOnly = wordAt(parameter.value) == "OL_ALLOC_TYPE_DEVICE";
       else if (role == Role::Size)
-        deed.size = parameter.number();
+        call.size = parameter.number();
       else if (role == Role::Answer)
-        deed.answer =
+        call.answer =
             parameter.target().number() != 0 || wordAt(parameter.target().value) == "true";
-      if (!isHandle(role) && role != Role::Events && role != Role::Made && role != Role::Pointer)
+      const std::optional<HandleKind> kind =
+          role == Role::Events ? HandleKind::Event : handleKindOf(role);
+      if (role == Role::Side || (!kind && role != Role::Made && role != Role::Pointer))
         continue;
       const auto address =
           (role == Role::Events || role == Role::Made ? parameter.target() : parameter).address();
       if (!address)
         return false;
       if (role == Role::Device)
-        deed.device = *address;
+        call.device = *address;
       else if (role == Role::Made)
-        deed.made = *address;
+        call.made = *address;
       else if (role == Role::Pointer)
-        touch(deed, *address, roles[at + 1] == Role::Side ? &parameters_[at + 1] : nullptr);
+        touch(call, *address, roles[at + 1] == Role::Side ? &parameters_[at + 1] : nullptr);
       else if (*address != 0)
-        deed.handles.push_back(
-            {role == Role::Events ? HandleKind::Event : kindOf(role), *address, {}});
+        call.handles.push_back({*kind, *address, {}});
     }
     return true;
   }
 
-  /// The books count one start. How many more there are is known only if the first was seen.
-  void countStarts(Deed &deed, bool ok, bool isLast) {
-    const bool running = judge_->books().starts() != 0;
-    if (deed.act == Act::Start && ok) {
+  /// The tracker counts one start. How many more there are is known only if the first was seen.
+  void countStarts(CallRecord &call, bool ok, bool isLast) {
+    const bool running = validator_->tracker().starts() != 0;
+    if (call.effect == Effect::Start && ok) {
       starts_ = running ? starts_ + 1 : 1;
       counted_ = counted_ || !running;
     }
-    if (deed.act == Act::Stop && running && ok)
+    if (call.effect == Effect::Stop && running && ok)
       isLast = isLast || (counted_ && --starts_ == 0);
-    if (running && (deed.act == Act::Start || (deed.act == Act::Stop && !isLast)))
-      deed.act = Act::Look;
+    if (running && (call.effect == Effect::Start || (call.effect == Effect::Stop && !isLast)))
+      call.effect = Effect::Query;
   }
 
   void open(const Function &function) {
-    judge_ = hearing_.judge(0, {.refuses = false, .midway = true});
-    if (function.act == Act::Start && !cut_) {
+    validator_ = analyzer_.validator(0, {.refuses = false, .midway = true});
+    if (infoOf(function.op).effect == Effect::Start && !cut_) {
       counted_ = true;
       starts_ = 0;
     } else if (!cut_) {
-      hearing_.note("start",
-                    "the text starts after olInit, so objects made earlier are taken to be "
-                    "alive, and may have leaked unseen");
+      analyzer_.note("start",
+                     "the text starts after olInit, so objects made earlier are taken to be "
+                     "alive, and may have leaked unseen");
     }
   }
 
-  void judge(const Function &function, std::span<const Role> roles, std::string_view result,
-             bool isLast = false) {
-    if (!judge_)
+  void validate(const Function &function, std::span<const Role> roles, std::string_view result,
+                bool isLast = false) {
+    if (!validator_)
       open(function);
-    Heard call{
-        .deed = {.site = {.position = number_}, .size = function.act == Act::Expose ? 1U : 0U},
-        .began = number_ * 1000,
-        .ended = (number_ * 1000) + 500,
-        .result = std::string(result)};
-    Deed &deed = call.deed;
-    function.describe(deed);
+    CallRecord call{.site = {.position = number_},
+                    .size = infoOf(function.op).effect == Effect::LocateGlobal ? 1U : 0U,
+                    .began = number_ * 1000,
+                    .ended = (number_ * 1000) + 500,
+                    .result = std::string(result)};
+    function.describe(call);
     const bool ok = result == success;
-    if (!readParameters(deed, roles)) {
+    if (!readParameters(call, roles)) {
       gap(number_);
       return;
     }
     // The driver has given out an address that is in use, so a destroy call is missing.
-    if (const mock::Ref holder = judge_->books().find(deed.made);
-        ok && deed.act == Act::Make && holder && !holder->isDestroyed() &&
+    if (const Ref holder = validator_->tracker().find(call.made);
+        ok && call.effect == Effect::Create && holder && !holder->isDestroyed() &&
         holder->kind != HandleKind::Symbol) {
       gap(number_);
-      judge(function, roles, result);
+      validate(function, roles, result);
       return;
     }
-    // The driver refuses to free what it does not know, and that is no sign of a life.
-    if (!ok && deed.act == Act::Destroy && !deed.handles.empty() &&
-        !judge_->books().find(deed.handles.back().address))
-      deed.handles.pop_back();
-    countStarts(deed, ok, isLast);
+    // The driver refuses to free what it does not know, so that does not show that the object
+    // existed.
+    if (!ok && call.effect == Effect::Destroy && !call.handles.empty() &&
+        !validator_->tracker().find(call.handles.back().address))
+      call.handles.pop_back();
+    countStarts(call, ok, isLast);
     if (roles.size() == 3 && roles[1] == Role::Events && parameters_[2].number() > 1) {
-      hearing_.note(
+      analyzer_.note(
           "events",
           fmt::format("olWaitEvents prints only its first event, so all earlier work counts "
                       "as finished on line {} and after each such call",
                       number_));
-      judge_->books().finishAll(0);
+      validator_->tracker().finishAll(0);
     }
-    const std::size_t adopted = judge_->books().adopted();
-    hearing_.begin(*judge_, call);
-    hearing_.end(*judge_, call);
-    if (judge_->books().adopted() != adopted && counted_)
-      hearing_.note("adopted",
-                    fmt::format("line {} uses an object that the text does not show being made; "
-                                "such objects are taken to be alive",
-                                number_));
+    const std::size_t adopted = validator_->tracker().adopted();
+    analyzer_.begin(*validator_, call);
+    analyzer_.end(*validator_, call);
+    if (validator_->tracker().adopted() != adopted && counted_)
+      analyzer_.note("adopted",
+                     fmt::format("line {} uses an object that the text does not show being made; "
+                                 "such objects are taken to be alive",
+                                 number_));
   }
 
-  Hearing &hearing_;
-  std::unique_ptr<Judge> judge_;
+  TraceAnalyzer &analyzer_;
+  std::unique_ptr<Validator> validator_;
   std::uint64_t number_ = 0;
   std::vector<Open> open_;
   std::string unfinished_;
@@ -346,8 +350,8 @@ private:
 
 bool isOffloadText(std::string_view line) { return line.find(arrow) != none; }
 
-std::unique_ptr<Reader> offloadTextReader(Hearing &hearing) {
-  return std::make_unique<OffloadTextReader>(hearing);
+std::unique_ptr<TraceReader> offloadTextReader(TraceAnalyzer &analyzer) {
+  return std::make_unique<OffloadTextReader>(analyzer);
 }
 
 } // namespace tenure::checker

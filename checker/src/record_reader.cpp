@@ -1,5 +1,5 @@
-// Tenure's own traces.
-#include "hearing.h"
+// Reads tenure's own traces.
+#include "trace_analyzer.h"
 
 #include <fmt/core.h>
 
@@ -12,9 +12,10 @@ std::string_view trimmed(std::string_view line) {
   return line.substr(std::min(line.find_first_not_of(" \t"), line.size()));
 }
 
-class RecordReader final : public Reader {
+class RecordReader final : public TraceReader {
 public:
-  RecordReader(Hearing &hearing, std::string file) : hearing_(hearing), file_(std::move(file)) {}
+  RecordReader(TraceAnalyzer &analyzer, std::string file)
+      : analyzer_(analyzer), file_(std::move(file)) {}
 
   void read(std::span<char> line, std::uint64_t number) override {
     const std::string_view text = trimmed({line.data(), line.size()});
@@ -34,9 +35,9 @@ public:
     else if (type == "return")
       returned();
     else if (type == "stack")
-      process().stacks[record_["stack"].number] = hearing_.sources.addStack(record_);
+      process().stacks[record_["stack"].number] = analyzer_.stacks.addStack(record_);
     else if (type == "source")
-      hearing_.sources.addSource(record_);
+      analyzer_.stacks.addSource(record_);
     else if (type == "tenure_trace")
       start();
     else if (type == "exit")
@@ -46,10 +47,10 @@ public:
   }
 
   void gap(std::uint64_t number) override {
-    hearing_.note("gap",
-                  fmt::format("lines are missing at line {}, so nothing that happened before "
-                              "it is held against the calls after it",
-                              number));
+    analyzer_.note("gap",
+                   fmt::format("lines are missing at line {}, so nothing that happened before "
+                               "it is held against the calls after it",
+                               number));
     processes_.clear();
     broken_ = 0;
   }
@@ -58,18 +59,18 @@ public:
     if (broken_ != 0 && !anyRecord_)
       refuseBroken();
     if (broken_ != 0)
-      hearing_.note("cut", fmt::format("line {} is cut off, and is passed over", broken_));
+      analyzer_.note("cut", fmt::format("line {} is cut off, and is passed over", broken_));
     for (auto &[id, process] : processes_)
       abandon(id, process);
   }
 
 private:
   struct Process {
-    std::unique_ptr<Judge> judge;
+    std::unique_ptr<Validator> validator;
     bool midway = false;
     std::unordered_map<std::uint64_t, std::uint32_t> stacks;
     /// The calls that have not returned, innermost last.
-    std::vector<Heard> open;
+    std::vector<CallRecord> open;
   };
 
   [[noreturn]] void refuse(std::uint64_t line, std::string_view why) const {
@@ -83,10 +84,10 @@ private:
   Process &process() {
     const std::uint64_t id = record_["pid"].number;
     Process &found = processes_[id];
-    if (!found.judge) {
-      found.judge = hearing_.judge(id, {.midway = true});
+    if (!found.validator) {
+      found.validator = analyzer_.validator(id, {.midway = true});
       found.midway = true;
-      hearing_.note(
+      analyzer_.note(
           "start", fmt::format("the start of process {} is missing, so objects made before line {} "
                                "are taken to be alive, and may have leaked unseen",
                                id, number_));
@@ -96,15 +97,15 @@ private:
 
   /// For a process that ended without an exit, or whose end is missing.
   void abandon(std::uint64_t id, Process &process) {
-    for (Heard &call : process.open) {
-      hearing_.note("open", fmt::format("{} on line {} never returns", call.deed.site.function,
-                                        call.deed.site.position));
-      hearing_.end(*process.judge, call);
+    for (CallRecord &call : process.open) {
+      analyzer_.note("open", fmt::format("{} on line {} never returns", call.site.function,
+                                         call.site.position));
+      analyzer_.end(*process.validator, call);
     }
-    if (process.judge->books().starts() != 0)
-      hearing_.note("end", fmt::format("the trace ends before process {} exits, so it cannot show "
-                                       "leaks: {} objects are alive at its end",
-                                       id, process.judge->books().alive().size()));
+    if (process.validator->tracker().starts() != 0)
+      analyzer_.note("end", fmt::format("the trace ends before process {} exits, so it cannot show "
+                                        "leaks: {} objects are alive at its end",
+                                        id, process.validator->tracker().alive().size()));
   }
 
   void start() {
@@ -113,10 +114,10 @@ private:
                                   version, traceVersion));
     const std::uint64_t id = record_["pid"].number;
     Process &process = processes_[id];
-    if (process.judge)
+    if (process.validator)
       abandon(id, process);
-    process = {.judge = hearing_.judge(id, {})};
-    hearing_.sources.symbolizer.trustFilesUntil(record_["unix_ns"].number);
+    process = {.validator = analyzer_.validator(id, {})};
+    analyzer_.stacks.symbolizer.trustFilesUntil(record_["unix_ns"].number);
   }
 
   void call() {
@@ -125,20 +126,20 @@ private:
     if (function == nullptr)
       refuse(number_, fmt::format("liboffload has no function '{}'", record_["call"].text));
     const auto stack = caller.stacks.find(record_["from"].number);
-    Heard call{.deed = {.site = {.position = number_,
-                                 .thread = static_cast<std::uint32_t>(record_["tid"].number),
-                                 .stack = stack == caller.stacks.end() ? 0 : stack->second}},
-               .process = record_["pid"].number,
-               .began = record_["ns"].number};
+    CallRecord call{.site = {.position = number_,
+                             .thread = static_cast<std::uint32_t>(record_["tid"].number),
+                             .stack = stack == caller.stacks.end() ? 0 : stack->second},
+                    .process = record_["pid"].number,
+                    .began = record_["ns"].number};
     call.ended = call.began;
     call.waived = record_["waived"].number != 0;
-    function->describe(call.deed);
-    if (!readCall(record_, call.deed))
+    function->describe(call);
+    if (!readCall(record_, call))
       refuse(number_, "expected an address such as \"0x1f00\"");
     // How many starts went before is not known, so neither is which shutdown is the last.
-    if (caller.midway && (call.deed.act == Act::Start || call.deed.act == Act::Stop))
-      call.deed.act = Act::Look;
-    hearing_.begin(*caller.judge, call);
+    if (caller.midway && (call.effect == Effect::Start || call.effect == Effect::Stop))
+      call.effect = Effect::Query;
+    analyzer_.begin(*caller.validator, call);
     constexpr std::size_t mostOpen = 4096;
     if (caller.open.size() == mostOpen)
       refuse(number_, "more than the limit of 4096 calls are under way at once");
@@ -147,39 +148,40 @@ private:
 
   void returned() {
     Process &caller = process();
-    const auto found = std::ranges::find_if(caller.open | std::views::reverse,
-                                            [thread = record_["tid"].number](const Heard &call) {
-                                              return call.deed.site.thread == thread;
-                                            });
+    const auto found =
+        std::ranges::find_if(caller.open | std::views::reverse,
+                             [thread = record_["tid"].number](const CallRecord &call) {
+                               return call.site.thread == thread;
+                             });
     if (found == caller.open.rend()) {
       if (caller.midway)
         return;
       refuse(number_, "a call returns that was not made");
     }
-    Heard &call = *found;
+    CallRecord &call = *found;
     call.result = record_["return"].text;
     call.ended = std::max(call.began, record_["ns"].number);
-    call.deed.made = parseAddress(record_["made"].text).value_or(0);
-    call.deed.answer = record_["done"].number != 0;
-    if (call.deed.act == Act::Expose)
-      call.deed.size = record_["size"].number;
-    hearing_.end(*caller.judge, call);
+    call.made = parseAddress(record_["made"].text).value_or(0);
+    call.answer = record_["done"].number != 0;
+    if (call.effect == Effect::LocateGlobal)
+      call.size = record_["size"].number;
+    analyzer_.end(*caller.validator, call);
     caller.open.erase(std::next(found).base());
   }
 
   void exit() {
     const std::uint64_t id = record_["pid"].number;
     const std::uint64_t time = record_["ns"].number;
-    hearing_.exit(*process().judge,
-                  {.deed = {.site = {.position = number_,
-                                     .thread = static_cast<std::uint32_t>(record_["tid"].number)}},
-                   .process = id,
-                   .began = time,
-                   .ended = time});
+    analyzer_.exit(
+        *process().validator,
+        {.site = {.position = number_, .thread = static_cast<std::uint32_t>(record_["tid"].number)},
+         .process = id,
+         .began = time,
+         .ended = time});
     processes_.erase(id);
   }
 
-  Hearing &hearing_;
+  TraceAnalyzer &analyzer_;
   std::string file_;
   Record record_;
   std::uint64_t number_ = 0, broken_ = 0;
@@ -201,8 +203,8 @@ bool isRecord(std::string_view line) {
           (record.type() == "call" && record["call"].text.starts_with("ol")));
 }
 
-std::unique_ptr<Reader> recordReader(Hearing &hearing, const std::string &file) {
-  return std::make_unique<RecordReader>(hearing, file);
+std::unique_ptr<TraceReader> recordReader(TraceAnalyzer &analyzer, const std::string &file) {
+  return std::make_unique<RecordReader>(analyzer, file);
 }
 
 } // namespace tenure::checker

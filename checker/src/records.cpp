@@ -4,20 +4,28 @@
 #include <rapidjson/stringbuffer.h>
 #include <rapidjson/writer.h>
 
+#include <algorithm>
 #include <charconv>
+#include <utility>
 
 namespace tenure::checker {
 namespace {
 
-/// The keys of handles, by kind. Devices and events can be several.
-constexpr auto handleKeys = std::to_array<std::string_view>(
-    {"devices", "context", "program", "symbol", "queue", "events", "memory"});
+/// The key for each kind of handle. A call can have several devices, and several events.
+using HandleKey = std::pair<HandleKind, std::string_view>;
+constexpr auto handleKeys = std::to_array<HandleKey>({{HandleKind::Device, "devices"},
+                                                      {HandleKind::Context, "context"},
+                                                      {HandleKind::Program, "program"},
+                                                      {HandleKind::Symbol, "symbol"},
+                                                      {HandleKind::Queue, "queue"},
+                                                      {HandleKind::Event, "events"},
+                                                      {HandleKind::Memory, "memory"}});
 
 rapidjson::SizeType sizeOf(std::string_view text) {
   return static_cast<rapidjson::SizeType>(text.size());
 }
 
-/// RapidJSON copies its own such stream for each string, which costs more than the string does.
+/// A type of our own, because RapidJSON copies an `InsituStringStream` for each string, slowly.
 struct InPlace : rapidjson::InsituStringStream {
   using rapidjson::InsituStringStream::InsituStringStream;
 };
@@ -57,16 +65,16 @@ struct Flattener : rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Flattener> {
 
 } // namespace
 
-struct Line::Writer {
+struct RecordWriter::Writer {
   rapidjson::StringBuffer text;
   rapidjson::Writer<rapidjson::StringBuffer> json{text};
   bool begun = false, inList = false;
 };
 
-Line::Line() : writer_(std::make_unique<Writer>()) {}
-Line::~Line() = default;
+RecordWriter::RecordWriter() : writer_(std::make_unique<Writer>()) {}
+RecordWriter::~RecordWriter() = default;
 
-void Line::name(std::string_view key) {
+void RecordWriter::name(std::string_view key) {
   if (!std::exchange(writer_->begun, true)) {
     writer_->text.Clear();
     writer_->json.Reset(writer_->text);
@@ -76,35 +84,35 @@ void Line::name(std::string_view key) {
     writer_->json.Key(key.data(), sizeOf(key)); // NOLINT(bugprone-suspicious-stringview-data-usage)
 }
 
-Line &Line::put(std::string_view key, std::string_view text) {
+RecordWriter &RecordWriter::put(std::string_view key, std::string_view text) {
   name(key);
   writer_->json.String(text.empty() ? "" : text.data(), sizeOf(text));
   return *this;
 }
 
-Line &Line::put(std::string_view key, std::uint64_t number) {
+RecordWriter &RecordWriter::put(std::string_view key, std::uint64_t number) {
   name(key);
   writer_->json.Uint64(number);
   return *this;
 }
 
-Line &Line::putAddress(std::string_view key, Address address) {
+RecordWriter &RecordWriter::putAddress(std::string_view key, Address address) {
   std::array<char, 18> text{'0', 'x'};
   return put(key, {text.data(), std::to_chars(&text[2], text.end(), address, 16).ptr});
 }
 
-Line &Line::list(std::string_view key) {
+RecordWriter &RecordWriter::list(std::string_view key) {
   name(key);
   writer_->inList = writer_->json.StartArray();
   return *this;
 }
 
-Line &Line::endList() {
+RecordWriter &RecordWriter::endList() {
   writer_->inList = !writer_->json.EndArray();
   return *this;
 }
 
-std::string_view Line::finish() {
+std::string_view RecordWriter::finish() {
   writer_->json.EndObject();
   writer_->begun = false;
   writer_->text.Put('\n');
@@ -143,52 +151,52 @@ std::optional<Address> parseAddress(std::string_view text) {
   return error == std::errc() && end == text.end() ? std::optional(address) : std::nullopt;
 }
 
-void putCall(Line &line, const Deed &deed) {
-  for (auto named = deed.handles.begin(); named != deed.handles.end();) {
+void putCall(RecordWriter &line, const CallRecord &call) {
+  for (auto named = call.handles.begin(); named != call.handles.end();) {
     const HandleKind kind = named->kind;
-    const std::string_view key = handleKeys[static_cast<std::size_t>(kind)];
+    const std::string_view key = std::ranges::find(handleKeys, kind, &HandleKey::first)->second;
     const bool several = kind == HandleKind::Device || kind == HandleKind::Event;
     if (several)
       line.list(key);
-    for (; named != deed.handles.end() && named->kind == kind; ++named)
+    for (; named != call.handles.end() && named->kind == kind; ++named)
       line.putAddress(key, named->address);
     if (several)
       line.endList();
   }
-  if (deed.device != 0)
-    line.putAddress("on", deed.device);
-  if (deed.size != 0)
-    line.put("size", deed.size);
-  if (deed.deviceOnly)
+  if (call.device != 0)
+    line.putAddress("on", call.device);
+  if (call.size != 0)
+    line.put("size", call.size);
+  if (call.deviceOnly)
     line.put("type", "device");
-  if (deed.pointers.empty())
+  if (call.pointers.empty())
     return;
   line.list("uses");
-  for (const Address pointer : deed.pointers)
+  for (const Address pointer : call.pointers)
     line.putAddress("", pointer);
   line.endList();
 }
 
-bool readCall(const Record &record, Deed &deed) {
+bool readCall(const Record &record, CallRecord &call) {
   for (const auto &[key, text, number] : record.fields().subspan(1)) {
     if (key == "pid" || key == "tid" || key == "ns" || key == "from")
       continue;
-    const auto *handle = std::ranges::find(handleKeys, key);
+    const auto *handle = std::ranges::find(handleKeys, key, &HandleKey::second);
     if (key == "size")
-      deed.size = number;
+      call.size = number;
     else if (key == "type")
-      deed.deviceOnly = text == "device";
+      call.deviceOnly = text == "device";
     if (handle == handleKeys.end() && key != "on" && key != "uses")
       continue;
     const std::optional<Address> address = parseAddress(text);
     if (!address)
       return false;
     if (handle != handleKeys.end())
-      deed.handles.push_back({static_cast<HandleKind>(handle - handleKeys.begin()), *address, {}});
+      call.handles.push_back({handle->first, *address, {}});
     else if (key == "on")
-      deed.device = *address;
+      call.device = *address;
     else
-      deed.pointers.push_back(*address);
+      call.pointers.push_back(*address);
   }
   return true;
 }

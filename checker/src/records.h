@@ -11,18 +11,18 @@ namespace tenure::checker {
 inline constexpr std::uint64_t traceVersion = 1;
 
 /// Builds one line.
-class Line {
+class RecordWriter {
 public:
-  Line();
-  ~Line();
+  RecordWriter();
+  ~RecordWriter();
 
-  Line &put(std::string_view key, std::string_view text);
-  Line &put(std::string_view key, std::uint64_t number);
+  RecordWriter &put(std::string_view key, std::string_view text);
+  RecordWriter &put(std::string_view key, std::uint64_t number);
   /// Addresses are strings, because many readers keep only 53 bits of a number.
-  Line &putAddress(std::string_view key, Address address);
+  RecordWriter &putAddress(std::string_view key, Address address);
   /// Until `endList`, values go into the list, and their keys are ignored.
-  Line &list(std::string_view key);
-  Line &endList();
+  RecordWriter &list(std::string_view key);
+  RecordWriter &endList();
   /// The text, with its newline. It lasts until the next line is begun.
   std::string_view finish();
 
@@ -63,8 +63,8 @@ private:
 std::optional<Address> parseAddress(std::string_view text);
 
 /// The fields of a `call` line that say what the call names.
-void putCall(Line &line, const Deed &deed);
+void putCall(RecordWriter &line, const CallRecord &call);
 /// Returns false if one of them is malformed.
-bool readCall(const Record &record, Deed &deed);
+bool readCall(const Record &record, CallRecord &call);
 
 } // namespace tenure::checker

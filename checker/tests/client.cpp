@@ -112,6 +112,20 @@ void oldMemory() {
   judged(olMemcpy(queue, &value, host, static_cast<int *>(fixed ? memory : old) + 1, gpu, 4)); // [old-memory]
 }
 
+void oldFill() {
+  void *old = memory;
+  dropMemory();
+  ok(olMemAlloc(gpu, OL_ALLOC_TYPE_DEVICE, 64, &memory));
+  judged(olMemFill(queue, fixed ? memory : old, 1, "", 64)); // [old-fill]
+}
+
+void oldArgument() {
+  Arguments old = arguments;
+  dropMemory();
+  ok(olMemAlloc(gpu, OL_ALLOC_TYPE_DEVICE, 64, &memory));
+  judged(olLaunchKernel(queue, gpu, kernel, fixed ? &arguments : &old, sizeof old, &oneItem)); // [old-argument]
+}
+
 void oldDevice() {
   ol_device_handle_t old = gpu;
   stop();
@@ -210,6 +224,18 @@ void otherContext() {
   judged(olMemFreeOnTrunk(fixed ? context : other, std::exchange(memory, nullptr))); // [other-context]
   ok(olDestroyContextOnTrunk(other));
 }
+
+/// Any context can reach shared memory, but only its own can reach device memory.
+void otherMemory() {
+  ol_context_handle_t other = nullptr;
+  void *theirs = nullptr;
+  ok(olCreateContextOnTrunk(1, &gpu, &other));
+  ok(olMemAllocOnTrunk(other, gpu, fixed ? OL_ALLOC_TYPE_MANAGED : OL_ALLOC_TYPE_DEVICE, 64, &theirs)); // [theirs]
+  judged(olMemcpy(queue, memory, gpu, theirs, gpu, 64)); // [other-memory]
+  ok(olSyncQueue(queue));
+  ok(olMemFreeOnTrunk(other, theirs));
+  ok(olDestroyContextOnTrunk(other));
+}
 #endif
 
 /// Leaks its first allocation if the second fails. It does without `start`.
@@ -282,6 +308,23 @@ void crowd() {
   wait(nullptr);
 }
 
+/// Sound: work without a queue, and on LLVM 22 a second device's memory.
+void noQueue() {
+  int value = 0;
+  ok(olMemFill(queue, memory, sizeof value, &value, 64));
+  ok(olSyncQueue(queue));
+  ok(olMemcpy(nullptr, memory, gpu, &value, host, sizeof value));
+  ok(olLaunchKernel(nullptr, gpu, kernel, &arguments, sizeof arguments, &oneItem));
+  ok(olMemcpy(nullptr, &value, host, memory, gpu, sizeof value));
+#ifndef TENURE_ON_TRUNK
+  void *other = nullptr;
+  ok(olMemAlloc(host, OL_ALLOC_TYPE_DEVICE, 64, &other));
+  ok(olMemcpy(queue, memory, gpu, other, host, 64));
+  ok(olSyncQueue(queue));
+  ok(olMemFree(other));
+#endif
+}
+
 /// Sound: one thread launches, and then another waits.
 void relay() { std::thread(launch).join(); }
 
@@ -299,6 +342,8 @@ constexpr Case cases[] = {
     {"old-queue", oldQueue},
     {"old-kernel", oldKernel},
     {"old-memory", oldMemory},
+    {"old-fill", oldFill},
+    {"old-argument", oldArgument},
     {"old-device", oldDevice},
     {"orphan-event", orphanEvent},
     {"free-twice", freeTwice},
@@ -309,6 +354,7 @@ constexpr Case cases[] = {
     {"late-call", lateCall},
     {"other-device", otherDevice},
     {"queries", queries},
+    {"no-queue", noQueue},
     {"crowd", crowd},
     {"relay", relay},
     {"dies", dies},
@@ -316,28 +362,29 @@ constexpr Case cases[] = {
     {"early-context", earlyContext},
     {"lost-context", lostContext},
     {"other-context", otherContext},
+    {"other-memory", otherMemory},
 #endif
 };
 
 } // namespace
-} // namespace tenure::client
 
-int main(int argc, char **argv) {
-  using namespace tenure::client;
-  require(argc > 1, "usage: client CASE [fixed]");
-  const std::string_view name = argv[1];
-  fixed = argc > 2;
+void run(std::string_view name, bool corrected) {
+  fixed = corrected;
   code = image();
-  if (name == "error-path") {
-    errorPath();
-    return 0;
-  }
+  if (name == "error-path")
+    return errorPath();
   for (const Case &each : cases)
     if (each.name == name) {
       start();
       each.run();
-      stop();
-      return 0;
+      return stop();
     }
   require(false, "no such case");
+}
+
+} // namespace tenure::client
+
+int main(int argc, char **argv) {
+  tenure::client::require(argc > 1, "usage: client CASE [fixed]");
+  tenure::client::run(argv[1], argc > 2);
 }

@@ -35,6 +35,9 @@ TENURE_TRUNK(olLaunchKernel);
 
 namespace tenure::client {
 
+/// Runs a case of client.cpp, or its corrected twin.
+void run(std::string_view name, bool corrected);
+
 /// The kernel of hw-ci/src/kernels.h that adds `term` to `*sum`.
 inline constexpr const char *kernelName = "_ZTS3add";
 struct Arguments {

@@ -45,6 +45,8 @@ flags=()
 caught old-queue use-after-destroy queue drop-queue old-queue
 caught old-kernel use-after-destroy program drop-program old-kernel
 caught old-memory use-after-destroy memory drop-memory old-memory
+caught old-fill use-after-destroy memory drop-memory old-fill
+caught old-argument use-after-destroy memory drop-memory old-argument
 caught old-device use-after-destroy devices shutdown old-device
 caught orphan-event use-after-destroy queue drop-queue orphan-event
 caught free-twice double-destroy memory drop-memory free-twice
@@ -56,6 +58,7 @@ if [[ $api == trunk ]]; then
   caught lost-context leak lost-context
   caught early-context destroy-order other inner early-context
   caught other-context cross-context memory second other-context
+  caught other-memory cross-context theirs queue other-memory
 else
   caught lost-event leak event
   check 1 "to see it again: --fail 4" run --offload "$offload" --sweep -- "$client" error-path

@@ -105,4 +105,13 @@ check 2 "another of the command's files" run --trace same --report same -- touch
 [[ ! -e ran ]] || wrong "the program ran"
 check 2 "No space left" run --trace /dev/full -- "$client" queries
 
+# With no room for its notes, the checker does not let a program pass.
+full() { (trap '' XFSZ && ulimit -f "$1" && "$tenure" run -- "$client" lost-event 2>&1; echo "status $?") | cat >out; }
+for blocks in 0 1; do
+  full $blocks
+  has "findings may be missing"
+  has "leak: event#1"
+  has "status 2"
+done
+
 ((failures == 0))

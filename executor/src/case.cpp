@@ -23,6 +23,12 @@ CachePolicy policyOf(const model::Script &script, const ExecutorState &state) {
   return {*script.cacheLimit == model::noLimit ? CachePolicy::unlimited : *script.cacheLimit};
 }
 
+/// Returns whether it is suppressed.
+bool reportTo(ExecutorState &state, const model::Violation &violation) {
+  state.found(violation);
+  return false;
+}
+
 } // namespace
 
 Case::Case(ExecutorState &state, const Scenario &scenario, Strategy &strategy)
@@ -32,7 +38,7 @@ Case::Case(ExecutorState &state, const Scenario &scenario, Strategy &strategy)
       devices_(state.setup.gpu ? devicesOnGpu(state, choices_, script_.capacity)
                                : mock::Mock::create({&choices_, script_.capacity})),
       faults_(*devices_, choices_),
-      ledger_(faults_, [&state](const model::Violation &violation) { state.found(violation); }),
+      ledger_(faults_, std::bind_front(reportTo, std::ref(state)), devices_.get()),
       gate_(ledger_, state, script_, choices_, seen_), audit_(script_, ledger_, cache_),
       // A scenario that sets no policy counts its programs for the default one.
       expectations_(script_, seen_, *devices_, ledger_,

@@ -43,7 +43,7 @@ Gate::Gate(mock::Ledger &ledger, ExecutorState &state, const model::Script &scri
       seen_(seen) {
   state.log.narrated = state.setup.narrate;
   if (state.setup.narrate)
-    narrator_.emplace(script, state.log);
+    narrator_.emplace(script, ledger, state.log);
 }
 
 void Gate::checkNoLockHeld(std::string_view what) const {

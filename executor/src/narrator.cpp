@@ -9,7 +9,7 @@
 
 namespace tenure::executor {
 
-/// Only a light image says whose it is.
+/// Only a light image names its library.
 std::string Narrator::ownerOf(std::string_view image) const {
   const std::string_view body = mock::posedBody(image).value_or("");
   if (!body.starts_with('U'))
@@ -23,19 +23,17 @@ void Narrator::tell(Index step, const mock::Call &call, Status status) {
   const model::Action &action = script_.actions[step];
   if (!status.ok()) {
     log_.note(step, fmt::format("{} failed ({})", name(call.op), name(status.code)));
-  } else if (call.op == Op::CreateContext) {
-    names_[call.made] = fmt::format("context#{}", ++contexts_);
   } else if (call.op == Op::CreateProgram) {
-    names_[call.made] = fmt::format("program#{}", ++programs_);
     // Another runtime may build in a step that has no context, such as a load.
     const std::string place =
         action.context == model::none
             ? ""
             : fmt::format(" for {} on {}", script_.actions[action.context].step.made,
                           model::devices[action.device].name);
-    log_.note(step, fmt::format("built {}{}{}", names_[call.made], ownerOf(call.text), place));
+    log_.note(step,
+              fmt::format("built {}{}{}", ledger_.labelOf(call.made), ownerOf(call.text), place));
   } else if (call.op == Op::DestroyProgram || call.op == Op::DestroyContext) {
-    log_.note(step, "destroyed " + names_[destroyedBy(call)]);
+    log_.note(step, "destroyed " + ledger_.labelOf(destroyedBy(call)));
   }
 }
 

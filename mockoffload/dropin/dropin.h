@@ -37,7 +37,8 @@ extern const bool isTrunk;
 
 /// What liboffload tells of its objects and `Offload` does not. Handles are the mock's own.
 struct Records {
-  struct Queue {
+  /// Where a queue or a program was made.
+  struct Place {
     ol_context_handle_t context;
     ol_device_handle_t device;
   };
@@ -50,6 +51,7 @@ struct Records {
   struct Symbol {
     std::string name;
     ol_symbol_kind_t kind;
+    Place place;
   };
   struct Memory {
     ol_context_handle_t context;
@@ -66,16 +68,17 @@ struct Records {
   std::deque<ol_platform_impl_t> platforms;
   std::deque<ol_device_impl_t> devices;
   std::map<const void *, std::vector<ol_device_handle_t>> contexts;
-  std::map<const void *, Queue> queues;
+  std::map<const void *, Place> queues, programs;
   std::map<const void *, Event> events;
   std::map<const void *, Symbol> symbols;
   std::map<const void *, Memory> memory;
-  /// What stands in the process's mock's place, with a ledger in it, while a subject is searched.
+  /// While a subject is searched, this replaces the process's mock. It has a ledger in it.
   Offload *served = nullptr;
 
   void clear() {
     contexts.clear();
     queues.clear();
+    programs.clear();
     events.clear();
     symbols.clear();
     memory.clear();
@@ -157,7 +160,12 @@ template <class Body> ol_result_t enter(const Body &body, bool started = true) n
   try {
     if (started && records().inits == 0)
       refuse(OL_ERRC_UNINITIALIZED, "liboffload is not initialized");
+    // One start is the search's own. If no other is left, even a call that needs nothing of the
+    // mock goes to the search, which reports it.
+    const bool tooLate = started && records().served != nullptr && records().inits == 1;
     body();
+    if (tooLate)
+      require(mock().devices());
     return OL_SUCCESS;
   } catch (std::reference_wrapper<const ol_error_struct_t> error) {
     return &error.get();

@@ -53,12 +53,31 @@ Handle keep(std::map<const void *, Record> &table, void *made, Record record) {
   return static_cast<Handle>(made);
 }
 
-/// Without a queue, the work is done before the call returns.
-template <class Work>
-void submit(ol_queue_handle_t queue, ol_device_handle_t device, const Work &work) {
+/// The caller holds the mutex.
+const Records::Memory *findAllocation(const void *address) {
+  const auto next = records().memory.upper_bound(address);
+  const Records::Memory *memory =
+      next == records().memory.begin() ? nullptr : &std::prev(next)->second;
+  return memory != nullptr && address < static_cast<char *>(memory->start) + memory->size ? memory
+                                                                                          : nullptr;
+}
+
+/// Where device memory was allocated; for any other address, the host's own context.
+Records::Place placeOf(const void *address) {
+  Records &all = records();
+  const std::scoped_lock lock(all.mutex);
+  const Records::Memory *memory = findAllocation(address);
+  return memory != nullptr && memory->type == OL_ALLOC_TYPE_DEVICE
+             ? Records::Place{memory->context, memory->device}
+             : Records::Place{all.devices.back().own, &all.devices.back()};
+}
+
+/// Without a queue, the work is done before the call returns, on a brief queue at `place()`.
+template <class Work> void submit(ol_queue_handle_t queue, const auto &place, const Work &work) {
   if (queue != nullptr)
     return require(work(QueueHandle{queue}));
-  const QueueHandle brief = require(mock().createQueue({device->own}, device->info.handle));
+  const auto [context, device] = place();
+  const QueueHandle brief = require(mock().createQueue({context}, device->info.handle));
   Status status = work(brief);
   if (status.ok())
     status = mock().syncQueue(brief);
@@ -72,7 +91,8 @@ ol_symbol_handle_t getSymbol(ol_program_handle_t program, const char *name, ol_s
   const SymbolHandle symbol = require(
       mock().getSymbol({handle(program)}, pointer(name),
                        kind == OL_SYMBOL_KIND_KERNEL ? SymbolKind::Kernel : SymbolKind::Global));
-  return keep<ol_symbol_handle_t>(records().symbols, symbol.address, Records::Symbol{name, kind});
+  return keep<ol_symbol_handle_t>(records().symbols, symbol.address,
+                                  Records::Symbol{name, kind, lookUp(records().programs, program)});
 }
 
 void copy(ol_queue_handle_t queue, void *to, ol_device_handle_t target, const void *from,
@@ -83,7 +103,8 @@ void copy(ol_queue_handle_t queue, void *to, ol_device_handle_t target, const vo
   Direction direction = onHost(source) ? Direction::ToDevice : Direction::OnDevice;
   if (onHost(target))
     direction = Direction::ToHost;
-  submit(queue, &records().devices.back(), [&](QueueHandle on) {
+  const auto place = [&] { return placeOf(direction == Direction::ToHost ? from : to); };
+  submit(queue, place, [&](QueueHandle on) {
     return mock().copy(on, pointer(to), pointer(from), size, direction);
   });
 }
@@ -147,7 +168,7 @@ ol_context_handle_t createContext(std::span<const ol_device_handle_t> devices) {
 ol_queue_handle_t createQueue(ol_context_handle_t context, ol_device_handle_t device) {
   const QueueHandle queue =
       require(mock().createQueue({handle(context)}, handle(device)->info.handle));
-  return keep<ol_queue_handle_t>(records().queues, queue.address, Records::Queue{context, device});
+  return keep<ol_queue_handle_t>(records().queues, queue.address, Records::Place{context, device});
 }
 
 ol_program_handle_t createProgram(ol_context_handle_t context, ol_device_handle_t device,
@@ -155,8 +176,10 @@ ol_program_handle_t createProgram(ol_context_handle_t context, ol_device_handle_
   if (handle(device)->isHost())
     refuse(OL_ERRC_UNSUPPORTED, "the host device runs no code");
   const std::string_view code(static_cast<const char *>(pointer(image)), size);
-  return static_cast<ol_program_handle_t>(
-      require(mock().createProgram({handle(context)}, device->info.handle, code)).address);
+  const ProgramHandle program =
+      require(mock().createProgram({handle(context)}, device->info.handle, code));
+  return keep<ol_program_handle_t>(records().programs, program.address,
+                                   Records::Place{context, device});
 }
 
 ol_event_handle_t createEvent(ol_queue_handle_t queue, bool profiled) {
@@ -183,8 +206,11 @@ void *allocate(ol_context_handle_t context, ol_device_handle_t device, ol_alloc_
   if (!std::has_single_bit(alignment))
     refuse(OL_ERRC_INVALID_ARGUMENT, "the alignment is not a power of two");
   std::size_t room = std::max(size, size + alignment - 1);
+  // LLVM 22 has no contexts, so a ledger must not confine its memory to the one that stands in.
+  const bool unconfined = !isTrunk && records().served != nullptr && type == OL_ALLOC_TYPE_DEVICE;
   const MemoryHandle block =
-      require(mock().allocate({handle(context)}, handle(device)->info.handle, kinds[type], room));
+      require(mock().allocate({handle(context)}, handle(device)->info.handle,
+                              unconfined ? MemoryKind::Shared : kinds[type], room));
   void *start = block.address;
   std::align(alignment, size, start, room);
   return keep<void *>(records().memory, start,
@@ -192,23 +218,23 @@ void *allocate(ol_context_handle_t context, ol_device_handle_t device, ol_alloc_
 }
 
 Records::Memory allocationAt(ol_context_handle_t context, const void *address) {
-  Records &all = records();
-  const std::scoped_lock lock(all.mutex);
-  if (const auto next = all.memory.upper_bound(pointer(address)); next != all.memory.begin()) {
-    const Records::Memory &memory = std::prev(next)->second;
-    if (address < static_cast<char *>(memory.start) + memory.size &&
-        (context == nullptr || context == memory.context))
-      return memory;
-  }
+  const std::scoped_lock lock(records().mutex);
+  if (const Records::Memory *memory = findAllocation(pointer(address));
+      memory != nullptr && (context == nullptr || context == memory->context))
+    return *memory;
   refuse(OL_ERRC_NOT_FOUND, "the address is in no allocation");
 }
 
 void release(ol_context_handle_t context, void *address) {
   const Records::Memory memory = lookUp(records().memory, pointer(address));
-  if (context != nullptr && context != memory.context)
-    refuse(OL_ERRC_INVALID_ARGUMENT, "the allocation is another context's");
+  if (context != nullptr && context != memory.context && records().served == nullptr)
+    refuse(OL_ERRC_INVALID_ARGUMENT, "the allocation is another context's"); // Or the ledger does.
+  // A search keeps the record, for a second free. Emptied, it answers no query.
+  keep<void *>(
+      records().memory, address,
+      Records::Memory{memory.context, memory.device, memory.type, address, 0, memory.block});
   forget(records().memory, address);
-  require(mock().free({memory.context}, memory.block));
+  require(mock().free({context != nullptr ? context : memory.context}, memory.block));
 }
 
 void launch(ol_queue_handle_t queue, ol_device_handle_t device, ol_symbol_handle_t kernel,
@@ -221,7 +247,11 @@ void launch(ol_queue_handle_t queue, ol_device_handle_t device, ol_symbol_handle
   using Axes = decltype(Launch::groups);
   const Launch launch{arguments, std::bit_cast<Axes>(pointer(size)->NumGroups),
                       std::bit_cast<Axes>(size->GroupSize), size->DynSharedMemory};
-  submit(queue, handle(device), [&](QueueHandle on) {
+  const auto place = [&] {
+    return symbol.place.device == device ? symbol.place
+                                         : Records::Place{handle(device)->own, device};
+  };
+  submit(queue, place, [&](QueueHandle on) {
     const Status status = mock().launchKernel(on, {kernel}, launch);
     if (!mock::Mock::cannotRun(status))
       return status;
@@ -247,7 +277,8 @@ TENURE_ENTRY(olIsValidBinary, (ol_device_handle_t device, const char *image, std
                     require(mock().isValidBinary(device->info.handle, {pointer(image), size})))
 
 TENURE_ENTRY(olDestroyProgram, (ol_program_handle_t program),
-  require(mock().destroyProgram({handle(program)})))
+  forget(records().programs, program);
+  require(mock().destroyProgram({program})))
 
 TENURE_ENTRY(olGetSymbol, (ol_program_handle_t program, const char *name, ol_symbol_kind_t kind,
                            ol_symbol_handle_t *symbol),
@@ -281,7 +312,7 @@ TENURE_ENTRY(olMemcpy, (ol_queue_handle_t queue, void *to, ol_device_handle_t ta
 
 TENURE_ENTRY(olMemFill, (ol_queue_handle_t queue, void *to, std::size_t patternSize,
                          const std::byte *pattern, std::size_t size),
-  submit(queue, &records().devices.back(), [&](QueueHandle on) {
+  submit(queue, [&] { return placeOf(to); }, [&](QueueHandle on) {
     return mock().fill(on, pointer(to), {pointer(pattern), patternSize}, size);
   }))
 

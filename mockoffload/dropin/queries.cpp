@@ -93,7 +93,7 @@ Answer deviceInfo(ol_device_handle_t device, std::uint32_t what) {
 }
 
 Answer queueInfo(ol_queue_handle_t queue, std::uint32_t what) {
-  const Records::Queue record = lookUp(records().queues, queue);
+  const Records::Place record = lookUp(records().queues, queue);
   if (what == OL_QUEUE_INFO_DEVICE)
     return bytesOf(record.device);
   if (isTrunk && what == trunk::queueContext)
@@ -103,7 +103,7 @@ Answer queueInfo(ol_queue_handle_t queue, std::uint32_t what) {
   return bytesOf(require(mock().queryQueue({queue})));
 }
 
-/// A search's chooser and ledger know only the calls of `Offload`. So they hear this as a question
+/// A search's chooser and ledger know only the calls of `Offload`. So they see this as a question
 /// about the queue; or, if the queue has later work, as a wait that is already over.
 bool isComplete(ol_event_handle_t event, const Records::Event &record) {
   const bool searched = records().served != nullptr;

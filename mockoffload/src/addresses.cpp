@@ -1,5 +1,6 @@
 #include "addresses.h"
 
+#include <algorithm>
 #include <cstdlib>
 
 namespace tenure::mock {
@@ -36,11 +37,11 @@ bool Blocks::free(void *address) {
 
 bool Blocks::contains(const void *pointer) const {
   const auto next = live_.upper_bound(pointer);
-  if (next == live_.begin())
-    return false;
-  const auto &[start, block] = *std::prev(next);
-  return std::less<>()(static_cast<const std::byte *>(pointer),
-                       static_cast<const std::byte *>(start) + block.size);
+  return next != live_.begin() && std::prev(next)->second.contains(pointer);
+}
+
+bool Blocks::keepsFreed(const void *pointer) const {
+  return std::ranges::any_of(freed_, [&](const Block &block) { return block.contains(pointer); });
 }
 
 void Blocks::clear() { *this = {}; }

@@ -1,4 +1,4 @@
-// Where the mock's objects stand, and whether a new one stands where an old one did.
+// The addresses of the mock's objects, and whether a new object gets an old one's.
 #pragma once
 
 #include "tenure/mock/chooser.h"
@@ -73,12 +73,19 @@ public:
   void *allocate(std::size_t size, Chooser &chooser);
   bool free(void *address);
   bool contains(const void *pointer) const;
+  /// Whether it points into a freed block that is still kept.
+  bool keepsFreed(const void *pointer) const;
   void clear();
 
 private:
   struct Block {
     std::unique_ptr<void, void (*)(void *)> memory;
     std::size_t size;
+
+    bool contains(const void *pointer) const {
+      return std::bit_cast<std::uintptr_t>(pointer) - std::bit_cast<std::uintptr_t>(memory.get()) <
+             size;
+    }
   };
 
   std::map<const void *, Block> live_;

@@ -1,140 +1,148 @@
 #include "tenure/mock/ledger.h"
 
-#include "tenure/mock/books.h"
+#include "tenure/mock/mock.h"
+#include "tenure/validation/validator.h"
 
 #include <bit>
 
 namespace tenure::mock {
 namespace {
 
-using enum HandleKind;
+using validation::Address;
+using validation::CallRecord;
+using validation::Effect;
+using validation::HandleTracker;
+using validation::Ref;
 
 Address addressOf(const void *pointer) { return std::bit_cast<Address>(pointer); }
 
-/// What a call does, the kind that it makes or destroys, and the kinds that it names.
-struct Shape {
-  Act act;
-  HandleKind kind = Device;
-  /// `Device` stands for none.
-  HandleKind first = Device, second = Device;
-};
+template <class T> constexpr std::optional<HandleKind> handleKindOf;
+template <HandleKind Kind> constexpr std::optional<HandleKind> handleKindOf<Handle<Kind>> = Kind;
 
-Shape shapeOf(Op op) {
-  // clang-format off
-  switch (op) {
-  case Op::Init:           return {Act::Start};
-  case Op::ShutDown:       return {Act::Stop};
-  case Op::CreateContext:  return {Act::Make, Context};
-  case Op::DestroyContext: return {Act::Destroy, Context, Context};
-  case Op::CreateProgram:  return {Act::Make, Program, Context};
-  case Op::DestroyProgram: return {Act::Destroy, Program, Program};
-  case Op::GetSymbol:      return {Act::Make, Symbol, Program};
-  case Op::GlobalStorage:  return {Act::Expose, Device, Symbol};
-  case Op::CreateQueue:    return {Act::Make, Queue, Context};
-  case Op::DestroyQueue:   return {Act::Destroy, Queue, Queue};
-  case Op::SyncQueue:      return {Act::Wait, Device, Queue};
-  case Op::QueryQueue:     return {Act::Poll, Device, Queue};
-  case Op::CreateEvent:    return {Act::Make, Event, Queue};
-  case Op::DestroyEvent:   return {Act::Destroy, Event, Event};
-  case Op::SyncEvent:      return {Act::Wait, Device, Event};
-  case Op::WaitEvent:      return {Act::Enqueue, Device, Queue, Event};
-  case Op::Allocate:       return {Act::Make, Memory, Context};
-  case Op::Free:           return {Act::Destroy, Memory, Context, Memory};
-  case Op::LaunchKernel:   return {Act::Enqueue, Device, Queue, Symbol};
-  case Op::Copy:
-  case Op::Fill:
-  case Op::LaunchHostFunction: return {Act::Enqueue, Device, Queue};
-  default:                 return {Act::Look};
-  }
-  // clang-format on
+template <class Returned, class... Parameters>
+constexpr std::array<std::optional<HandleKind>, 5> kindsOf(Returned (Offload::*)(Parameters...)) {
+  return {handleKindOf<Parameters>...};
 }
 
-Deed deedOf(const Call &call, const Books &books) {
-  const Shape shape = shapeOf(call.op);
-  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the names are literals.
-  Deed deed{.site = {name(call.op).data()},
-            .act = shape.act,
-            .kind = shape.kind,
-            .device = addressOf(call.device)};
-  for (const HandleKind kind : {shape.first, shape.second})
-    if (kind != Device)
-      deed.handles.push_back({kind,
-                              addressOf(kind == Context ? call.context
-                                        : kind == Queue ? call.queue
-                                                        : call.object),
-                              {}});
-  // The host may have been given the address of memory that was freed.
-  const auto touch = [&](Address pointer) {
-    if (const Object *owner = books.ownerOf(pointer); owner != nullptr && !owner->isDestroyed())
-      deed.pointers.push_back(pointer);
+/// For each row of the table of calls, the kind of each parameter that is a handle.
+constexpr std::array parameterKinds{
+#define TENURE_CALL(op, effect, kind, Returned, method, ...) kindsOf(&Offload::method),
+#include "tenure/validation/calls.def"
+};
+
+void addHandles(const Call &call, const HandleTracker &tracker, CallRecord &record) {
+  // A caller may have got its devices without this ledger, so an unknown one is no mistake.
+  const auto addDevice = [&](const void *device) {
+    if (const Ref known = tracker.find(addressOf(device));
+        known && known->kind == HandleKind::Device)
+      record.handles.push_back({HandleKind::Device, known->address, {}});
   };
-  if (shape.act == Act::Enqueue) {
-    touch(addressOf(call.memory));
-    touch(addressOf(call.source));
-  }
+  for (const DeviceHandle device : call.devices)
+    addDevice(device.address);
+  for (const std::optional<HandleKind> kind : parameterKinds[static_cast<std::size_t>(call.op)])
+    if (kind == HandleKind::Device)
+      addDevice(call.device);
+    else if (kind)
+      record.handles.push_back({*kind, addressOf(handleOf(call, *kind)), {}});
+}
+
+void addPointers(const Call &call, const HandleTracker &tracker, const Mock *devices,
+                 CallRecord &record) {
+  const auto add = [&](Address pointer) {
+    tracker.addPointer(record, pointer, [&](const validation::Object &freed) {
+      return freed.kind == HandleKind::Memory && devices != nullptr &&
+             devices->reserves(std::bit_cast<const void *>(pointer));
+    });
+  };
+  for (const void *pointer : {call.memory, call.source})
+    if (pointer != nullptr)
+      add(addressOf(pointer));
   if (call.launch != nullptr)
     for (const Argument &argument : call.launch->arguments)
-      forEachWord(argument.data, argument.size, touch);
-  return deed;
+      validation::forEachWord(argument.data, argument.size, add);
 }
 
 } // namespace
 
 Ledger::Ledger(Offload &inner, Report report)
-    : Layer(inner), report_(std::move(report)), books_(std::make_unique<Books>()) {}
+    : Ledger(
+          inner,
+          [report = std::move(report)](const model::Violation &violation) {
+            report(violation);
+            return false;
+          },
+          nullptr) {}
+
+Ledger::Ledger(Offload &inner, SuppressingReport report, const Mock *devices)
+    : Layer(inner), devices_(devices),
+      validator_(new validation::Validator(std::move(report), {.oneLeak = true})) {}
 
 Ledger::~Ledger() = default;
 
 Status Ledger::around(Call &call, const Next &next) {
-  Deed deed;
-  try {
-    const std::scoped_lock lock(mutex_);
-    deed = deedOf(call, *books_);
-    books_->before(deed);
-  } catch (const Breach &breach) {
-    report_(breach);
+  const validation::CallInfo &info = infoOf(call.op);
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the names are literals.
+  CallRecord record{.site = {name(call.op).data()},
+                    .effect = info.effect,
+                    .kind = info.kind,
+                    .device = addressOf(call.device),
+                    .deviceOnly = call.deviceMemory};
+  std::unique_lock lock(mutex_);
+  addHandles(call, validator_->tracker(), record);
+  addPointers(call, validator_->tracker(), devices_, record);
+  if (!validator_->begin(record))
     return {Errc::InvalidHandle, "the call breaks a lifetime rule"};
-  }
-  // A shutdown that finds a leak is a sound call in itself. A context's contents say more than it.
-  if (!deed.results.empty()) {
-    const auto isContext = [](const Ref &object) { return object->kind == Context; };
-    report_(Books::leakOf(**std::ranges::min_element(deed.results, {}, isContext), "shutdown"));
-  }
+  if (const Ref &context = record.destroyed(); context && context->refusedChildren != 0)
+    return {}; // The layer below still has objects in it.
+  lock.unlock();
   const Status status = next();
-  deed.ok = status.ok();
-  deed.answer = call.answer;
-  deed.deviceLost = status.code == Errc::DeviceLost;
-  deed.made = addressOf(call.made);
-  deed.size = call.size;
-  const std::scoped_lock lock(mutex_);
-  books_->after(deed);
+  record.ok = status.ok();
+  record.answer = call.answer;
+  record.deviceLost = status.code == Errc::DeviceLost;
+  record.made = addressOf(call.made);
+  record.size = call.size;
+  lock.lock();
+  validator_->end(record);
+  for (const DeviceInfo &device : call.listed) {
+    CallRecord listed{.site = record.site,
+                      .effect = Effect::Create,
+                      .kind = HandleKind::Device,
+                      .ok = true,
+                      .made = addressOf(device.handle.address)};
+    validator_->end(listed);
+  }
   return status;
 }
 
 void Ledger::close() {
-  std::unique_lock lock(mutex_);
-  if (books_->starts() == 0)
-    return;
-  const Breach leak = books_->neverShutDown();
-  lock.unlock();
-  report_(leak);
+  const std::scoped_lock lock(mutex_);
+  validator_->checkShutDown();
 }
 
 std::size_t Ledger::livePrograms() const {
   const std::scoped_lock lock(mutex_);
-  return books_->livePrograms();
+  return validator_->tracker().livePrograms();
+}
+
+Ref Ledger::find(const void *handle) const {
+  const std::scoped_lock lock(mutex_);
+  return validator_->tracker().find(addressOf(handle));
 }
 
 bool Ledger::isLive(ProgramHandle program) const {
   const std::scoped_lock lock(mutex_);
-  const Ref object = books_->find(addressOf(program.address));
-  return object && object->kind == Program && !object->isDestroyed();
+  const Ref object = validator_->tracker().find(addressOf(program.address));
+  return object && object->kind == HandleKind::Program && !object->isDestroyed();
 }
 
 std::shared_ptr<const std::uint64_t> Ledger::frees(ContextHandle context) const {
-  const std::scoped_lock lock(mutex_);
-  const Ref object = books_->find(addressOf(context.address));
+  const Ref object = find(context.address);
   return object ? std::shared_ptr<const std::uint64_t>(object, &object->frees) : nullptr;
+}
+
+std::string Ledger::labelOf(const void *handle) const {
+  const Ref object = find(handle);
+  return object ? object->label() : "";
 }
 
 } // namespace tenure::mock

@@ -57,20 +57,24 @@ struct Event {
   std::uint64_t mark;
 };
 
-class LikeADriver final : public Chooser {
+class AlwaysReuse final : public Chooser {
   unsigned choose(const Question &question) override {
     return question.topic == Topic::Reuse ? 1 : 0;
   }
 };
 
-class Devices final : public Mock {
+class Devices final : public CompleteOffload<Mock> {
 public:
   explicit Devices(Options options)
-      : chooser_(options.chooser != nullptr ? *options.chooser : likeADriver_),
+      : chooser_(options.chooser != nullptr ? *options.chooser : alwaysReuse_),
         capacity_(options.capacity), streams_(options.chooser == nullptr) {}
 
   void finishWork() override { streams_.finishAll(nullptr); }
   void stop() noexcept override { stopped_ = true; }
+  bool reserves(const void *address) const override {
+    const std::scoped_lock lock(mutex_);
+    return blocks_.contains(address) || blocks_.keepsFreed(address);
+  }
 
   Status init() override {
     if (stopped_)
@@ -368,12 +372,12 @@ private:
     lock.lock();
   }
 
-  LikeADriver likeADriver_;
+  AlwaysReuse alwaysReuse_;
   Chooser &chooser_;
   const std::size_t capacity_;
   std::atomic<bool> stopped_ = false;
 
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
   std::size_t inits_ = 0;
   std::vector<DeviceHandle> listed_;
   Handles<Device> devices_{Op::Init};

@@ -6,7 +6,7 @@ namespace {
 
 using namespace testing;
 
-class Judging : public Rig {
+class Validation : public Rig {
 protected:
   void expectClean(Status status) {
     EXPECT_TRUE(status.ok()) << status.details;
@@ -18,7 +18,7 @@ protected:
   }
 };
 
-TEST_F(Judging, ASymbolDiesWithItsProgramAndTheCallGoesNoFurther) {
+TEST_F(Validation, ASymbolDiesWithItsProgramAndTheCallGoesNoFurther) {
   expectClean(launch());
   expectClean(offload.syncQueue(queue));
   expectClean(offload.destroyProgram(program));
@@ -27,14 +27,14 @@ TEST_F(Judging, ASymbolDiesWithItsProgramAndTheCallGoesNoFurther) {
   EXPECT_THAT(below.calls(), Called(Op::LaunchKernel, 1));
 }
 
-TEST_F(Judging, ADestroyThatFailedMayNotBeTriedAgain) {
+TEST_F(Validation, ADestroyThatFailedMayNotBeTriedAgain) {
   answers[Topic::Fault] = static_cast<unsigned>(Fault::Unknown);
   EXPECT_TRUE(Faults::injected(offload.destroyQueue(queue)));
   EXPECT_THAT(broken(), IsEmpty());
   expectBreaks("double-destroy", offload.destroyQueue(queue));
 }
 
-TEST_F(Judging, AnOldHandleAtAReusedAddressIsStaleWhenItsContextDisagrees) {
+TEST_F(Validation, AnOldHandleAtAReusedAddressIsStaleWhenItsContextDisagrees) {
   answers[Topic::Reuse] = 1;
   expectClean(offload.destroyProgram(program));
   const ProgramHandle other = build(newContext()).value;
@@ -49,7 +49,7 @@ TEST_F(Judging, AnOldHandleAtAReusedAddressIsStaleWhenItsContextDisagrees) {
   expectBreaks("cross-context", launch());
 }
 
-TEST_F(Judging, ObjectsStayInTheirContext) {
+TEST_F(Validation, ObjectsStayInTheirContext) {
   const ContextHandle other = newContext();
   const MemoryHandle memory =
       offload.allocate(context, gpus[0].handle, MemoryKind::Device, 8).value;
@@ -59,7 +59,7 @@ TEST_F(Judging, ObjectsStayInTheirContext) {
   expectBreaks("cross-context", launch());
 }
 
-TEST_F(Judging, AContextGoesLastAndNothingIsLeftAtShutdown) {
+TEST_F(Validation, AContextGoesLastAndNothingIsLeftAtShutdown) {
   expectClean(offload.destroyQueue(queue));
   expectBreaks("destroy-order", offload.destroyContext(context));
   expectClean(offload.destroyProgram(program));
@@ -71,14 +71,14 @@ TEST_F(Judging, AContextGoesLastAndNothingIsLeftAtShutdown) {
   expectBreaks("after-shutdown", offload.devices().status);
 }
 
-TEST_F(Judging, OnlyTheLastShutdownFindsLeaks) {
+TEST_F(Validation, OnlyTheLastShutdownFindsLeaks) {
   expectClean(offload.init());
   expectClean(offload.shutDown());
   EXPECT_TRUE(offload.shutDown().ok());
   EXPECT_THAT(broken(), ElementsAre("leak"));
 }
 
-TEST_F(Judging, WorkIsInFlightUntilACallHasShownItFinished) {
+TEST_F(Validation, WorkIsInFlightUntilACallHasShownItFinished) {
   answers[Topic::Completion] = 1;
   expectClean(launch());
   ASSERT_EQ(result.image, 7);
@@ -87,7 +87,7 @@ TEST_F(Judging, WorkIsInFlightUntilACallHasShownItFinished) {
   expectClean(offload.destroyProgram(program));
 }
 
-TEST_F(Judging, WaitingForAnotherQueueCountsThroughAnEvent) {
+TEST_F(Validation, WaitingForAnotherQueueCountsThroughAnEvent) {
   const QueueHandle other = offload.createQueue(context, gpus[0].handle).value;
   const EventHandle before = offload.createEvent(queue).value;
   expectClean(launch());
@@ -101,7 +101,7 @@ TEST_F(Judging, WaitingForAnotherQueueCountsThroughAnEvent) {
   expectClean(offload.destroyProgram(program));
 }
 
-TEST_F(Judging, ALaunchUsesTheMemoryThatItsArgumentsPointInto) {
+TEST_F(Validation, ALaunchUsesTheMemoryThatItsArgumentsPointInto) {
   const auto allocate = [&] {
     return offload.allocate(context, gpus[0].handle, MemoryKind::Shared, 64).value;
   };
@@ -111,7 +111,48 @@ TEST_F(Judging, ALaunchUsesTheMemoryThatItsArgumentsPointInto) {
   expectBreaks("destroy-in-flight", offload.free(context, used));
 }
 
-TEST_F(Judging, WorkOnALostDeviceCountsAsFinished) {
+TEST_F(Validation, FreedMemoryIsReportedOnlyWhileTheHostCannotHaveItsAddress) {
+  const MemoryHandle freed = offload.allocate(context, gpus[0].handle, MemoryKind::Host, 8).value;
+  expectClean(offload.free(context, freed));
+  expectBreaks("use-after-destroy", launch(freed.address));
+  // The mock keeps only so many freed blocks.
+  for (int i = 0; i < 2; ++i) {
+    const auto big = offload.allocate(context, gpus[0].handle, MemoryKind::Host, 40 << 20);
+    expectClean(offload.free(context, big.value));
+  }
+  expectClean(offload.copy(queue, &result, freed.address, 0, Direction::ToDevice));
+}
+
+TEST_F(Validation, ASuppressedCallGoesOnOnlyIfItsObjectsAreAlive) {
+  suppressing = true;
+  expectClean(launch());
+  EXPECT_TRUE(offload.destroyProgram(program).ok());
+  EXPECT_THAT(broken(), ElementsAre("destroy-in-flight"));
+  expectBreaks("double-destroy", offload.destroyProgram(program));
+  EXPECT_THAT(below.calls(), Called(Op::DestroyProgram, 1));
+  // A suppressed leak does not hide the next.
+  EXPECT_TRUE(offload.shutDown().ok());
+  EXPECT_THAT(broken(), ElementsAre("leak", "leak"));
+}
+
+TEST_F(Validation, AContextStaysBelowWhileARefusedObjectDoes) {
+  expectClean(launch());
+  expectBreaks("destroy-in-flight", offload.destroyProgram(program));
+  expectClean(offload.destroyQueue(queue));
+  expectClean(offload.destroyContext(context));
+  EXPECT_THAT(below.calls(), Called(Op::DestroyContext, 0));
+}
+
+TEST_F(Validation, ADeviceEndsWithTheLastShutdown) {
+  EXPECT_TRUE(offload.shutDown().ok());
+  broken();
+  expectClean(offload.init());
+  expectBreaks("use-after-destroy", offload.isValidBinary(gpus[0].handle, image()).status);
+  expectBreaks("use-after-destroy", offload.createContext(std::array{gpus[0].handle}).status);
+  expectClean(offload.isValidBinary(offload.devices().value[0].handle, image()).status);
+}
+
+TEST_F(Validation, WorkOnALostDeviceCountsAsFinished) {
   expectClean(launch());
   answers[Topic::Fault] = static_cast<unsigned>(Fault::LostDevice);
   EXPECT_EQ(launch().code, Errc::DeviceLost);

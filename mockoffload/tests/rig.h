@@ -53,13 +53,17 @@ protected:
 
   std::map<Topic, unsigned> answers;
   std::vector<std::string_view> violations;
+  bool suppressing = false;
   model::ProbeResult result;
   std::unique_ptr<Mock> devices = Mock::create({.chooser = this});
   Faults faults{*devices, *this};
   Recorder below{static_cast<Offload &>(faults)};
-  Ledger ledger{below, [this](const model::Violation &violation) {
+  Ledger ledger{below,
+                [this](const model::Violation &violation) {
                   violations.push_back(id(violation.rule));
-                }};
+                  return suppressing;
+                },
+                devices.get()};
   Recorder offload{ledger};
   std::vector<DeviceInfo> gpus;
   ContextHandle context;

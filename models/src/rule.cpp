@@ -3,6 +3,18 @@
 #include <array>
 
 namespace tenure::model {
+namespace {
+
+/// How many enumerators `Rule` has. Clang prints any other value as a cast, in parentheses.
+template <Rule Value = Rule{}> constexpr std::size_t ruleCount() {
+  constexpr auto number = static_cast<std::size_t>(Value);
+  if constexpr (std::string_view(__PRETTY_FUNCTION__).find("= (") != std::string_view::npos)
+    return number;
+  else
+    return ruleCount<static_cast<Rule>(number + 1)>();
+}
+
+} // namespace
 
 std::span<const RuleInfo> rules() {
   using enum Rule;
@@ -56,6 +68,7 @@ std::span<const RuleInfo> rules() {
       {AfterFork, "after-fork",
        "A forked child calls its parent's driver, or gets no error from its parent's objects."},
   });
+  static_assert(table.size() == ruleCount(), "each rule needs a row");
   static_assert([] {
     for (std::size_t i = 0; i < table.size(); ++i)
       if (static_cast<std::size_t>(table[i].rule) != i)

@@ -12,23 +12,6 @@ using mock::Op;
 using report::Position;
 using report::Timeline;
 
-std::optional<HandleKind> kindMadeBy(Op op) {
-  switch (op) {
-  case Op::CreateContext:
-    return HandleKind::Context;
-  case Op::CreateProgram:
-    return HandleKind::Program;
-  case Op::CreateQueue:
-    return HandleKind::Queue;
-  case Op::CreateEvent:
-    return HandleKind::Event;
-  case Op::Allocate:
-    return HandleKind::Memory;
-  default:
-    return std::nullopt;
-  }
-}
-
 class TimelineBuilder {
 public:
   TimelineBuilder(const Scenario &scenario, std::span<const Moment> moments)
@@ -96,7 +79,8 @@ private:
         if (address == call.destroyed && call.returned && !life.ends)
           life.ends = at;
       }
-    if (const auto kind = kindMadeBy(call.op); kind && call.made != nullptr) {
+    if (const auto kind = infoOf(call.op).kind;
+        kind && kind != HandleKind::Symbol && call.made != nullptr) {
       // The numbers are the ledger's: it too counts what was made, in order.
       Timeline::Life life{fmt::format("{}#{}", name(*kind), ++made_[*kind]),
                           fmt::format("{}", call.made),

@@ -15,7 +15,9 @@ void checkOutput(const std::string &path, const std::string &input) {
   std::error_code ignored;
   if (path.empty())
     return;
-  if (fs::equivalent(path, input, ignored) || fs::absolute(path) == input)
+  if (fs::equivalent(path, input, ignored) ||
+      (!input.empty() && fs::weakly_canonical(fs::absolute(path), ignored) ==
+                             fs::weakly_canonical(fs::absolute(input), ignored)))
     cannotWrite(path, "it is in use as another of the command's files");
   const bool exists = fs::exists(path, ignored);
   // To open and close a pipe would end it for its reader.

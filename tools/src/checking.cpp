@@ -1,44 +1,44 @@
-// The commands that judge other people's programs.
+// The commands that check other people's programs.
 #include "ci.h"
 #include "results.h"
 
 namespace tenure::tool {
 namespace {
 
-checker::Outputs outputsFor(const Arguments &arguments) {
-  checker::Outputs outputs{{}, arguments.report, arguments.perfetto};
+checker::ReportOptions outputsFor(const Arguments &arguments) {
+  checker::ReportOptions outputs{{}, arguments.report, arguments.perfetto};
   for (const std::string &written : arguments.suppressions)
     outputs.suppressions.emplace_back(written);
   return outputs;
 }
 
-void print(const checker::Verdict &verdict, Json all) {
-  all.update({{"steps", verdict.calls},
-              {"findings", report::toJson(verdict.findings)},
-              {"suppressed", verdict.suppressed},
-              {"notes", verdict.notes}});
+void printJson(const checker::CheckResult &checked, Json all) {
+  all.update({{"steps", checked.calls},
+              {"findings", report::toJson(checked.findings)},
+              {"suppressed", checked.suppressed},
+              {"notes", checked.notes}});
   report::print(all);
 }
 
-void tell(std::FILE *out, const checker::Verdict &verdict, std::string_view prefix) {
-  for (const checker::Finding &finding : verdict.findings)
+void printText(std::FILE *out, const checker::CheckResult &checked, std::string_view prefix) {
+  for (const checker::Finding &finding : checked.findings)
     fmt::print(out, "{}", describe(finding));
-  for (const std::string &note : verdict.notes)
+  for (const std::string &note : checked.notes)
     fmt::print(out, "{}note: {}\n", prefix, note);
 }
 
-std::string tally(const checker::Verdict &verdict) {
-  return count(verdict.findings.size(), "finding") +
-         (verdict.suppressed != 0 ? fmt::format(", {} suppressed", verdict.suppressed) : "");
+std::string findingCount(const checker::CheckResult &checked) {
+  return count(checked.findings.size(), "finding") +
+         (checked.suppressed != 0 ? fmt::format(", {} suppressed", checked.suppressed) : "");
 }
 
-void addToCi(const checker::Verdict &verdict) {
-  for (const report::Finding &finding : verdict.findings)
+void addToCi(const checker::CheckResult &checked) {
+  for (const report::Finding &finding : checked.findings)
     ciReport().addFinding(finding);
   std::string summary;
-  for (const std::string &note : verdict.notes)
+  for (const std::string &note : checked.notes)
     summary += fmt::format("note: {}\n", note);
-  ciReport().summary = summary + tally(verdict) + "\n";
+  ciReport().summary = summary + findingCount(checked) + "\n";
 }
 
 } // namespace
@@ -48,22 +48,22 @@ Exit runProgram(const Arguments &arguments) {
   run.real = arguments.offload != "mock";
   run.library = Settings::fromEnvironment().liboffload;
   const checker::RunResult result = runChecked(run, outputsFor(arguments));
-  const checker::Verdict &verdict = result.verdict;
+  const checker::CheckResult &checked = result.checked;
   if (arguments.json) {
-    print(
-        verdict,
+    printJson(
+        checked,
         {{"status", result.exitStatus}, {"signal", orNull(result.signal)}, {"cases", result.runs}});
   } else {
     // Standard output is the program's, and a clean run adds nothing to what it prints.
-    tell(stderr, verdict, "tenure: ");
-    if (run.sweep || !verdict.findings.empty() || verdict.suppressed != 0)
+    printText(stderr, checked, "tenure: ");
+    if (run.sweep || !checked.findings.empty() || checked.suppressed != 0)
       fmt::print(stderr, "tenure: {}{}\n", run.sweep ? count(result.runs, "run") + ", " : "",
-                 tally(verdict));
+                 findingCount(checked));
   }
-  addToCi(verdict);
-  if (!verdict.findings.empty())
+  addToCi(checked);
+  if (!checked.findings.empty())
     return Found;
-  if (result.troubled)
+  if (result.incomplete)
     return BadInput;
   if (result.signal != 0) { // This process ends here too.
     publish(arguments, "tenure run", result.exitStatus);
@@ -73,16 +73,16 @@ Exit runProgram(const Arguments &arguments) {
 }
 
 Exit checkTrace(const Arguments &arguments) {
-  const checker::Verdict verdict =
+  const checker::CheckResult checked =
       checker::checkTrace(arguments.files.front(), outputsFor(arguments));
   if (arguments.json) {
-    print(verdict, {{"cases", 1}});
+    printJson(checked, {{"cases", 1}});
   } else {
-    tell(stdout, verdict, "");
-    fmt::print("{}, {}\n", count(verdict.calls, "call"), tally(verdict));
+    printText(stdout, checked, "");
+    fmt::print("{}, {}\n", count(checked.calls, "call"), findingCount(checked));
   }
-  addToCi(verdict);
-  return verdict.findings.empty() ? Clean : Found;
+  addToCi(checked);
+  return checked.findings.empty() ? Clean : Found;
 }
 
 } // namespace tenure::tool

@@ -13,12 +13,12 @@ namespace {
 constexpr Status badDevice{Errc::InvalidDevice, "the device is not one of the context's"};
 
 /// The ledger stands in front, so every handle that gets here is alive. When threads run free,
-/// others come in during `ask`: an object leaves the tables before its destroy call.
-class GpuDevices final : public mock::Mock {
+/// others come in during `callDriver`: an object leaves the tables before its destroy call.
+class GpuDevices final : public CompleteOffload<mock::Mock> {
 public:
   GpuDevices(ExecutorState &state, ChoiceRecorder &choices, std::size_t capacity)
       : state_(state), gpu_(state.gpu()), driver_(gpu_.driver()), choices_(choices),
-        poses_(Mock::create({&usual_, capacity})) {}
+        mock_(Mock::create({&usual_, capacity})) {}
 
   ~GpuDevices() override {
     releaseAll();
@@ -27,75 +27,78 @@ public:
   }
 
   void finishWork() override { finish({}); }
-  void stop() noexcept override { poses_->stop(); }
+  void stop() noexcept override { mock_->stop(); }
 
   Status init() override {
-    const Status status = ask(&Offload::init);
+    const Status status = callDriver(&Offload::init);
     inits_ += status.ok() ? 1U : 0U;
-    return status.ok() ? poses_->init() : status;
+    return status.ok() ? mock_->init() : status;
   }
 
   Status shutDown() override {
     if (--inits_ == 0)
       releaseAll();
-    std::ignore = poses_->shutDown();
-    return ask(&Offload::shutDown);
+    std::ignore = mock_->shutDown();
+    return callDriver(&Offload::shutDown);
   }
 
-  Result<std::vector<DeviceInfo>> devices() override { return poses_->devices(); }
+  Result<std::vector<DeviceInfo>> devices() override { return mock_->devices(); }
 
   Result<ContextHandle> createContext(std::span<const DeviceHandle> devices) override {
-    const Result<ContextHandle> pose = poses_->createContext(devices);
-    if (!pose.status.ok())
-      return pose;
-    const Result<ContextHandle> made = ask(&Offload::createContext, std::array{gpu_.device()});
-    if (born(Op::CreateContext, made))
-      contexts_[made.value.address] = {pose.value, {devices.begin(), devices.end()}};
+    const Result<ContextHandle> inMock = mock_->createContext(devices);
+    if (!inMock.status.ok())
+      return inMock;
+    const Result<ContextHandle> made =
+        callDriver(&Offload::createContext, std::array{gpu_.device()});
+    if (noteCreated(Op::CreateContext, made))
+      contexts_[made.value.address] = {inMock.value, {devices.begin(), devices.end()}};
     return made;
   }
 
   Status destroyContext(ContextHandle context) override {
     finish(context);
-    std::ignore = poses_->destroyContext(bury(Op::CreateContext, contexts_, context).pose);
-    return ask(&Offload::destroyContext, context);
+    std::ignore =
+        mock_->destroyContext(takeDestroyed(Op::CreateContext, contexts_, context).inMock);
+    return callDriver(&Offload::destroyContext, context);
   }
 
   Result<bool> isValidBinary(DeviceHandle device, std::string_view image) override {
-    return poses_->isValidBinary(device, image);
+    return mock_->isValidBinary(device, image);
   }
 
   Result<ProgramHandle> createProgram(ContextHandle context, DeviceHandle device,
                                       std::string_view light) override {
-    const Result<ProgramHandle> pose =
-        poses_->createProgram(contexts_.at(context.address).pose, device, light);
-    if (!pose.status.ok())
-      return pose;
+    const Result<ProgramHandle> inMock =
+        mock_->createProgram(contexts_.at(context.address).inMock, device, light);
+    if (!inMock.status.ok())
+      return inMock;
     ProbeImage image = translate(light);
     const Result<ProgramHandle> made =
-        ask(&Offload::createProgram, context, gpu_.device(), image.code);
-    if (born(Op::CreateProgram, made))
-      programs_[made.value.address] = {context, pose.value, std::move(image.symbols), {}};
+        callDriver(&Offload::createProgram, context, gpu_.device(), image.code);
+    if (noteCreated(Op::CreateProgram, made))
+      programs_[made.value.address] = {context, inMock.value, std::move(image.symbols), {}};
     else
-      std::ignore = poses_->destroyProgram(pose.value);
+      std::ignore = mock_->destroyProgram(inMock.value);
     return made;
   }
 
   Status destroyProgram(ProgramHandle handle) override {
-    const Program program = bury(Op::CreateProgram, programs_, handle);
+    const Program program = takeDestroyed(Op::CreateProgram, programs_, handle);
     for (void *symbol : program.found)
-      bury(Op::GetSymbol, symbols_, SymbolHandle{symbol});
+      takeDestroyed(Op::GetSymbol, symbols_, SymbolHandle{symbol});
     finish(program.context); // After an injected failure of a wait, its work may still be running.
-    std::ignore = poses_->destroyProgram(program.pose);
-    return ask(&Offload::destroyProgram, handle);
+    std::ignore = mock_->destroyProgram(program.inMock);
+    return callDriver(&Offload::destroyProgram, handle);
   }
 
   Result<SymbolHandle> getSymbol(ProgramHandle handle, const char *name, SymbolKind kind) override {
     Program &program = programs_.at(handle.address);
     const auto symbol = std::ranges::find(program.symbols, name, &ProbeImage::Symbol::light);
     if (symbol == program.symbols.end() || symbol->kind != kind)
-      return ask(&Offload::getSymbol, handle, "absent", kind);
-    const Result<SymbolHandle> made = ask(&Offload::getSymbol, handle, symbol->real.c_str(), kind);
-    if (born(Op::GetSymbol, made)) {
+      return callDriver(&Offload::getSymbol, handle, "absent", kind);
+    const Result<SymbolHandle> made =
+        callDriver(&Offload::getSymbol, handle, symbol->real.c_str(), kind);
+    if (noteCreated(Op::GetSymbol, made)) {
       program.found.insert(made.value.address);
       symbols_[made.value.address] = symbol->traits;
     }
@@ -103,34 +106,34 @@ public:
   }
 
   Result<std::span<std::byte>> globalStorage(SymbolHandle global) override {
-    return ask(&Offload::globalStorage, global);
+    return callDriver(&Offload::globalStorage, global);
   }
 
   Result<QueueHandle> createQueue(ContextHandle context, DeviceHandle device) override {
     if (!has(context, device))
       return badDevice;
-    const Result<QueueHandle> made = ask(&Offload::createQueue, context, gpu_.device());
-    if (born(Op::CreateQueue, made))
+    const Result<QueueHandle> made = callDriver(&Offload::createQueue, context, gpu_.device());
+    if (noteCreated(Op::CreateQueue, made))
       queues_[made.value.address] =
           work_.emplace_back(std::make_shared<Work>(driver_, made.value, context));
     return made;
   }
 
   Status destroyQueue(QueueHandle queue) override {
-    bury(Op::CreateQueue, queues_, queue)->outliveQueue();
-    return ask(&Offload::destroyQueue, queue);
+    takeDestroyed(Op::CreateQueue, queues_, queue)->outliveQueue();
+    return callDriver(&Offload::destroyQueue, queue);
   }
 
   Status syncQueue(QueueHandle queue) override {
     const Event now = markOf(queue);
-    return completes(now, ask(&Offload::syncQueue, queue));
+    return completes(now, callDriver(&Offload::syncQueue, queue));
   }
 
   /// A search takes the driver's word. A replay goes by its `with` lines, as on the mock: it is
   /// never wrong to call work unfinished, or to wait for it.
   Result<bool> queryQueue(QueueHandle queue) override {
     const Event now = markOf(queue);
-    const Result<bool> empty = ask(&Offload::queryQueue, queue);
+    const Result<bool> empty = callDriver(&Offload::queryQueue, queue);
     if (!empty.status.ok() || now.work->idle())
       return empty;
     if (!(choices_.followsGpu() ? choices_.saw(Topic::Completion, Op::QueryQueue, empty.value)
@@ -145,25 +148,25 @@ public:
 
   Result<EventHandle> createEvent(QueueHandle queue) override {
     const Event now = markOf(ready(queue));
-    const Result<EventHandle> made = ask(&Offload::createEvent, queue);
-    if (born(Op::CreateEvent, made))
+    const Result<EventHandle> made = callDriver(&Offload::createEvent, queue);
+    if (noteCreated(Op::CreateEvent, made))
       events_[made.value.address] = now;
     return made;
   }
 
   Status destroyEvent(EventHandle event) override {
-    bury(Op::CreateEvent, events_, event);
-    return ask(&Offload::destroyEvent, event);
+    takeDestroyed(Op::CreateEvent, events_, event);
+    return callDriver(&Offload::destroyEvent, event);
   }
 
   Status syncEvent(EventHandle event) override {
     const Event awaited = events_.at(event.address);
-    return completes(awaited, ask(&Offload::syncEvent, event));
+    return completes(awaited, callDriver(&Offload::syncEvent, event));
   }
 
   Status waitEvent(QueueHandle queue, EventHandle event) override {
     const Event awaited = events_.at(event.address);
-    return queued(Op::WaitEvent, queue, ask(&Offload::waitEvent, ready(queue), event),
+    return queued(Op::WaitEvent, queue, callDriver(&Offload::waitEvent, ready(queue), event),
                   [awaited] { awaited.work->complete(awaited.mark); });
   }
 
@@ -171,25 +174,27 @@ public:
                                 std::size_t size) override {
     if (!has(context, device))
       return badDevice;
-    const Result<MemoryHandle> made = ask(&Offload::allocate, context, gpu_.device(), kind, size);
-    if (born(Op::Allocate, made))
+    const Result<MemoryHandle> made =
+        callDriver(&Offload::allocate, context, gpu_.device(), kind, size);
+    if (noteCreated(Op::Allocate, made))
       memory_[made.value.address] = {context, size};
     return made;
   }
 
   Status free(ContextHandle context, MemoryHandle memory) override {
-    finish(bury(Op::Allocate, memory_, memory).context);
-    return ask(&Offload::free, context, memory);
+    finish(takeDestroyed(Op::Allocate, memory_, memory).context);
+    return callDriver(&Offload::free, context, memory);
   }
 
   Status copy(QueueHandle queue, void *to, const void *from, std::size_t size,
               Direction direction) override {
-    return queued(Op::Copy, queue, ask(&Offload::copy, ready(queue), to, from, size, direction));
+    return queued(Op::Copy, queue,
+                  callDriver(&Offload::copy, ready(queue), to, from, size, direction));
   }
 
   Status fill(QueueHandle queue, void *to, std::span<const std::byte> pattern,
               std::size_t size) override {
-    return queued(Op::Fill, queue, ask(&Offload::fill, ready(queue), to, pattern, size));
+    return queued(Op::Fill, queue, callDriver(&Offload::fill, ready(queue), to, pattern, size));
   }
 
   Status launchKernel(QueueHandle queue, SymbolHandle kernel, const Launch &launch) override {
@@ -197,18 +202,19 @@ public:
         mock::unpack(launch.arguments, symbols_.at(kernel.address));
     if (!given)
       return {Errc::InvalidArgument, "the kernel takes other arguments than these"};
-    Work::Ending ending;
+    Work::Completion completion;
     if (!gpuCanReach(given->result)) {
       model::ProbeResult *wanted = std::exchange(given->result, gpu_.borrowResult());
-      ending = [this, wanted, written = given->result] {
+      completion = [this, wanted, written = given->result] {
         *wanted = *written;
         gpu_.giveBack(written);
       };
     }
     const std::array arguments{Argument::of(*given)};
     const Launch real{arguments, launch.groups, launch.groupSize, launch.localMemory};
-    return queued(Op::LaunchKernel, queue, ask(&Offload::launchKernel, ready(queue), kernel, real),
-                  std::move(ending));
+    return queued(Op::LaunchKernel, queue,
+                  callDriver(&Offload::launchKernel, ready(queue), kernel, real),
+                  std::move(completion));
   }
 
   Status launchHostFunction(QueueHandle queue, HostFunction function, void *data) override {
@@ -218,12 +224,12 @@ public:
 
 private:
   struct Context {
-    ContextHandle pose;
+    ContextHandle inMock;
     std::vector<DeviceHandle> devices;
   };
   struct Program {
     ContextHandle context;
-    ProgramHandle pose;
+    ProgramHandle inMock;
     std::vector<ProbeImage::Symbol> symbols;
     std::set<void *> found;
   };
@@ -239,20 +245,21 @@ private:
 
   /// Makes the call that the subject asked for.
   template <class Returned, class... Parameters>
-  Returned ask(Returned (Offload::*call)(Parameters...),
-               std::type_identity_t<Parameters>... arguments) {
+  Returned callDriver(Returned (Offload::*call)(Parameters...),
+                      std::type_identity_t<Parameters>... arguments) {
     const On side(Side::Driver);
     return (driver_.*call)(arguments...);
   }
 
-  /// Returns whether the call made something.
-  template <class Handle> bool born(Op maker, const Result<Handle> &made) {
+  /// Records it if the driver has reused an address. Returns whether the call succeeded.
+  template <class Handle> bool noteCreated(Op maker, const Result<Handle> &made) {
     if (made.status.ok() && freed_.erase({maker, made.value.address}) != 0)
       choices_.saw(Topic::Reuse, maker, true);
     return made.status.ok();
   }
 
-  template <class Object, class Handle> Object bury(Op maker, Table<Object> &table, Handle handle) {
+  template <class Object, class Handle>
+  Object takeDestroyed(Op maker, Table<Object> &table, Handle handle) {
     freed_.emplace(maker, handle.address);
     Object object = std::move(table.at(handle.address));
     table.erase(handle.address);
@@ -291,11 +298,11 @@ private:
     return waited;
   }
 
-  Status queued(Op op, QueueHandle queue, Status status, Work::Ending ending = {}) {
+  Status queued(Op op, QueueHandle queue, Status status, Work::Completion completion = {}) {
     if (!status.ok())
       return status;
     const std::shared_ptr<Work> work = queues_.at(queue.address);
-    work->add(std::move(ending));
+    work->add(std::move(completion));
     if (!choices_.followsGpu() && choices_.yes(Topic::Completion, op))
       work->finish();
     return status;
@@ -331,7 +338,7 @@ private:
   ChoiceRecorder &choices_;
   mock::Chooser usual_;
   /// Says what each of the four devices takes. It runs nothing.
-  std::unique_ptr<Mock> poses_;
+  std::unique_ptr<Mock> mock_;
   std::size_t inits_ = 0;
 
   Table<Context> contexts_;

@@ -13,37 +13,37 @@ namespace tenure::executor {
 class Work {
 public:
   /// What is left to do on the host once a piece of work is complete. It may be empty.
-  using Ending = std::function<void()>;
+  using Completion = std::function<void()>;
 
   Work(Offload &driver, QueueHandle queue, ContextHandle context)
       : driver_(driver), queue_(queue), context_(context) {}
 
   ContextHandle context() const { return context_; }
-  bool idle() const { return endings_.empty(); }
-  void add(Ending ending) { endings_.push_back(std::move(ending)); }
+  bool idle() const { return completions_.empty(); }
+  void add(Completion completion) { completions_.push_back(std::move(completion)); }
 
-  void addHostFunction(Ending function) {
+  void addHostFunction(Completion function) {
     add(std::move(function));
     hostUntil_ = mark();
   }
   /// The GPU knows nothing of host functions, so call this before it is given work or an event.
   void runHostFunctions() {
-    if (ended_ >= hostUntil_)
+    if (completed_ >= hostUntil_)
       return;
     finish();
-    add({}); // Nobody has seen that they ran.
+    add({}); // The queue stays busy until a call of the subject's shows that they ran.
   }
 
   /// How much has been added so far.
-  std::uint64_t mark() const { return ended_ + endings_.size(); }
+  std::uint64_t mark() const { return completed_ + completions_.size(); }
   /// The driver has said that the work up to `mark` is complete.
   void complete(std::uint64_t mark) {
-    while (ended_ < mark) {
-      const Ending ending = std::move(endings_.front());
-      endings_.pop_front();
-      ++ended_;
-      if (ending)
-        ending();
+    while (completed_ < mark) {
+      const Completion completion = std::move(completions_.front());
+      completions_.pop_front();
+      ++completed_;
+      if (completion)
+        completion();
     }
   }
 
@@ -70,8 +70,8 @@ private:
   QueueHandle queue_;
   ContextHandle context_;
   EventHandle end_;
-  std::deque<Ending> endings_;
-  std::uint64_t ended_ = 0, hostUntil_ = 0;
+  std::deque<Completion> completions_;
+  std::uint64_t completed_ = 0, hostUntil_ = 0;
 };
 
 } // namespace tenure::executor

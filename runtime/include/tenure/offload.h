@@ -154,6 +154,11 @@ public:
   virtual Status launchHostFunction(QueueHandle queue, HostFunction function, void *data) = 0;
 };
 
+/// Not public. The base of tenure's own implementations of `Offload`. A method that is added to
+/// `Offload` gets a default there, so that users' implementations still compile. It is declared
+/// again here with `override = 0`, so that none of tenure's can leave it out.
+template <class Base> class CompleteOffload : public Base {};
+
 /// Opens and initialises liboffload: the file `path`, of LLVM 22 or of trunk, or if that is empty
 /// the system's of LLVM 22.
 /// Throws `Unavailable`, saying which, if the library or a GPU is missing.

@@ -56,7 +56,7 @@ bool contains(ContextHandle context, DeviceHandle device) {
   return std::ranges::count(raw(context)->devices, device) != 0;
 }
 
-class Adapter final : public Offload {
+class Adapter final : public CompleteOffload<Offload> {
 public:
   explicit Adapter(const std::string &path) : ol_(path) {}
 

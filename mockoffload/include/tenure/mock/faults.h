@@ -2,18 +2,17 @@
 
 #include "tenure/mock/chooser.h"
 #include "tenure/mock/layer.h"
+#include "tenure/validation/fault_injector.h"
 
-#include <bitset>
 #include <mutex>
 #include <unordered_map>
-#include <unordered_set>
 
 namespace tenure::mock {
 
 /// Fails the calls that the `Chooser` says to. A failed call does not reach the layer below.
 class Faults final : public Layer {
 public:
-  Faults(Offload &inner, Chooser &chooser) : Layer(inner), chooser_(chooser) {}
+  Faults(Offload &inner, Chooser &chooser) : Layer(inner), injector_(chooser) {}
 
   /// Whether a host allocation is to fail now.
   bool failsAllocation();
@@ -25,14 +24,12 @@ public:
 
 private:
   Status around(Call &call, const Next &next) override;
-  Fault decide(Op op, void *device, std::uint64_t faults);
   void *deviceOf(const Call &call) const;
 
-  Chooser &chooser_;
   std::mutex mutex_;
-  std::bitset<opNames.size()> lasting_;
+  validation::FaultInjector injector_;
+  /// The device of each handle.
   std::unordered_map<void *, void *> devices_;
-  std::unordered_set<void *> lost_;
 };
 
 } // namespace tenure::mock

@@ -5,7 +5,7 @@
 
 namespace tenure::mock {
 
-/// Any call of `Offload`, in one shape. What a call does not have is null or empty.
+/// The arguments and results of any call of `Offload`. What a call does not have is null or empty.
 struct Call {
   Op op;
   void *context = nullptr;
@@ -26,26 +26,29 @@ struct Call {
   void *made = nullptr;
   /// What `isValidBinary` or `queryQueue` said.
   bool answer = false;
+  /// What `devices` returned.
+  std::span<const DeviceInfo> listed = {};
+  /// Whether `allocate` was asked for `MemoryKind::Device`.
+  bool deviceMemory = false;
 };
 
-/// The handle that a `Call` or a `RecordedCall` destroys, if it is of that kind.
+/// The handle of a kind that a `Call` or a `RecordedCall` is given, if the call takes that kind.
+template <class AnyCall> void *handleOf(const AnyCall &call, HandleKind kind) {
+  if (kind == HandleKind::Device)
+    return call.device;
+  return kind == HandleKind::Context ? call.context
+         : kind == HandleKind::Queue ? call.queue
+                                     : call.object;
+}
+
+/// The handle that it destroys, or null.
 template <class AnyCall> void *destroyedBy(const AnyCall &call) {
-  switch (call.op) {
-  case Op::DestroyContext:
-    return call.context;
-  case Op::DestroyQueue:
-    return call.queue;
-  case Op::DestroyProgram:
-  case Op::DestroyEvent:
-  case Op::Free:
-    return call.object;
-  default:
-    return nullptr;
-  }
+  const bool destroys = isCall(call.op) && infoOf(call.op).effect == validation::Effect::Destroy;
+  return destroys ? handleOf(call, *infoOf(call.op).kind) : nullptr;
 }
 
 /// An `Offload` in front of another, which sees every call in one place.
-class Layer : public Offload {
+class Layer : public CompleteOffload<Offload> {
 public:
   /// Passes a call on, and fills in what it returned.
   class Next {
@@ -59,34 +62,9 @@ public:
   /// `inner` must outlive the layer.
   explicit Layer(Offload &inner) : inner_(inner) {}
 
-  Status init() override;
-  Status shutDown() override;
-  Result<std::vector<DeviceInfo>> devices() override;
-  Result<ContextHandle> createContext(std::span<const DeviceHandle> devices) override;
-  Status destroyContext(ContextHandle context) override;
-  Result<bool> isValidBinary(DeviceHandle device, std::string_view image) override;
-  Result<ProgramHandle> createProgram(ContextHandle context, DeviceHandle device,
-                                      std::string_view image) override;
-  Status destroyProgram(ProgramHandle program) override;
-  Result<SymbolHandle> getSymbol(ProgramHandle program, const char *name, SymbolKind kind) override;
-  Result<std::span<std::byte>> globalStorage(SymbolHandle global) override;
-  Result<QueueHandle> createQueue(ContextHandle context, DeviceHandle device) override;
-  Status destroyQueue(QueueHandle queue) override;
-  Status syncQueue(QueueHandle queue) override;
-  Result<bool> queryQueue(QueueHandle queue) override;
-  Result<EventHandle> createEvent(QueueHandle queue) override;
-  Status destroyEvent(EventHandle event) override;
-  Status syncEvent(EventHandle event) override;
-  Status waitEvent(QueueHandle queue, EventHandle event) override;
-  Result<MemoryHandle> allocate(ContextHandle context, DeviceHandle device, MemoryKind kind,
-                                std::size_t size) override;
-  Status free(ContextHandle context, MemoryHandle memory) override;
-  Status copy(QueueHandle queue, void *to, const void *from, std::size_t size,
-              Direction direction) override;
-  Status fill(QueueHandle queue, void *to, std::span<const std::byte> pattern,
-              std::size_t size) override;
-  Status launchKernel(QueueHandle queue, SymbolHandle kernel, const Launch &launch) override;
-  Status launchHostFunction(QueueHandle queue, HostFunction function, void *data) override;
+#define TENURE_CALL(op, effect, kind, Returned, method, parameters, ...)                           \
+  Returned method parameters override;
+#include "tenure/validation/calls.def"
 
 protected:
   /// Returns what `next` returns, or an error without calling it.

@@ -21,10 +21,12 @@ public:
 
   static std::unique_ptr<Mock> create(Options options);
 
-  /// Runs all queued work, behind the back of every layer in front.
+  /// Runs all queued work, unseen by the layers in front.
   virtual void finishWork() = 0;
   /// Makes every later call fail, as liboffload's do late in exit and in a forked child.
   virtual void stop() noexcept = 0;
+  /// Whether `address` is in an allocation, or in a freed one that the host cannot have got since.
+  virtual bool reserves(const void * /*address*/) const { return false; }
 
   /// Whether `status` is that of a build that found no room, however the device classified it.
   static bool foundNoRoom(Status status);

@@ -29,7 +29,8 @@ inline constexpr auto hostOps = std::to_array<std::pair<Op, scheduler::Operation
     {Op::Block, scheduler::Operation::Block},
     {Op::End, scheduler::Operation::End},
 });
-inline constexpr std::uint8_t callKinds = opNames.size() - hostOps.size();
+inline constexpr std::uint8_t callKinds = validation::calls.size();
+static_assert(callKinds + hostOps.size() == opNames.size());
 
 constexpr scheduler::Point pointOf(Op op) {
   for (const auto &[host, operation] : hostOps)

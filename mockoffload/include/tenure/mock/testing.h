@@ -14,35 +14,9 @@ namespace tenure::mock {
 
 class GMockOffload : public Offload {
 public:
-  MOCK_METHOD(Status, init, (), (override));
-  MOCK_METHOD(Status, shutDown, (), (override));
-  MOCK_METHOD(Result<std::vector<DeviceInfo>>, devices, (), (override));
-  MOCK_METHOD(Result<ContextHandle>, createContext, (std::span<const DeviceHandle>), (override));
-  MOCK_METHOD(Status, destroyContext, (ContextHandle), (override));
-  MOCK_METHOD(Result<bool>, isValidBinary, (DeviceHandle, std::string_view), (override));
-  MOCK_METHOD(Result<ProgramHandle>, createProgram, (ContextHandle, DeviceHandle, std::string_view),
-              (override));
-  MOCK_METHOD(Status, destroyProgram, (ProgramHandle), (override));
-  MOCK_METHOD(Result<SymbolHandle>, getSymbol, (ProgramHandle, const char *, SymbolKind),
-              (override));
-  MOCK_METHOD(Result<std::span<std::byte>>, globalStorage, (SymbolHandle), (override));
-  MOCK_METHOD(Result<QueueHandle>, createQueue, (ContextHandle, DeviceHandle), (override));
-  MOCK_METHOD(Status, destroyQueue, (QueueHandle), (override));
-  MOCK_METHOD(Status, syncQueue, (QueueHandle), (override));
-  MOCK_METHOD(Result<bool>, queryQueue, (QueueHandle), (override));
-  MOCK_METHOD(Result<EventHandle>, createEvent, (QueueHandle), (override));
-  MOCK_METHOD(Status, destroyEvent, (EventHandle), (override));
-  MOCK_METHOD(Status, syncEvent, (EventHandle), (override));
-  MOCK_METHOD(Status, waitEvent, (QueueHandle, EventHandle), (override));
-  MOCK_METHOD(Result<MemoryHandle>, allocate,
-              (ContextHandle, DeviceHandle, MemoryKind, std::size_t), (override));
-  MOCK_METHOD(Status, free, (ContextHandle, MemoryHandle), (override));
-  MOCK_METHOD(Status, copy, (QueueHandle, void *, const void *, std::size_t, Direction),
-              (override));
-  MOCK_METHOD(Status, fill, (QueueHandle, void *, std::span<const std::byte>, std::size_t),
-              (override));
-  MOCK_METHOD(Status, launchKernel, (QueueHandle, SymbolHandle, const Launch &), (override));
-  MOCK_METHOD(Status, launchHostFunction, (QueueHandle, HostFunction, void *), (override));
+#define TENURE_CALL(op, effect, kind, Returned, method, parameters, ...)                           \
+  MOCK_METHOD(Returned, method, parameters, (override));
+#include "tenure/validation/calls.def"
 };
 
 /// The recording has a number of `op` calls that matches `times`.

@@ -50,7 +50,7 @@ struct RuleInfo {
 std::span<const RuleInfo> rules();
 std::string_view id(Rule rule);
 
-/// A rule, and how it was broken. The model and the ledger throw and return these.
+/// A rule, and how it was broken. The model and the validator throw and return these.
 struct Violation {
   Rule rule;
   std::string message;

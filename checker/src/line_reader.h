@@ -10,12 +10,12 @@
 namespace tenure::checker {
 
 /// A file of any length, a line at a time. A line ends in LF, CRLF or CR.
-class Lines {
+class LineReader {
 public:
   static constexpr std::size_t longest = std::size_t{1} << 20;
 
   /// `-` is standard input. Throws `Error` if the file cannot be read.
-  explicit Lines(const std::string &path);
+  explicit LineReader(const std::string &path);
 
   /// Moves to the next line, if there is one. Throws `Error` if that is past the limit.
   bool next();

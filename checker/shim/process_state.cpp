@@ -1,5 +1,5 @@
-// The checker's life in a process: its start, forks and exit.
-#include "watch.h"
+// What the checker does when its process starts, forks and exits.
+#include "process_state.h"
 
 #include "environment.h"
 
@@ -8,16 +8,12 @@
 #include <filesystem>
 #include <pthread.h>
 #include <unistd.h>
+#include <utility>
 
 namespace tenure::checker {
 namespace {
 
 thread_local std::uint32_t thisThread = 0;
-
-std::string setting(const char *name) {
-  const char *value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
 
 std::string libraryBehind() {
   std::string behind = setting(environment::behind);
@@ -32,9 +28,9 @@ std::string libraryBehind() {
 }
 
 void inChild() {
-  Watch &state = watch();
+  ProcessState &state = processState();
   thisThread = 0;
-  state.inherited = state.inherited || state.judge->books().starts() != 0;
+  state.inherited = state.inherited || state.validator->tracker().starts() != 0;
   if (!state.inherited) {
     forgetStacks();
     state.begin();
@@ -43,12 +39,12 @@ void inChild() {
 }
 
 void atExit(void * /*nothing*/) {
-  Watch &state = watch();
+  ProcessState &state = processState();
   const std::scoped_lock lock(state.mutex);
   if (state.inherited)
     return;
-  state.judge->exit();
-  state.journal.exit(state.calls);
+  state.validator->exit();
+  state.log.exit(state.calls);
 }
 
 /// A handler that is added now runs after the destructors of every other library.
@@ -56,53 +52,60 @@ void atExit(void * /*nothing*/) {
 
 } // namespace
 
-Watch::Watch()
-    : journal(setting(environment::folder), setting(environment::trace),
-              !setting(environment::ask).empty()),
-      addresses(!setting(environment::reuse).empty()),
-      failing(std::strtoull(setting(environment::fail).c_str(), nullptr, 10)) {
+std::string setting(const char *name) {
+  const char *value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+ProcessState::ProcessState()
+    : log(setting(environment::folder), setting(environment::trace),
+          !setting(environment::ask).empty()) {
   begin();
   const std::string path = libraryBehind();
   library_ = dlopen((environment::untouched + path).c_str(), RTLD_NOW | RTLD_LOCAL);
   if (library_ == nullptr) {
-    journal.problem(std::string("cannot load liboffload: ") + dlerror());
+    log.problem(std::string("cannot load liboffload: ") + dlerror());
   } else if ((entry(liboffload::onlyOnTrunk) != nullptr) != onTrunk) {
-    journal.problem(path +
-                    (onTrunk ? " is LLVM 22's liboffload, but trunk's is wanted"
-                             : " is trunk's liboffload, but LLVM 22's is wanted") +
-                    " (see --api)");
+    log.problem(path +
+                (onTrunk ? " is LLVM 22's liboffload, but trunk's is wanted"
+                         : " is trunk's liboffload, but LLVM 22's is wanted") +
+                " (see --api)");
     library_ = nullptr;
   }
   free_ = entry("olMemFree");
-  pthread_atfork([] { watch().mutex.lock(); }, [] { watch().mutex.unlock(); }, inChild);
+  pthread_atfork([] { processState().mutex.lock(); }, [] { processState().mutex.unlock(); },
+                 inChild);
 }
 
-void Watch::begin() {
+void ProcessState::begin() {
   calls = 0;
-  judge.emplace([this](const Breach &breach) { return journal.found(breach); }, Judge::Manner{});
-  journal.open(onTrunk);
+  chooser = makeChooser();
+  faults.emplace(*chooser);
+  validator.emplace([this](const Diagnostic &diagnostic) { return log.found(diagnostic); },
+                    Validator::Options{});
+  log.open(onTrunk);
 }
 
-Entry Watch::entry(const char *name) const {
+Entry ProcessState::entry(const char *name) const {
   if (library_ == nullptr)
     return nullptr;
   const auto found = reinterpret_cast<Entry>(dlsym(library_, name));
-  dlerror(); // The program is not to see this one.
+  dlerror(); // Clears the error, so that the program does not see it.
   return found;
 }
 
-void Watch::release(const std::vector<mock::Ref> &memory) {
-  for (const mock::Ref &block : memory) {
+void ProcessState::release(const std::vector<Ref> &memory) {
+  for (const Ref &block : memory) {
     std::unique_lock lock(mutex);
-    const Address address = std::exchange(block->behind, 0);
-    const Address first = onTrunk && block->context ? block->context->behind : address;
+    const Address address = std::exchange(block->driverHandle, 0);
+    const Address first = onTrunk && block->context ? block->context->driverHandle : address;
     lock.unlock();
     free_(first, address, 0, 0, 0, 0, 0, 0);
   }
 }
 
-Watch &watch() {
-  static auto *const state = new Watch;
+ProcessState &processState() {
+  static auto *const state = new ProcessState;
   return *state;
 }
 

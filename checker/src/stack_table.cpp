@@ -1,10 +1,10 @@
-#include "sources.h"
+#include "stack_table.h"
 
 namespace tenure::checker {
 
 using report::Frame;
 
-std::uint32_t Sources::addStack(const Record &record) {
+std::uint32_t StackTable::addStack(const Record &record) {
   std::vector<std::string> places;
   for (const Record::Field &frame : record.all("frames"))
     places.emplace_back(frame.text);
@@ -14,7 +14,7 @@ std::uint32_t Sources::addStack(const Record &record) {
   return entry->second;
 }
 
-void Sources::addSource(const Record &record) {
+void StackTable::addSource(const Record &record) {
   const std::string place(record["source"].text);
   const std::vector<Record::Field> parts = record.all("frames");
   std::vector<Frame> frames;
@@ -24,15 +24,15 @@ void Sources::addSource(const Record &record) {
   symbolizer.resolved[place] = std::move(frames);
 }
 
-std::vector<Frame> Sources::frames(std::uint32_t stack) {
+std::vector<Frame> StackTable::frames(std::uint32_t stack) {
   return stack == 0 ? std::vector<Frame>() : symbolizer.symbolize(stacks_.at(stack - 1)->first);
 }
 
-std::string Sources::records() {
+std::string StackTable::records() {
   for (std::uint32_t stack = 1; stack <= stacks_.size(); ++stack)
     frames(stack);
   std::string text;
-  Line line;
+  RecordWriter line;
   for (const auto &[place, frames] : symbolizer.resolved) {
     line.put("source", place).list("frames");
     // The names of templates can be of any length, and a trace's lines cannot.
@@ -43,17 +43,6 @@ std::string Sources::records() {
     text += line.endList().finish();
   }
   return text;
-}
-
-Finding Sources::finding(const Tally::Entry &entry) {
-  Finding finding{.rule = entry.first.rule,
-                  .message = entry.first.message,
-                  .process = entry.process,
-                  .times = entry.times};
-  for (const auto &[role, site] : entry.first.scenes)
-    finding.events.push_back(
-        {role, site.function, site.thread, site.position, frames(site.stack), {}});
-  return finding;
 }
 
 } // namespace tenure::checker

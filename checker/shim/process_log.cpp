@@ -1,11 +1,13 @@
-#include "journal.h"
+#include "process_log.h"
 
 #include "stacks.h"
 
+#include <algorithm>
 #include <chrono>
 #include <cstdio>
 #include <fcntl.h>
 #include <unistd.h>
+#include <utility>
 
 namespace tenure::checker {
 namespace {
@@ -31,22 +33,25 @@ template <class Clock> std::uint64_t now() {
 
 } // namespace
 
-Journal::Journal(std::string folder, std::string trace, bool asks)
+ProcessLog::ProcessLog(std::string folder, std::string trace, bool asks)
     : folder_(std::move(folder)), tracePath_(std::move(trace)), asks_(asks) {}
 
-Line &Journal::begin(std::string_view type, auto value) {
+RecordWriter &ProcessLog::begin(std::string_view type, auto value) {
   return line_.put(type, value).put("pid", process_);
 }
 
-/// Notes are rare, so no descriptor is kept for the program to trip over.
-bool Journal::note(std::string_view line) const {
-  const int file = openToAppend(folder_ + "/notes");
+/// Notes are rare, so the file is not kept open, where the program could see or close it.
+bool ProcessLog::note(std::string_view line) const {
+  const std::string path = folder_ + "/notes";
+  const int file = openToAppend(path);
   const bool written = writeAll(file, line);
   close(file);
+  if (!written) // Removing the file needs no room, and tells the session that notes are lost.
+    unlink(path.c_str());
   return written;
 }
 
-void Journal::trace(std::string_view line) {
+void ProcessLog::trace(std::string_view line) {
   // Far above the program's own, which then get the numbers that they would without it.
   constexpr int outOfTheWay = 1000;
   if (tracePath_.empty() || writeAll(traceFile_, line))
@@ -65,9 +70,9 @@ void Journal::trace(std::string_view line) {
   problem("cannot write the trace " + std::exchange(tracePath_, "") + ": " + cause);
 }
 
-void Journal::open(bool onTrunk) {
+void ProcessLog::open(bool onTrunk) {
   process_ = static_cast<std::uint64_t>(getpid());
-  tally_ = {};
+  diagnostics_ = {};
   stacks_.clear();
   byAddress_.clear();
   const std::string_view line = begin("tenure_trace", traceVersion)
@@ -79,7 +84,7 @@ void Journal::open(bool onTrunk) {
   trace(line);
 }
 
-std::uint32_t Journal::stack(std::span<const Address> frames, std::uint64_t unloads) {
+std::uint32_t ProcessLog::stack(std::span<const Address> frames, std::uint64_t unloads) {
   if (std::exchange(unloads_, unloads) != unloads)
     byAddress_.clear();
   std::uint32_t &number = byAddress_[{frames.begin(), frames.end()}];
@@ -99,47 +104,48 @@ std::uint32_t Journal::stack(std::span<const Address> frames, std::uint64_t unlo
   return number = entry->second;
 }
 
-void Journal::call(const Deed &deed, bool waived) {
+void ProcessLog::call(const CallRecord &call) {
   if (tracePath_.empty())
     return;
-  begin("call", deed.site.function)
-      .put("tid", deed.site.thread)
+  begin("call", call.site.function)
+      .put("tid", call.site.thread)
       .put("ns", now<std::chrono::steady_clock>())
-      .put("from", deed.site.stack);
-  putCall(line_, deed);
-  if (waived)
+      .put("from", call.site.stack);
+  putCall(line_, call);
+  if (call.waived)
     line_.put("waived", 1);
   trace(line_.finish());
 }
 
-void Journal::returned(const Deed &deed, std::string_view result) {
+void ProcessLog::returned(const CallRecord &call, std::string_view result) {
   if (tracePath_.empty())
     return;
-  begin("return", result).put("tid", deed.site.thread).put("ns", now<std::chrono::steady_clock>());
-  if (deed.made != 0)
-    line_.putAddress("made", deed.made);
-  if (deed.act == Act::Expose)
-    line_.put("size", deed.size);
-  if (deed.act == Act::Poll)
-    line_.put("done", deed.answer ? 1 : 0);
+  begin("return", result).put("tid", call.site.thread).put("ns", now<std::chrono::steady_clock>());
+  if (call.made != 0)
+    line_.putAddress("made", call.made);
+  if (call.effect == Effect::LocateGlobal)
+    line_.put("size", call.size);
+  if (call.effect == Effect::Poll)
+    line_.put("done", call.answer ? 1 : 0);
   trace(line_.finish());
 }
 
-void Journal::noteFinding(const Breach &breach, std::uint64_t times, std::uint64_t question) {
-  begin("finding", static_cast<std::uint64_t>(breach.rule))
-      .put("message", breach.message)
+void ProcessLog::noteFinding(const Diagnostic &diagnostic, std::uint64_t times,
+                             std::uint64_t question) {
+  begin("finding", static_cast<std::uint64_t>(diagnostic.rule))
+      .put("message", diagnostic.message)
       .put("times", times)
       .put("asks", question)
-      .list("scenes");
-  for (const auto &[role, site] : breach.scenes)
-    line_.put("", role).put("", site.function).put("", site.thread).put("", site.stack);
-  // A process that outlives `tenure run` has nobody else to tell.
+      .list("notes");
+  for (const auto &[text, site] : diagnostic.notes)
+    line_.put("", text).put("", site.function).put("", site.thread).put("", site.stack);
+  // The folder may be full, or this process may have outlived `tenure run`.
   if (!note(line_.endList().finish()))
-    std::fprintf(stderr, "tenure: %s: %s\n", std::string(id(breach.rule)).c_str(),
-                 breach.message.c_str());
+    std::fprintf(stderr, "tenure: %s: %s\n", std::string(id(diagnostic.rule)).c_str(),
+                 diagnostic.message.c_str());
 }
 
-bool Journal::awaitAnswer(std::uint64_t question) const {
+bool ProcessLog::awaitAnswer(std::uint64_t question) const {
   const std::string link =
       folder_ + "/" + std::to_string(process_) + "-" + std::to_string(question);
   // The folder goes when `tenure run` ends.
@@ -149,27 +155,28 @@ bool Journal::awaitAnswer(std::uint64_t question) const {
   return false;
 }
 
-bool Journal::found(const Breach &breach) {
-  const auto [entry, isNew] = tally_.add(breach, process_);
-  if (isNew) {
-    const std::uint64_t question = asks_ && canBeWaived(breach.rule) ? tally_.entries().size() : 0;
-    noteFinding(breach, 1, question);
+bool ProcessLog::found(const Diagnostic &diagnostic) {
+  DiagnosticSet::Entry &entry = diagnostics_.add(diagnostic, process_);
+  if (entry.times == 1) {
+    const std::uint64_t question =
+        asks_ && validation::canBeWaived(diagnostic.rule) ? diagnostics_.entries().size() : 0;
+    noteFinding(diagnostic, 1, question);
     entry.suppressed = question != 0 && awaitAnswer(question);
   }
   return entry.suppressed;
 }
 
-void Journal::injected(const Deed &deed) {
-  note(begin("injected", deed.site.function)
-           .put("tid", deed.site.thread)
-           .put("from", deed.site.stack)
+void ProcessLog::injected(const CallRecord &call) {
+  note(begin("injected", call.site.function)
+           .put("tid", call.site.thread)
+           .put("from", call.site.stack)
            .finish());
 }
 
-void Journal::problem(std::string_view text) { note(begin("problem", text).finish()); }
+void ProcessLog::problem(std::string_view text) { note(begin("problem", text).finish()); }
 
-void Journal::exit(std::uint64_t calls) {
-  for (const Tally::Entry &entry : tally_.entries())
+void ProcessLog::exit(std::uint64_t calls) {
+  for (const DiagnosticSet::Entry &entry : diagnostics_.entries())
     if (entry.times > 1)
       noteFinding(entry.first, entry.times - 1);
   const std::string_view line = begin("exit", calls)

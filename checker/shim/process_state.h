@@ -1,10 +1,11 @@
 #pragma once
 
-#include "addresses.h"
-#include "journal.h"
+#include "handle_allocator.h"
 #include "liboffload/api.h"
+#include "process_log.h"
 #include "quarantine.h"
 #include "stacks.h"
+#include "tenure/validation/fault_injector.h"
 
 #include <mutex>
 
@@ -12,7 +13,7 @@ namespace tenure::checker {
 
 /// The arguments of a call. Every parameter of liboffload's is an integer or a pointer, so on
 /// x86-64 any of its functions can be entered and called as one of eight words. Those past its own
-/// are never looked at, and a 32-bit one has rubbish above it.
+/// are never looked at, and a 32-bit one has undefined upper bits.
 using Words = std::array<Address, 8>;
 using Entry = ol_result_t (*)(Address, Address, Address, Address, Address, Address, Address,
                               Address);
@@ -21,27 +22,27 @@ using Entry = ol_result_t (*)(Address, Address, Address, Address, Address, Addre
 extern const bool onTrunk;
 
 /// The checker's state in a process. `mutex` guards it, and is never held across the driver.
-struct Watch {
-  Watch();
+struct ProcessState {
+  ProcessState();
 
   /// Null if the library behind has no such function.
   Entry entry(const char *name) const;
   /// Frees them in the driver. Takes the mutex itself.
-  void release(const std::vector<mock::Ref> &memory);
-  /// Starts the books and the journal afresh, as in a forked child.
+  void release(const std::vector<Ref> &memory);
+  /// Starts the validator, the chooser and the log afresh, as in a forked child.
   void begin();
 
   std::mutex mutex;
-  Journal journal;
-  std::optional<Judge> judge;
-  Addresses addresses;
+  ProcessLog log;
+  std::optional<Validator> validator;
+  std::unique_ptr<validation::Chooser> chooser;
+  std::optional<validation::FaultInjector> faults;
+  HandleAllocator handles;
   Quarantine quarantine;
   /// Devices and symbols, by the driver's handle, which it may give out again.
-  std::unordered_map<Address, std::weak_ptr<mock::Object>> listed;
+  std::unordered_map<Address, std::weak_ptr<Object>> listed;
   std::uint64_t calls = 0;
-  /// Which call is made to fail, from 1.
-  std::uint64_t failing = 0;
-  /// In a child forked while liboffload ran. Its handles are the parent's, so nothing is judged.
+  /// In a child forked while liboffload ran. Its handles are the parent's, so nothing is checked.
   bool inherited = false;
 
 private:
@@ -50,10 +51,17 @@ private:
 };
 
 /// Never destroyed.
-Watch &watch();
+ProcessState &processState();
 std::uint32_t threadId();
+/// An environment variable, or empty.
+std::string setting(const char *name);
 
-/// Judges a call of `function`, and if it is sound passes it to `entry`.
+/// What decides, in this process, which calls fail and which addresses are reused. It is asked with
+/// the mutex held: `Fault` once in each call, `Reuse` when a call creates a handle and an old one
+/// is free, and `Reuse` at `Op::Free`, where yes gives the memory back to the driver at once.
+std::unique_ptr<validation::Chooser> makeChooser();
+
+/// Checks a call of `function`, and if it is valid passes it to `entry`.
 ol_result_t intercept(const Function &function, Entry entry, const Words &words, Caller caller);
 
 } // namespace tenure::checker

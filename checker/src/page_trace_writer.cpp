@@ -1,48 +1,47 @@
 // Which calls of a trace the report page shows.
-#include "hearing.h"
 #include "tenure/report/timeline.h"
+#include "trace_analyzer.h"
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <deque>
+#include <utility>
 
 namespace tenure::checker {
 namespace {
 
-using mock::Ref;
 using report::Timeline;
 
-class PageArtist final : public Artist {
+class PageTraceWriter final : public TraceWriter {
 public:
-  PageArtist(std::string path, std::string title)
+  PageTraceWriter(std::string path, std::string title)
       : path_(std::move(path)), title_(std::move(title)) {}
 
-  void draw(const Heard &call) override {
+  void add(const CallRecord &call, bool newFinding) override {
     constexpr std::size_t window = 200;
     constexpr std::size_t mostWindows = 20;
-    // Questions about devices and platforms would crowd out the rest.
-    if (call.deed.kind == HandleKind::Device &&
-        (call.deed.act == Act::Look || call.deed.act == Act::Make) && call.result == success &&
-        !call.isNews && call.deed.site.function != std::string_view("exit") &&
-        call.objects().empty())
+    // Queries about devices and platforms would crowd out the rest.
+    if ((call.effect == Effect::Query || call.kind == HandleKind::Device) && call.ok &&
+        !newFinding && objectsOf(call).empty())
       return;
-    recent_.push_back({call, ++drawn_});
+    recent_.push_back({call, ++added_});
     if (recent_.size() > window)
       recent_.pop_front();
-    if (call.isNews && windows_++ < mostWindows)
+    if (newFinding && windows_++ < mostWindows)
       keepRecent();
   }
 
-  void finish(const Verdict &verdict) override {
+  void finish(const CheckResult &checked) override {
     keepRecent();
-    timeline_.notes = verdict.notes;
+    timeline_.notes = checked.notes;
     std::uint64_t last = 0;
     for (const auto &[call, count] : kept_)
       addCall(call, std::exchange(last, count) + 1 != count);
-    if (kept_.size() < drawn_)
+    if (kept_.size() < added_)
       timeline_.notes.emplace_back(
           "only the calls that lead up to each finding and to the end are shown");
-    for (const Finding &finding : verdict.findings)
+    for (const Finding &finding : checked.findings)
       addFinding(finding);
     report::writePage(path_, title_, {&timeline_, 1});
   }
@@ -60,8 +59,8 @@ private:
                              : fmt::format("thread {}", thread);
   }
 
-  /// Shows a call that is in no window.
-  std::optional<report::Position> pin(std::uint64_t process, const mock::Site &site,
+  /// Gives a call a row, even if it is not among those that were kept.
+  std::optional<report::Position> pin(std::uint64_t process, const validation::CallSite &site,
                                       const std::string &object) {
     if (site.function == nullptr || site.position == 0)
       return std::nullopt;
@@ -91,16 +90,16 @@ private:
     return lives_[object] = holders_[place] = timeline_.lives.size() - 1;
   }
 
-  void addCall(const Heard &call, bool afterGap) {
-    const mock::Site &site = call.deed.site;
+  void addCall(const CallRecord &call, bool afterGap) {
+    const validation::CallSite &site = call.site;
     timeline_.rows[site.position] = {.number = std::to_string(site.position),
                                      .lane = laneOf(call.process, site.thread),
-                                     .text = call.text(),
+                                     .text = textOf(call),
                                      .error = call.result == success ? ""
                                               : call.result.empty()  ? "never returned"
                                                                      : call.result,
                                      .afterGap = afterGap};
-    for (const Ref &object : call.objects()) {
+    for (const Ref &object : objectsOf(call)) {
       const std::size_t life = lifeOf(call.process, object);
       timeline_.lives[life].uses.push_back(site.position);
     }
@@ -114,14 +113,14 @@ private:
   }
 
   struct Kept {
-    Heard call;
+    CallRecord call;
     std::uint64_t count;
   };
 
   std::string path_, title_;
   std::deque<Kept> recent_;
   std::vector<Kept> kept_;
-  std::uint64_t drawn_ = 0, windows_ = 0;
+  std::uint64_t added_ = 0, windows_ = 0;
   Timeline timeline_;
   std::map<Ref, std::size_t> lives_;
   std::map<std::pair<std::uint64_t, Address>, std::size_t> holders_;
@@ -129,8 +128,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<Artist> pageArtist(const std::string &path, const std::string &title) {
-  return std::make_unique<PageArtist>(path, title);
+std::unique_ptr<TraceWriter> pageTraceWriter(const std::string &path, const std::string &title) {
+  return std::make_unique<PageTraceWriter>(path, title);
 }
 
 } // namespace tenure::checker

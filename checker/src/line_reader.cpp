@@ -1,4 +1,4 @@
-#include "lines.h"
+#include "line_reader.h"
 
 #include "tenure/error.h"
 
@@ -16,7 +16,7 @@ namespace {
 
 } // namespace
 
-Lines::Lines(const std::string &path)
+LineReader::LineReader(const std::string &path)
     : name_(path == "-" ? "standard input" : path),
       file_(path == "-" ? stdin : std::fopen(path.c_str(), "rbe"), std::fclose),
       buffer_((2 * longest) + 1) {
@@ -30,7 +30,7 @@ Lines::Lines(const std::string &path)
     throw Error(Errc::InvalidArgument, name_ + ": it is UTF-16; save it as UTF-8");
 }
 
-bool Lines::refill() {
+bool LineReader::refill() {
   std::memmove(buffer_.data(), &buffer_[begin_], end_ - begin_);
   end_ -= begin_;
   begin_ = 0;
@@ -42,7 +42,7 @@ bool Lines::refill() {
   return added != 0;
 }
 
-bool Lines::next() {
+bool LineReader::next() {
   line_ = {};
   if (begin_ == end_)
     refill();

@@ -1,0 +1,81 @@
+#pragma once
+
+#include "diagnostic_set.h"
+#include "stack_table.h"
+#include "tenure/checker/check.h"
+
+#include <set>
+
+namespace tenure::checker {
+
+/// The objects that a call is about, devices aside.
+std::vector<Ref> objectsOf(const CallRecord &call);
+/// Such as "olCreateEvent queue#1 → event#4".
+std::string textOf(const CallRecord &call);
+
+/// Turns the calls of a trace into another format, as they are read.
+class TraceWriter {
+public:
+  virtual ~TraceWriter() = default;
+  /// `newFinding` says that the call broke a rule in a way that no earlier call did.
+  virtual void add(const CallRecord &call, bool newFinding) = 0;
+  virtual void finish(const CheckResult &checked) = 0;
+};
+
+/// Keeps the calls that lead up to each finding and to the end, for the report page.
+std::unique_ptr<TraceWriter> pageTraceWriter(const std::string &path, const std::string &title);
+/// Writes every call in Chrome's trace event format, which Perfetto opens.
+std::unique_ptr<TraceWriter> perfettoTraceWriter(const std::string &path);
+
+/// Validates the calls that a reader finds in a trace, collects the findings, and feeds the
+/// writers.
+class TraceAnalyzer {
+public:
+  TraceAnalyzer(const ReportOptions &outputs, const std::string &title);
+
+  /// A validator whose findings are kept as those of `process`.
+  std::unique_ptr<Validator> validator(std::uint64_t process, Validator::Options options);
+  /// `call.waived` says that the run let the call through, whatever rule it breaks.
+  void begin(Validator &validator, CallRecord &call);
+  /// Also for a call that never returned.
+  void end(Validator &validator, CallRecord &call);
+  /// `call` stands for the exit itself.
+  void exit(Validator &validator, CallRecord call);
+  /// Only the first of a topic is kept.
+  void note(std::string_view topic, std::string text);
+  CheckResult finish();
+
+  StackTable stacks;
+
+private:
+  void write(const CallRecord &call);
+
+  const ReportOptions &outputs_;
+  CheckResult checked_;
+  DiagnosticSet diagnostics_;
+  /// The call that is being validated.
+  const CallRecord *current_ = nullptr;
+  /// The positions of the calls that have given a new finding, and are not yet written.
+  std::set<std::uint64_t> offending_;
+  std::vector<std::string_view> topics_;
+  std::vector<std::unique_ptr<TraceWriter>> writers_;
+};
+
+/// Reads one kind of trace.
+class TraceReader {
+public:
+  virtual ~TraceReader() = default;
+  /// The line may be changed, and a NUL follows it.
+  virtual void read(std::span<char> line, std::uint64_t number) = 0;
+  /// Some lines are missing here.
+  virtual void gap(std::uint64_t number) = 0;
+  virtual void finish() = 0;
+};
+
+bool isRecord(std::string_view line);
+std::unique_ptr<TraceReader> recordReader(TraceAnalyzer &analyzer, const std::string &file);
+
+bool isOffloadText(std::string_view line);
+std::unique_ptr<TraceReader> offloadTextReader(TraceAnalyzer &analyzer);
+
+} // namespace tenure::checker

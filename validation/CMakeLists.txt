@@ -1,0 +1,3 @@
+tenure_part(tenure_validation
+  src/diagnostics.cpp src/fault_injector.cpp src/handle_tracker.cpp src/validator.cpp
+  USES tenure_headers tenure_models Boost::headers)
