@@ -146,14 +146,14 @@ void ModelState::launchNamed(Index since) {
   if (!found || program == none)
     return;
   launch(program);
-  if (seen().outcome != Outcome::Done || !claims().warmLaunches || claims().cacheLimit == 0 ||
+  if (seen().outcome != Outcome::Done || !claims().buildsOnce || claims().cacheLimit == 0 ||
       !now_.alone)
     return;
   auto &warm = cache_.at({action().context, action().device, *found}).warm;
   if (warm.emplace(action().symbol, action().library).second)
     return;
   reached().mark(Situation::WarmLaunch);
-  if (seen().coldCalls != 0)
+  if (claims().warmLaunches && seen().coldCalls != 0)
     violate(Rule::RedundantBuild, "a repeat launch made {} calls to check, look up or record",
             seen().coldCalls);
 }

@@ -59,7 +59,7 @@ void ModelState::call() {
 
 void ModelState::makeEvent() {
   mustNotWait();
-  if (seen().coldCalls != 0)
+  if (claims().warmLaunches && seen().coldCalls != 0)
     violate(Rule::RedundantBuild, "an event was recorded, though nothing needs it yet");
   if (exited_ ? seen().outcome == Outcome::Done : mustWork()) {
     events_.insert(now_.step);
