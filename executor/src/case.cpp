@@ -40,7 +40,7 @@ Case::Case(ExecutorState &state, const Scenario &scenario, Strategy &strategy)
       faults_(*devices_, choices_),
       ledger_(faults_, std::bind_front(reportTo, std::ref(state)), devices_.get()),
       gate_(ledger_, state, script_, choices_, seen_), audit_(script_, ledger_, cache_),
-      // A scenario that sets no policy counts its programs for the default one.
+      // Without a `cache` line, `expect programs` assumes the default policy.
       expectations_(script_, seen_, *devices_, ledger_,
                     script_.cacheLimit || cache_.limit == CachePolicy::unlimited) {
   installHooks();
@@ -129,7 +129,7 @@ void Case::runBlock(Index begin, Index end) {
       interpreter_->perform(step);
     }
   });
-  // Short of an exit, a build is all that the runtime sleeps for.
+  // Unless it is exiting, the runtime sleeps only to wait for a build.
   reached_.mark(model::Situation::ThreadWaitsForBuild,
                 !exits && scheduler.progress().notificationWaits != sleeps);
   state_.log.enter(end - 1);

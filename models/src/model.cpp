@@ -8,7 +8,7 @@
 namespace tenure::model {
 namespace {
 
-/// Merging states is most of a block's cost. Past this the model's own time could pass for a hang.
+/// Merging states is most of a block's cost. Past this the model's own time could look like a hang.
 constexpr std::size_t maxComparisons = 2'000'000;
 
 /// Keeps the states that `test` does not rule out. If there are none, says why the first failed.

@@ -5,7 +5,7 @@
 
 namespace tenure::model {
 
-/// Whether the step had a reason to fail that is none of the subject's making. One failed build is
+/// Whether the step had a reason to fail that the subject did not cause. One failed build is
 /// no such reason for a subject that claims to try again.
 bool ModelState::mayFail() const {
   const bool gaveUp =
@@ -36,7 +36,7 @@ void ModelState::mustNotWait() const {
     violate(Rule::NeedlessWait, "the step waited for the device");
 }
 
-/// Checks a step that needs a device. Returns whether nothing stands in its way.
+/// Checks a step that needs a device. Returns whether it can have one.
 bool ModelState::usable() {
   const std::vector<std::uint8_t> &own = action(action().context).step.devices;
   if (exited_)

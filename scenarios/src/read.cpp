@@ -1,6 +1,5 @@
 #include "choice_words.h"
 #include "tenure/models/devices.h"
-#include "typos.h"
 #include "words.h"
 
 #include <fmt/format.h>
@@ -17,20 +16,6 @@ using model::Operand;
 using model::Step;
 using model::StepInfo;
 using model::Verb;
-
-std::uint8_t readDevice(Words &words) {
-  for (std::size_t device = 0; device < model::devices.size(); ++device)
-    if (words.accept(model::devices[device].name))
-      return static_cast<std::uint8_t>(device);
-  words.expected("a device: gpu0, gpu1, gpu2 or gpu3");
-}
-
-std::uint32_t readMemoryKind(Words &words) {
-  for (std::uint32_t kind = 0; kind < model::memoryKinds.size(); ++kind)
-    if (words.accept(model::memoryKinds[kind]))
-      return kind;
-  words.expected("'device', 'host' or 'shared'");
-}
 
 /// Targets are keywords, and so take any letter case.
 void respellTarget(std::string &target) {
@@ -95,7 +80,8 @@ void readOperand(Step &step, Operand operand, Words &words) {
   case Operand::Device:
   case Operand::Devices:
     do
-      step.devices.push_back(readDevice(words));
+      step.devices.push_back(
+          words.oneOf(model::devices, "a device: gpu0, gpu1, gpu2 or gpu3", &model::Device::name));
     while (operand == Operand::Devices && !words.done());
     break;
   case Operand::Number:
@@ -108,7 +94,7 @@ void readOperand(Step &step, Operand operand, Words &words) {
       step.number = words.number("'on', 'off' or a number of programs");
     break;
   case Operand::MemoryKind:
-    step.number = readMemoryKind(words);
+    step.number = words.oneOf(model::memoryKinds, "'device', 'host' or 'shared'");
     break;
   case Operand::Flag:
   case Operand::Failing:
@@ -149,12 +135,12 @@ Step readStep(Words &words) {
 }
 
 Choice readChoice(Words &words) {
-  const auto *word = std::ranges::find_if(
-      choiceWords, [&](const auto &each) { return words.accept(each.keyword); });
-  if (word == choiceWords.end())
-    words.expected("switch, reuse, completion, loader-lock, out-of-resources, unknown-error, "
-                   "lasting-failure or lost-device");
-  Choice choice{word->topic, {}, 0, word->answer};
+  const ChoiceWord &word =
+      choiceWords[words.oneOf(choiceWords,
+                              "switch, reuse, completion, loader-lock, out-of-resources, "
+                              "unknown-error, lasting-failure or lost-device",
+                              &ChoiceWord::keyword)];
+  Choice choice{word.topic, {}, 0, word.answer};
   if (choice.topic == Topic::Switch) {
     words.require("to");
     words.require("thread");
@@ -163,11 +149,8 @@ Choice readChoice(Words &words) {
       throw Mistake("threads count from 1 to the limit of 64");
   }
   words.require("at");
-  const auto *op =
-      std::ranges::find_if(mock::opNames, [&](auto name) { return words.accept(name); });
-  if (op == mock::opNames.end())
-    words.expected(fmt::format("one of {}", fmt::join(mock::opNames, ", ")));
-  choice.op = static_cast<Op>(op - mock::opNames.begin());
+  static const std::string anyOp = fmt::format("one of {}", fmt::join(mock::opNames, ", "));
+  choice.op = static_cast<Op>(words.oneOf(mock::opNames, anyOp));
   if (words.done())
     return choice;
   choice.occurrence = words.number("which one, counting from 1");
@@ -240,7 +223,7 @@ private:
 
 } // namespace
 
-Scenario read(std::string_view text, std::string_view file, std::vector<std::string> *warnings) {
+Scenario read(std::string_view text, std::string_view file) {
   if (text.size() > limits::bytes)
     throw Mistake(fmt::format("{}: the scenario is larger than the limit of 16 MiB", file));
   if (text.find('\0') != std::string_view::npos)
@@ -267,13 +250,10 @@ Scenario read(std::string_view text, std::string_view file, std::vector<std::str
   if (reader.openBlock() != 0)
     throw Mistake(
         fmt::format("{}:{}: expected an 'end' for this 'parallel'", file, reader.openBlock()));
-  Scenario scenario = reader.take();
-  if (warnings != nullptr)
-    *warnings = probableTypos(scenario, file);
-  return scenario;
+  return reader.take();
 }
 
-Scenario readFile(const std::string &path, std::vector<std::string> *warnings) {
+Scenario readFile(const std::string &path) {
   std::ifstream file(path, std::ios::binary);
   std::string text;
   std::array<char, 1 << 16> chunk{};
@@ -281,7 +261,7 @@ Scenario readFile(const std::string &path, std::vector<std::string> *warnings) {
     text.append(chunk.data(), static_cast<std::size_t>(file.gcount()));
   if (!file.is_open() || file.bad())
     throw Mistake(fmt::format("{}: cannot read it: {}", path, std::strerror(errno)));
-  Scenario scenario = read(text, path, warnings);
+  Scenario scenario = read(text, path);
   if (scenario.lines.empty()) // Or a file that was cut to nothing would pass.
     throw Mistake(fmt::format("{}:1: expected a step, but the file has none", path));
   return scenario;

@@ -1,6 +1,5 @@
-#include "typos.h"
-
 #include "tenure/models/devices.h"
+#include "tenure/scenarios/scenario.h"
 #include "tenure/scenarios/suggestion.h"
 #include "words.h"
 

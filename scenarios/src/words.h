@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,6 +18,14 @@ public:
   bool at(std::string_view keyword) const;
   bool accept(std::string_view keyword);
   void require(std::string_view keyword);
+  /// Takes the keyword of one of `entries`, and returns that entry's position.
+  template <class Entries, class Keyword = std::identity>
+  std::uint8_t oneOf(const Entries &entries, std::string_view what, Keyword keyword = {}) {
+    for (std::size_t i = 0; i < entries.size(); ++i)
+      if (accept(std::invoke(keyword, entries[i])))
+        return static_cast<std::uint8_t>(i);
+    expected(what);
+  }
   /// `what` describes the word for an error, such as "a name".
   std::string name(std::string_view what);
   std::uint32_t number(std::string_view what);

@@ -75,9 +75,7 @@ TEST(Format, AMistakeGetsItsLineAndWhatWasExpected) {
 }
 
 std::vector<std::string> warningsOf(const std::string &text) {
-  std::vector<std::string> warnings;
-  read(text, "f", &warnings);
-  return warnings;
+  return probableTypos(read(text, "f"), "f");
 }
 
 TEST(Format, ANameThatWasProbablyMeantAsSomethingElseGetsAWarning) {

@@ -19,9 +19,8 @@ executor::Setup setupFor(const Arguments &arguments) {
 }
 
 scenario::Scenario readFor(const executor::Setup &setup, const std::string &file) {
-  std::vector<std::string> warnings;
-  scenario::Scenario steps = scenario::readFile(file, &warnings);
-  for (const std::string &warning : warnings)
+  scenario::Scenario steps = scenario::readFile(file);
+  for (const std::string &warning : probableTypos(steps, file))
     fmt::print(stderr, "{}\n", warning);
   if (const std::optional<std::string> why = whyUnsupported(steps, setup))
     throw model::Mistake(file + ":" + *why);

@@ -9,7 +9,7 @@ enum class Outcome : std::uint8_t {
   /// It was not tried, because something that it uses was never made.
   Skipped,
   Done,
-  /// Refused for want of a symbol or of an image that suits the device.
+  /// Refused because no image has the symbol and suits the device.
   NotFound,
   AssertFailed,
   Refused,

@@ -8,85 +8,51 @@
 namespace tenure::model {
 
 /// The rare situations that a search is meant to reach. Counting them shows that it does.
-enum class Situation : std::uint8_t {
-  ContextAtReusedAddress,
-  ProgramAtReusedAddress,
-  LibraryAtReusedAddress,
-  HeapObjectAtReusedAddress,
-  SecondOwnerOfName,
-  NameTwiceInLibrary,
-  NameOutlivesOwner,
-  BestOfSeveralTargets,
-  WarmLaunch,
-  UnloadWithWorkInFlight,
-  BusyQueueDropped,
-  ContextEndsWithPrograms,
-  StepRefused,
-  RegistrationRefused,
-  CallSiteOutlivesLibrary,
-  IdOutlivesName,
-  LinkedProgramLosesInput,
-  DeviceLibraryOutlivesLibrary,
-  KernelOutlivesLibrary,
-  BundleBuiltAfterUnload,
-  MixedOriginLink,
-  FailureRemembered,
-  RebuiltAfterEviction,
-  AssertReported,
-  GlobalChanged,
-  ExitWithWorkInFlight,
-  EventOutlivesQueue,
-  QueueAwaitsWork,
-  CallbackOnDroppedQueue,
-  MemoryLeftUnderWork,
-  MemoryFetched,
-  ForkWithWorkInFlight,
-  StepsOverlap,
-  ThreadWaitsForBuild,
-  FaultInjected,
-  DeviceLost,
-  Count
-};
+#define TENURE_SITUATIONS(ROW)                                                                     \
+  ROW(ContextAtReusedAddress, "context at a reused address")                                       \
+  ROW(ProgramAtReusedAddress, "program at a reused address")                                       \
+  ROW(LibraryAtReusedAddress, "library at a reused address")                                       \
+  ROW(HeapObjectAtReusedAddress, "heap object at a reused address")                                \
+  ROW(SecondOwnerOfName, "second owner of a name")                                                 \
+  ROW(NameTwiceInLibrary, "name twice in one library")                                             \
+  ROW(NameOutlivesOwner, "name outlives an owner")                                                 \
+  ROW(BestOfSeveralTargets, "best of several targets")                                             \
+  ROW(WarmLaunch, "warm launch")                                                                   \
+  ROW(UnloadWithWorkInFlight, "unload with work in flight")                                        \
+  ROW(BusyQueueDropped, "busy queue dropped")                                                      \
+  ROW(ContextEndsWithPrograms, "context ends with programs")                                       \
+  ROW(StepRefused, "step refused")                                                                 \
+  ROW(RegistrationRefused, "registration refused")                                                 \
+  ROW(CallSiteOutlivesLibrary, "call site outlives its library")                                   \
+  ROW(IdOutlivesName, "id outlives its name")                                                      \
+  ROW(LinkedProgramLosesInput, "linked program loses an input")                                    \
+  ROW(DeviceLibraryOutlivesLibrary, "device library outlives a library")                           \
+  ROW(KernelOutlivesLibrary, "kernel outlives its library")                                        \
+  ROW(BundleBuiltAfterUnload, "bundle built after unload")                                         \
+  ROW(MixedOriginLink, "link of mixed origin")                                                     \
+  ROW(FailureRemembered, "failed build remembered")                                                \
+  ROW(RebuiltAfterEviction, "rebuilt after eviction")                                              \
+  ROW(AssertReported, "failed assert reported")                                                    \
+  ROW(GlobalChanged, "changed global read")                                                        \
+  ROW(ExitWithWorkInFlight, "exit with work in flight")                                            \
+  ROW(EventOutlivesQueue, "event outlives its queue's handle")                                     \
+  ROW(QueueAwaitsWork, "queue awaits another's work")                                              \
+  ROW(CallbackOnDroppedQueue, "callback on a dropped queue")                                       \
+  ROW(MemoryLeftUnderWork, "memory dropped under work")                                            \
+  ROW(MemoryFetched, "known memory fetched")                                                       \
+  ROW(ForkWithWorkInFlight, "fork with work in flight")                                            \
+  ROW(StepsOverlap, "steps overlap")                                                               \
+  ROW(ThreadWaitsForBuild, "thread waits for a build")                                             \
+  ROW(FaultInjected, "fault injected")                                                             \
+  ROW(DeviceLost, "device lost")
 
-inline constexpr auto situationNames = std::to_array<std::string_view>({
-    "context at a reused address",
-    "program at a reused address",
-    "library at a reused address",
-    "heap object at a reused address",
-    "second owner of a name",
-    "name twice in one library",
-    "name outlives an owner",
-    "best of several targets",
-    "warm launch",
-    "unload with work in flight",
-    "busy queue dropped",
-    "context ends with programs",
-    "step refused",
-    "registration refused",
-    "call site outlives its library",
-    "id outlives its name",
-    "linked program loses an input",
-    "device library outlives a library",
-    "kernel outlives its library",
-    "bundle built after unload",
-    "link of mixed origin",
-    "failed build remembered",
-    "rebuilt after eviction",
-    "failed assert reported",
-    "changed global read",
-    "exit with work in flight",
-    "event outlives its queue's handle",
-    "queue awaits another's work",
-    "callback on a dropped queue",
-    "memory dropped under work",
-    "known memory fetched",
-    "fork with work in flight",
-    "steps overlap",
-    "thread waits for a build",
-    "fault injected",
-    "device lost",
-});
-static_assert(situationNames.size() == static_cast<std::size_t>(Situation::Count));
+#define TENURE_ENUMERATOR(enumerator, name) enumerator,
+#define TENURE_NAME(enumerator, name) name,
+enum class Situation : std::uint8_t { TENURE_SITUATIONS(TENURE_ENUMERATOR) };
+inline constexpr auto situationNames =
+    std::to_array<std::string_view>({TENURE_SITUATIONS(TENURE_NAME)});
+#undef TENURE_NAME
+#undef TENURE_ENUMERATOR
 
 struct Situations {
   std::bitset<situationNames.size()> bits;

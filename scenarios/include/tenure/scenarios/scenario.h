@@ -47,11 +47,12 @@ struct Scenario {
   Scenario without(Topic topic) const;
 };
 
-/// Throws `model::Mistake`, as `file:line: what was expected`. Fills `warnings`, if given, with a
-/// line for each name that is valid but was probably meant as something else.
-Scenario read(std::string_view text, std::string_view file,
-              std::vector<std::string> *warnings = nullptr);
-Scenario readFile(const std::string &path, std::vector<std::string> *warnings = nullptr);
+/// Throws `model::Mistake`, as `file:line: what was expected`.
+Scenario read(std::string_view text, std::string_view file);
+Scenario readFile(const std::string &path);
+/// A `file:line: warning: text` for each name that looks like a misspelt keyword, or like a comment
+/// in another language's syntax.
+std::vector<std::string> probableTypos(const Scenario &scenario, std::string_view file);
 
 std::string write(const Scenario &scenario);
 std::string write(const model::Step &step);
