@@ -213,9 +213,8 @@ void StepInterpreter::act(Index step) {
     return fork(step);
   case Verb::Recover:
     return parts_.faults.recover();
-  case Verb::Wait:
-    return; // `perform` does the wait that a step ends with.
-    // clang-format off
+  case Verb::Wait: // `perform` does the wait that a step ends with.
+                   // clang-format off
   case Verb::Cache: case Verb::Capacity: case Verb::Library: case Verb::Image: case Verb::Support:
   case Verb::ExpectRan: case Verb::ExpectError: case Verb::ExpectPrograms: case Verb::ExpectValue:
     return;

@@ -66,12 +66,12 @@ void ModelState::apply(Index step, const Batch &batch) {
                               std::ranges::any_of(contexts_, busy));
   }
     // clang-format off
+  // `endBatch` checks the first line's steps. The subject has no part in the others.
   case Verb::Wait: case Verb::Poll: case Verb::Drop: case Verb::Free: case Verb::Exit:
-    return; // `endBatch` checks these.
   case Verb::Cache: case Verb::Capacity: case Verb::Library: case Verb::Image: case Verb::Support:
   case Verb::ExpectRan: case Verb::ExpectError: case Verb::ExpectPrograms: case Verb::ExpectValue:
   case Verb::Recover:
-    return; // The subject has no part in these.
+    return;
     // clang-format on
   }
 }
