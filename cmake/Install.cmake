@@ -22,7 +22,7 @@ if(NOT PROJECT_IS_TOP_LEVEL)
   return()
 endif()
 
-set(installed tenure-tool tenure-c++ tenure tenure-exit tenure-mock tenure-subject tenure-blank
+set(installed tenure-tool tenure-c++ tenure-host-plugin tenure tenure-exit tenure-mock tenure-subject tenure-blank
     tenure-atomic-points ${TENURE_RUN_LIBRARIES})
 add_custom_target(installed DEPENDS ${installed})
 foreach(target ${installed})

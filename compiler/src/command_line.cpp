@@ -8,6 +8,7 @@
 #include <llvm/Support/Path.h>
 
 #include <algorithm>
+#include <array>
 
 namespace tenure::compiler {
 namespace {
@@ -163,48 +164,49 @@ Words CommandLine::options() const {
   return words;
 }
 
-Words CommandLine::deviceOptions() const {
+Words CommandLine::optionsWith(Names prefixes) const {
   Words words;
   for (const Item &item : items)
     if (item.kind == Item::Kind::Option && item.words[0] != "-include-pch" &&
-        beginsWithOneOf(item.words[0], {"-D",
-                                        "-U",
-                                        "-I",
-                                        "-i",
-                                        "-std",
-                                        "--std",
-                                        "--sysroot",
-                                        "--gcc-",
-                                        "-nostdinc",
-                                        "-Wno-",
-                                        "-Wp,-D",
-                                        "-Wp,-U",
-                                        "-MD",
-                                        "-MMD",
-                                        "-MP",
-                                        "-MT",
-                                        "-MQ",
-                                        "-ffast-math",
-                                        "-fno-fast-math",
-                                        "-ffp-contract=",
-                                        "-fsigned-char",
-                                        "-funsigned-char",
-                                        "-fno-exceptions",
-                                        "-fno-rtti",
-                                        "-fchar8_t",
-                                        "-fno-char8_t",
-                                        "-fno-strict-aliasing",
-                                        "-fwrapv",
-                                        "-fconstexpr-",
-                                        "-ftemplate-",
-                                        "-fbracket-depth",
-                                        "-fms-extensions",
-                                        "-fshort-",
-                                        "-fpack-struct",
-                                        "-ffile-prefix-map=",
-                                        "-fmacro-prefix-map="}))
+        beginsWithOneOf(item.words[0], prefixes))
       words += item.words;
   return words;
+}
+
+Words CommandLine::deviceOptions() const {
+  // clang-format off
+  static constexpr auto features = std::to_array<std::string_view>({
+      "access-control", "aligned-", "blocks", "bracket-depth", "char8_t", "clang-abi-compat",
+      "constexpr-", "declspec", "dollars-in-identifiers", "enable-matrix", "exceptions",
+      "experimental-library", "fast-math", "file-prefix-map", "fp-contract", "gnu-keywords",
+      "macro-prefix-map", "ms-extensions", "operator-names", "pack-struct", "rtti", "short-",
+      "signed-char", "sized-deallocation", "strict-aliasing", "template-", "unsigned-char", "wrapv"});
+  // clang-format on
+  Words words = optionsWith({"-D", "-U", "-I", "-i", "-std", "--std", "--sysroot", "--gcc-",
+                             "-nostdinc", "-Wno-", "-Wp,-D", "-Wp,-U", "-MD", "-MMD", "-MP", "-MT",
+                             "-MQ", "-mms-bitfields", "-mno-ms-bitfields"});
+  for (const std::string &option : optionsWith({"-f"})) {
+    const std::string_view name =
+        std::string_view(option).substr(option.starts_with("-fno-") ? 5 : 2);
+    if (std::ranges::any_of(features,
+                            [&](std::string_view each) { return name.starts_with(each); }))
+      words.push_back(option);
+  }
+  return words;
+}
+
+DebugLevel CommandLine::debugLevel() const {
+  DebugLevel level = DebugLevel::None;
+  for (const std::string &option : optionsWith({"-g"})) {
+    if (among(option, {"-g0", "-ggdb0"}))
+      level = DebugLevel::None;
+    else if (among(option, {"-g1", "-ggdb1", "-gmlt"}) || option.starts_with("-gline-"))
+      level = DebugLevel::Lines;
+    else if (among(option, {"-g", "-g2", "-g3", "-gdwarf", "-gfull", "-glldb", "-gmodules"}) ||
+             beginsWithOneOf(option, {"-ggdb", "-gdwarf-"}))
+      level = DebugLevel::Full;
+  }
+  return level;
 }
 
 } // namespace tenure::compiler

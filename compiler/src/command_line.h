@@ -1,5 +1,6 @@
 #pragma once
 
+#include "host_plugin.h"
 #include "tenure/target.h"
 
 #include <initializer_list>
@@ -37,6 +38,9 @@ struct CommandLine {
   Words options() const;
   /// Those that can change what a source means.
   Words deviceOptions() const;
+  /// Those that begin with one of `prefixes`.
+  Words optionsWith(std::initializer_list<std::string_view> prefixes) const;
+  DebugLevel debugLevel() const;
 
   std::vector<Item> items;
   std::optional<std::string> output;
@@ -46,5 +50,9 @@ struct CommandLine {
 
 /// The target of code for the mock.
 Target mockTarget();
+/// As `-fsycl-targets` spells it.
+inline std::string nameOf(const Target &target) {
+  return target == mockTarget() ? "mock" : target.name();
+}
 
 } // namespace tenure::compiler

@@ -1,6 +1,8 @@
 // One source: a host pass and, beside it, a device pass for each target.
 #include "base/text.h"
+#include "device_object.h"
 #include "host_file.h"
+#include "lowering.h"
 #include "steps.h"
 #include "tenure/fat_binary.h"
 #include "tenure/offload.h"
@@ -11,6 +13,7 @@
 #include <csignal>
 #include <filesystem>
 #include <list>
+#include <map>
 #include <unistd.h>
 
 namespace tenure::compiler {
@@ -43,20 +46,76 @@ std::vector<Target> defaultTargets(const Settings &settings) {
 /// clang looks for no C++ library when the target is a GPU.
 Words systemIncludes(Workspace &workspace, const CommandLine &line) {
   Words arguments{"-x", "c++", "-fsyntax-only", "-v", "/dev/null"};
-  for (const CommandLine::Item &item : line.items)
-    for (const std::string_view prefix : {"--gcc-", "--sysroot", "-stdlib", "-nostdinc"})
-      if (item.words[0].starts_with(prefix))
-        arguments += item.words;
-  const Workspace::Process process = workspace.start("clang++", arguments, /*quiet=*/true);
-  if (const int status = Workspace::wait(process); status != 0)
-    Workspace::conclude(process, status);
-  const std::string log = toolchain::contents(process.log);
+  arguments += line.optionsWith({"--gcc-", "--sysroot", "-stdlib", "-nostdinc"});
+  const std::string log = workspace.outputOf("clang++", arguments);
   std::string_view text = log;
   text.remove_prefix(std::min(text.find("#include <...>"), text.size())); // -nostdinc has none.
   Words words;
   for (takeUntil(text, '\n'); text.starts_with(' ');)
     words += {"-isystem", std::string(takeUntil(text, '\n').substr(1))};
   return words;
+}
+
+/// Options such as -mavx2 and -fopenmp cannot go to a device pass, but headers choose layouts by
+/// the macros that they define. Returns the -U and -D options that give a device pass the same
+/// macros.
+Words hostMacros(Workspace &workspace, const CommandLine &line) {
+  const auto macrosWith = [&](Words options) {
+    options += line.optionsWith({"-std="});
+    options += {"-w", "-Qunused-arguments", "-E", "-dM", "-x", "c++", "/dev/null"};
+    const std::string output = workspace.outputOf("clang++", options);
+    std::map<std::string, std::string> macros;
+    for (std::string_view text = output; !text.empty();)
+      if (std::string_view definition = takeUntil(text, '\n');
+          takeUntil(definition, ' ') == "#define") {
+        std::string &value = macros[std::string(takeUntil(definition, ' '))];
+        value = definition;
+      }
+    return macros;
+  };
+  const Words ofHost = line.optionsWith({"-f", "-m", "-pthread"});
+  Words ofDevice = ofHost;
+  std::erase_if(ofDevice, [passed = line.deviceOptions()](const std::string &option) {
+    return !llvm::is_contained(passed, option);
+  });
+  if (ofHost == ofDevice)
+    return {};
+  const auto wanted = macrosWith(ofHost);
+  const auto given = macrosWith(ofDevice);
+  Words words;
+  for (const auto &macro : given)
+    if (!llvm::is_contained(wanted, macro))
+      words.push_back("-U" + macro.first);
+  for (const auto &macro : wanted)
+    if (!llvm::is_contained(given, macro))
+      words.push_back(concat("-D", macro.first, "=", macro.second));
+  return words;
+}
+
+/// Every pass describes its types, for `checkKernelsAgree`.
+Words describeTypes() {
+  return {"-Xclang", "-debug-info-kind=standalone", "-gno-simple-template-names"};
+}
+
+bool isForDebugger(const CommandLine &line, const Target &target) {
+  return target.family() == Family::X86 && line.debugLevel() == DebugLevel::Full;
+}
+
+/// Runs the host pass. Returns the path of its module, which is saved only if the source uses SYCL.
+std::string runHostPass(Workspace &workspace, const CommandLine &line, Words words) {
+  std::string module = workspace.path(".bc");
+  // These read the debug information, though they put none in the object.
+  const bool needsLocations =
+      !line.optionsWith({"--coverage", "-ftest-coverage", "-fprofile-arcs", "-fprofile-sample-use",
+                         "-fauto-profile", "-Rpass", "-fsave-optimization-record"})
+           .empty();
+  const DebugLevel level = needsLocations ? DebugLevel::Full : line.debugLevel();
+  words += describeTypes();
+  words += {"-fpass-plugin=" + workspace.root + "/lib/libtenure-host-plugin.so"};
+  workspace.run("clang++", words,
+                {concat(hostModuleVariable, "=", module),
+                 concat(debugLevelVariable, "=", std::string(1, static_cast<char>(level)))});
+  return module;
 }
 
 struct DevicePass {
@@ -69,17 +128,29 @@ struct DevicePass {
 DevicePass startDevicePass(Workspace &workspace, const CommandLine &line, const Target &target,
                            const Words &common) {
   DevicePass pass{target, workspace.path(".bc"), workspace.path(".d"), {}};
-  Words words = line.deviceOptions();
+  static const Words macros = hostMacros(workspace, line);
+  Words words = macros;
+  words += line.deviceOptions();
+  words += describeTypes();
   words += toolchain::deviceOptions(target);
-  words += {"-isystem", workspace.root + "/include",
-            "-c",       "-emit-llvm",
-            "-Xclang",  "-disable-llvm-passes",
-            "-w",       "-U_FORTIFY_SOURCE",
-            "-MF",      pass.dependencies};
+  words += {"-isystem",
+            workspace.root + "/include",
+            "-c",
+            "-emit-llvm",
+            "-Xclang",
+            "-disable-llvm-passes",
+            "-U_FORTIFY_SOURCE",
+            "-MF",
+            pass.dependencies};
+  // For `refuseDroppedAttributes`. The host pass gives the user all other warnings.
+  words += {"-Qunused-arguments", "-Wno-everything", "-Wunknown-attributes", "-Wsystem-headers"};
   // No device has the C library's complex functions, so std::complex uses its own formulas.
   words += {"-fcomplex-arithmetic=improved", "-D_GLIBCXX_USE_C99_COMPLEX=0"};
   if (target.family() == Family::X86) {
-    words += {"-fno-math-errno", line.has({"-g", "-g2", "-g3", "-ggdb"}) ? "-g" : "-g0"};
+    words += line.optionsWith({"-m"}); // The mock runs on the host's processor.
+    words += {"-fno-math-errno", "-g"};
+    if (isForDebugger(line, target) && line.valueOf("-O").value_or("0") == "0")
+      words += {"-O0"};
   } else { // With errno, each function of <cmath> stays a call that the link can redirect.
     static const Words includes = systemIncludes(workspace, line);
     words += includes;
@@ -130,21 +201,26 @@ void compile(Workspace &workspace, const CommandLine &line, const CommandLine::I
   });
   running.push_back(startDevicePass(workspace, line, targets.front(), common));
   // The host pass speaks first, and a device pass only if it alone fails: so an error shows once.
-  workspace.run("clang++", words);
-  if (!sectionOf(object, ".tenure.sycl"))
+  const std::string hostModule = runHostPass(workspace, line, std::move(words));
+  if (!sectionOf(object, syclSection))
     return;
 
   llvm::scope_exit removeObject([&] { std::remove(object.c_str()); });
   for (const Target &target : std::span(targets).subspan(1))
     running.push_back(startDevicePass(workspace, line, target, common));
+  llvm::LLVMContext context;
+  const std::unique_ptr<llvm::Module> host = readModule(toolchain::contents(hostModule), context);
   FatBinary binary;
   std::list<std::string> code;
   while (!running.empty()) {
     const DevicePass pass = std::move(running.front());
     running.pop_front();
-    Workspace::conclude(pass.process, Workspace::wait(pass.process));
-    binary.images.push_back(
-        {.target = pass.target, .code = code.emplace_back(toolchain::contents(pass.bitcode))});
+    if (const int status = Workspace::wait(pass.process); status != 0)
+      Workspace::conclude(pass.process, status);
+    refuseDroppedAttributes(toolchain::contents(pass.process.log), pass.target);
+    code.push_back(finishDeviceObject(toolchain::contents(pass.bitcode), *host, pass.target,
+                                      isForDebugger(line, pass.target)));
+    binary.images.push_back({.target = pass.target, .code = code.back()});
     if (listsDependencies) // A device pass may include other headers.
       toolchain::writeFile(dependencies, toolchain::contents(dependencies) +
                                              toolchain::contents(pass.dependencies));

@@ -1,14 +1,16 @@
 #include "device_link.h"
 
-#include "base/text.h"
+#include "agreement.h"
+#include "device_globals.h"
+#include "device_object.h"
 #include "lowering.h"
+#include "source_error.h"
 #include "tenure/device_code.h"
+#include "unusable.h"
 
 #include <llvm/ADT/SetVector.h>
-#include <llvm/Analysis/ConstantFolding.h>
-#include <llvm/Bitcode/BitcodeWriter.h>
-#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/Transforms/IPO/GlobalDCE.h>
@@ -24,19 +26,7 @@ using llvm::GlobalValue;
 using llvm::GlobalVariable;
 using Reached = llvm::SetVector<GlobalValue *>;
 
-bool isKernel(const Function &function) {
-  return function.hasKernelCallingConv() && !function.isDeclaration();
-}
-
-/// Whether it was declared `SYCL_EXTERNAL`.
-bool isExternal(const GlobalValue &value) {
-  const auto *function = dyn_cast<Function>(&value);
-  return function != nullptr && function->hasFnAttribute(llvm::Attribute::Hot) &&
-         !function->hasLocalLinkage();
-}
-
 bool isImport(const GlobalValue *value) { return value->isDeclaration() && isExternal(*value); }
-bool isGlobal(const GlobalValue *value) { return value->getName().starts_with("tenure_global_"); }
 
 /// `roots`, and everything that they use.
 Reached reach(const std::vector<GlobalValue *> &roots) {
@@ -82,8 +72,31 @@ std::uint64_t unitOf(const llvm::Module &module) {
   return llvm::cast<llvm::ConstantInt>(result->getReturnValue())->getZExtValue();
 }
 
-/// Two files may each have, say, a `static void run()` with a kernel in it. Those have one name,
-/// and differ; the kernels of one inline function have one name, and are the same.
+/// The call operator of the kernel's closure, whose symbol has the type of the function object in
+/// it.
+const Function *closureOf(const Function &kernel) {
+  for (const llvm::Instruction &instruction : llvm::instructions(kernel))
+    if (const auto *call = dyn_cast<llvm::CallBase>(&instruction))
+      if (const Function *callee = call->getCalledFunction(); callee && !callee->isIntrinsic())
+        return callee;
+  return &kernel;
+}
+
+/// The kernels of one inline function or template, in several sources, become one.
+void checkSameKernel(const Function &kernel, const Function &first) {
+  const auto sizeOf = [](const Function &function) {
+    return function.arg_empty() ? 0 : function.getArg(0)->getDereferenceableBytes();
+  };
+  if (closureOf(kernel)->getName() != closureOf(first)->getName())
+    throw SourceError(sourceOf(kernel), describeKernel(kernel), " has the name of another, ",
+                      describeKernel(first));
+  if (sizeOf(*closureOf(kernel)) != sizeOf(*closureOf(first)))
+    throw SourceError(sourceOf(kernel), describeKernel(kernel), " captures different numbers of ",
+                      "bytes in two sources: compile them with the same options");
+}
+
+/// Two sources may each have, say, a `static void run()` with a kernel in it. Those kernels have
+/// one name but differ, so each is renamed for its source.
 std::unique_ptr<llvm::Module> linkObjects(std::span<const std::string_view> objects,
                                           llvm::LLVMContext &context) {
   std::vector<std::unique_ptr<llvm::Module>> modules;
@@ -92,16 +105,15 @@ std::unique_ptr<llvm::Module> linkObjects(std::span<const std::string_view> obje
     for (const Function &function : *modules.emplace_back(readModule(object, context)))
       if (isKernel(function))
         ++definitions[function.getName()];
-  const auto callsPrivate = [](const llvm::Instruction &instruction) {
-    const auto *call = dyn_cast<llvm::CallBase>(&instruction);
-    return call != nullptr && call->getCalledFunction() != nullptr &&
-           call->getCalledFunction()->hasLocalLinkage();
-  };
+  llvm::StringMap<const Function *> shared;
   for (const auto &module : modules)
     for (Function &function : *module)
       if (isKernel(function) && definitions[function.getName()] > 1) {
-        if (llvm::any_of(llvm::instructions(function), callsPrivate))
+        if (closureOf(function)->hasLocalLinkage())
           function.setName(on_device::privateName(function.getName().str(), unitOf(*module)));
+        else
+          checkSameKernel(function,
+                          *shared.try_emplace(function.getName(), &function).first->second);
         function.setLinkage(GlobalValue::WeakODRLinkage);
       }
   for (auto &module : std::span(modules).subspan(1))
@@ -109,52 +121,6 @@ std::unique_ptr<llvm::Module> linkObjects(std::span<const std::string_view> obje
   for (llvm::GlobalObject &object : modules.front()->global_objects())
     object.setComdat(nullptr);
   return std::move(modules.front());
-}
-
-void nameGlobals(llvm::Module &module) {
-  llvm::Type *word = llvm::Type::getInt64Ty(module.getContext());
-  for (GlobalVariable &variable : module.globals()) {
-    if (!variable.hasInitializer())
-      continue;
-    const auto field = [&](std::size_t offset) -> std::uint64_t {
-      const auto *value = llvm::dyn_cast_or_null<llvm::ConstantInt>(llvm::ConstantFoldLoadFromConst(
-          variable.getInitializer(), word, llvm::APInt(64, offset), module.getDataLayout()));
-      return value != nullptr ? value->getZExtValue() : 0;
-    };
-    using on_device::GlobalKey;
-    if (field(offsetof(GlobalKey, mark)) != GlobalKey::marker)
-      continue;
-    const GlobalKey key{GlobalKey::marker, field(offsetof(GlobalKey, place)),
-                        field(offsetof(GlobalKey, unit))};
-    const std::string name =
-        variable.hasLocalLinkage() ? on_device::privateName(key.name(), key.unit) : key.name();
-    if (module.getNamedValue(name) != nullptr)
-      fail(Errc::LinkFailure, "the device_global ", llvm::demangle(variable.getName()),
-           " is defined at the same place as another; a template or a macro may define only one");
-    variable.setName(name);
-    variable.setConstant(false);
-  }
-}
-
-void checkUsable(const GlobalValue &value) {
-  const std::string name = llvm::demangle(value.getName());
-  if (const auto *function = dyn_cast<Function>(&value)) {
-    if (function->isDeclaration() && !isExternal(value) && !isBuiltIn(*function))
-      fail(Errc::LinkFailure, "a kernel calls ", name,
-           ", which has no device code: define it in the same source, or declare and define it "
-           "SYCL_EXTERNAL");
-    return;
-  }
-  const auto *variable = dyn_cast<GlobalVariable>(&value);
-  if (variable == nullptr || isGlobal(variable) || name.starts_with("tenureShared") ||
-      name.starts_with("tenureGroup"))
-    return;
-  if (variable->isDeclaration())
-    fail(Errc::LinkFailure, "a kernel uses the variable ", name,
-         ", which another source defines: make it inline");
-  if (!variable->isConstant())
-    fail(Errc::LinkFailure, "a kernel uses the variable ", name,
-         ", which is neither a constant nor a device_global");
 }
 
 /// Decides whether `kernel` needs an `AssertRecord`, and has it take none if not.
@@ -220,16 +186,20 @@ LinkedImage extract(const llvm::Module &whole, const std::vector<GlobalValue *> 
     if (function.isDeclaration() && function.doesNotReturn() && !function.isIntrinsic() &&
         !isExternal(function))
       defineAsTrap(function); // `abort`, or the C++ library's way to throw.
+  checkUsable(roots);
   for (const GlobalValue &value : module->global_values()) {
-    checkUsable(value);
     if (isImport(&value) || isGlobal(&value))
       (isGlobal(&value) ? image.globals : image.imports).push_back(value.getName().str());
   }
   lowerBuiltIns(*module, target);
   keepOnly(*module, roots);
   exposeSymbols(*module, target);
-  llvm::raw_string_ostream out(result.bitcode);
-  llvm::WriteBitcodeToFile(*module, out);
+  // Line numbers were kept for the errors above. Only a mock's image with -g is for a debugger.
+  if (llvm::none_of(module->debug_compile_units(), [](const llvm::DICompileUnit *unit) {
+        return unit->getEmissionKind() == llvm::DICompileUnit::FullDebug;
+      }))
+    llvm::StripDebugInfo(*module);
+  result.bitcode = writeModule(*module);
   return result;
 }
 

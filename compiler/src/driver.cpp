@@ -1,6 +1,7 @@
 #include "tenure/compiler/driver.h"
 
 #include "base/text.h"
+#include "source_error.h"
 #include "steps.h"
 
 #include <algorithm>
@@ -83,6 +84,9 @@ int drive(std::span<const char *const> arguments) {
     return 0;
   } catch (const Stopped &stopped) {
     return stopped.status;
+  } catch (const SourceError &error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return 1;
   } catch (const std::exception &error) {
     std::fprintf(stderr, "tenure-c++: error: %s\n", error.what());
     return 1;

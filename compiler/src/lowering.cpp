@@ -4,6 +4,7 @@
 #include "binary/reading.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/IR/IRBuilder.h>
@@ -152,6 +153,13 @@ void defineAsTrap(Function &function) {
 
 std::unique_ptr<Module> readModule(std::string_view bitcode, LLVMContext &context) {
   return binary::unwrap(parseBitcodeFile({bitcode, "device code"}, context));
+}
+
+std::string writeModule(const Module &module) {
+  std::string bitcode;
+  raw_string_ostream out(bitcode);
+  WriteBitcodeToFile(module, out);
+  return bitcode;
 }
 
 void linkInto(Module &module, std::unique_ptr<Module> other, unsigned flags) {

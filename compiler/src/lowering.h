@@ -21,6 +21,7 @@ void defineAsTrap(llvm::Function &function);
 
 /// Throws if the module cannot be read or linked.
 std::unique_ptr<llvm::Module> readModule(std::string_view bitcode, llvm::LLVMContext &context);
+std::string writeModule(const llvm::Module &module);
 void linkInto(llvm::Module &module, std::unique_ptr<llvm::Module> other, unsigned flags = 0);
 
 } // namespace tenure::compiler

@@ -29,7 +29,8 @@ std::string Workspace::write(std::string_view extension, std::string_view bytes)
   return file;
 }
 
-Workspace::Process Workspace::start(const std::string &tool, const Words &arguments, bool quiet) {
+Workspace::Process Workspace::start(const std::string &tool, const Words &arguments, bool quiet,
+                                    const Words &variables) {
   const std::string program = tools.find(tool);
   std::vector<llvm::StringRef> words{program};
   words.insert(words.end(), arguments.begin(), arguments.end());
@@ -45,8 +46,9 @@ Workspace::Process Workspace::start(const std::string &tool, const Words &argume
   }
   Process process{{}, quiet ? path(".log") : ""};
   const auto log = quiet ? std::optional<llvm::StringRef>(process.log) : std::nullopt;
-  const Words variables = toolchain::environmentWith(folder_);
-  const std::vector<llvm::StringRef> environment(variables.begin(), variables.end());
+  Words all = variables;
+  all += toolchain::environmentWith(folder_);
+  const std::vector<llvm::StringRef> environment(all.begin(), all.end());
   std::string trouble;
   process.info =
       llvm::sys::ExecuteNoWait(program, words, environment, {std::nullopt, log, log}, 0, &trouble);
@@ -67,9 +69,16 @@ void Workspace::conclude(const Process &process, int status) {
     throw Stopped{status};
 }
 
-void Workspace::run(const std::string &tool, const Words &arguments) {
-  const Process process = start(tool, arguments, /*quiet=*/false);
+void Workspace::run(const std::string &tool, const Words &arguments, const Words &variables) {
+  const Process process = start(tool, arguments, /*quiet=*/false, variables);
   conclude(process, wait(process));
+}
+
+std::string Workspace::outputOf(const std::string &tool, const Words &arguments) {
+  const Process process = start(tool, arguments, /*quiet=*/true);
+  if (const int status = wait(process); status != 0)
+    conclude(process, status);
+  return toolchain::contents(process.log);
 }
 
 } // namespace tenure::compiler

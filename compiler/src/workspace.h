@@ -28,11 +28,15 @@ public:
   std::string path(std::string_view extension);
   std::string write(std::string_view extension, std::string_view bytes);
 
-  Process start(const std::string &tool, const Words &arguments, bool quiet);
+  Process start(const std::string &tool, const Words &arguments, bool quiet,
+                const Words &variables = {});
   static int wait(const Process &process);
   /// Prints the log, and throws `Stopped` unless `status` is 0.
   static void conclude(const Process &process, int status);
-  void run(const std::string &tool, const Words &arguments);
+  /// `variables`, as `NAME=VALUE`, are added to the tool's environment.
+  void run(const std::string &tool, const Words &arguments, const Words &variables = {});
+  /// What the tool prints. If it fails, this prints that and throws `Stopped`.
+  std::string outputOf(const std::string &tool, const Words &arguments);
 
   const Settings settings = Settings::fromEnvironment();
   const toolchain::Tools tools{settings};

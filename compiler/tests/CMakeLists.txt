@@ -1,2 +1,4 @@
-add_test(NAME driver_test
-  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/driver_test.sh ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+foreach(test agreement_test debugger_test driver_test)
+  add_test(NAME ${test} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${test}.sh ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+endforeach()
+set_tests_properties(debugger_test PROPERTIES SKIP_RETURN_CODE 77)

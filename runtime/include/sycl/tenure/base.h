@@ -1,6 +1,7 @@
 // The enumerations and small types that the rest is written in.
 #pragma once
 
+#include "sycl/tenure/copyable.h"
 #include "tenure/api.h"
 
 #include <array>
@@ -13,9 +14,9 @@
 #define SYCL_BACKEND_TENURE_OFFLOAD 1
 // NOLINTEND(modernize-macro-to-enum)
 
-// `hot` is an attribute that survives on a declaration, where `tenure-c++` looks for it.
+// `tenure-c++` looks for the annotation, which clang keeps even on a declaration.
 #ifdef __SYCL_DEVICE_ONLY__
-#define SYCL_EXTERNAL [[clang::sycl_external, gnu::hot]]
+#define SYCL_EXTERNAL [[clang::sycl_external, clang::annotate("SYCL_EXTERNAL")]]
 #else
 #define SYCL_EXTERNAL
 #endif
@@ -65,9 +66,6 @@ inline constexpr auto memory_scope_sub_group = memory_scope::sub_group;
 inline constexpr auto memory_scope_work_group = memory_scope::work_group;
 inline constexpr auto memory_scope_device = memory_scope::device;
 inline constexpr auto memory_scope_system = memory_scope::system;
-
-template <class T> struct is_device_copyable : std::is_trivially_copyable<T> {};
-template <class T> inline constexpr bool is_device_copyable_v = is_device_copyable<T>::value;
 
 template <class To, class From> constexpr To bit_cast(const From &from) noexcept {
   return __builtin_bit_cast(To, from);

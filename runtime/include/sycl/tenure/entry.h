@@ -43,14 +43,20 @@ namespace sycl::detail {
 
 /// A kernel's one argument. The runtime fills in `asserts` if the kernel's metadata asks for it.
 template <class Body> struct Closure {
-  Body body;
+  struct alignas(Body) Bytes {
+    unsigned char bytes[sizeof(Body)];
+  };
+
+  /// The C++ ABI passes a class that is not trivially copyable by its address, but a launch passes
+  /// bytes.
+  std::conditional_t<std::is_trivially_copyable_v<Body>, Body, Bytes> body;
   unsigned *asserts;
 
   void operator()() const {
 #ifdef __SYCL_DEVICE_ONLY__
     tenureWatchAsserts(asserts);
 #endif
-    body();
+    (*reinterpret_cast<const Body *>(&body))();
   }
 };
 

@@ -186,8 +186,10 @@ private:
     alignas(Body) unsigned char bytes[sizeof(Body)]{};
     const Body *body = new (bytes) Body{parts...};
 #ifdef SYCL_LANGUAGE_VERSION
-    if (false) // Naming the entry point is what has it compiled for the device.
-      detail::enter<Name>(detail::Closure<Body>{*body, nullptr});
+    if (false) { // Naming the entry point is what has it compiled for the device.
+      (detail::checkMembersCopyable(parts), ...);
+      detail::enter<Name>(*reinterpret_cast<const detail::Closure<Body> *>(body));
+    }
 #endif
     launchClosure(detail::siteOf<Name, Body>(), shape, bytes, sizeof(Body), alignof(Body));
     body->~Body();
