@@ -11,7 +11,7 @@ add_library(tenure_base_objects OBJECT
   src/base/error.cpp src/base/offload.cpp src/base/settings.cpp src/base/target.cpp
   src/base/temporary_folder.cpp
   src/binary/container.cpp src/binary/descriptor.cpp src/binary/file.cpp src/binary/identify.cpp
-  src/liboffload/adapter.cpp src/liboffload/library.cpp
+  src/liboffload/adapter.cpp src/liboffload/device_queries.cpp src/liboffload/library.cpp
   src/toolchain/disk_cache.cpp src/toolchain/entry_points.cpp src/toolchain/system_toolchain.cpp
   src/toolchain/clang.cpp src/toolchain/tools.cpp)
 target_include_directories(tenure_base_objects PRIVATE include internal src)

@@ -192,6 +192,8 @@ LinkedImage extract(const llvm::Module &whole, const std::vector<GlobalValue *> 
       (isGlobal(&value) ? image.globals : image.imports).push_back(value.getName().str());
   }
   lowerBuiltIns(*module, target);
+  if (target.family() == Family::SpirV)
+    lowerKernelsForSpirV(*module, target);
   keepOnly(*module, roots);
   exposeSymbols(*module, target);
   // Line numbers were kept for the errors above. Only a mock's image with -g is for a debugger.

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "binary/reading.h"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/DiagnosticInfo.h>
@@ -87,7 +88,52 @@ void dropPrintf(Module &module, const Target &target) {
   }
 }
 
+/// Puts a return after `call`, in place of the `unreachable` that follows one that never returns.
+void returnAfter(CallBase &call) {
+  call.removeFnAttr(Attribute::NoReturn);
+  BasicBlock *block = call.getParent();
+  while (&block->back() != &call)
+    block->back().eraseFromParent();
+  IRBuilder<>(block).CreateRetVoid();
+}
+
+/// Only a kernel's own return ends a work-item, so every function on the way to `failed` is
+/// inlined.
+void returnFromFailedAsserts(Function &failed) {
+  SetVector<Function *> callers;
+  callers.insert(&failed);
+  for (std::size_t next = 0; next < callers.size(); ++next)
+    for (CallBase *call : callsOf(*callers[next]))
+      callers.insert(call->getFunction());
+  // With no recursion, which SYCL forbids, no chain of calls is longer than this.
+  for (std::size_t depth = 0; depth < callers.size(); ++depth)
+    for (Function *callee : drop_begin(callers))
+      for (CallBase *call : callsOf(*callee))
+        if (InlineFunctionInfo info; call->getFunction()->hasKernelCallingConv())
+          std::ignore = InlineFunction(*call, info);
+  for (CallBase *call : callsOf(failed))
+    if (call->getFunction()->hasKernelCallingConv())
+      returnAfter(*call);
+  failed.removeFnAttr(Attribute::NoReturn);
+  for (BasicBlock &block : failed)
+    if (isa<UnreachableInst>(block.getTerminator()))
+      if (auto *abandon = dyn_cast_or_null<CallBase>(block.getTerminator()->getPrevNode())) {
+        returnAfter(*abandon);
+        abandon->eraseFromParent();
+      }
+}
+
 } // namespace
+
+void lowerKernelsForSpirV(Module &module, const Target &target) {
+  Metadata *size = ConstantAsMetadata::get(
+      ConstantInt::get(Type::getInt32Ty(module.getContext()), target.subGroupSize()));
+  for (Function &function : module)
+    if (function.hasKernelCallingConv())
+      function.setMetadata("intel_reqd_sub_group_size", MDNode::get(module.getContext(), size));
+  if (Function *failed = module.getFunction("tenureAssertFailed"))
+    returnFromFailedAsserts(*failed);
+}
 
 void lowerLocalMemory(Module &module, const Target &target) {
   Function *marker = module.getFunction("tenureLocalMemory");

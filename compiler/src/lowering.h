@@ -16,6 +16,10 @@ bool isBuiltIn(const llvm::Function &function);
 /// Points those calls at the target's own functions, and links in what has to be.
 void lowerBuiltIns(llvm::Module &module, const Target &target);
 
+/// For SPIR-V: has each kernel ask for the sub-group size that the runtime reports, and return
+/// after a failed assert, since SPIR-V has no other way to end a work-item.
+void lowerKernelsForSpirV(llvm::Module &module, const Target &target);
+
 /// Makes a function that has no body stop the kernel.
 void defineAsTrap(llvm::Function &function);
 

@@ -4,6 +4,9 @@
 #include "addresses.h"
 #include "tenure/models/devices.h"
 #include "tenure/offload.h"
+#include "tenure/work_item.h"
+
+#include <utility>
 
 namespace tenure::mock {
 
@@ -22,8 +25,20 @@ inline DeviceFacts facts() {
           .localMemory = mostLocalMemory};
 }
 
-inline Status checkShape(const Launch &launch) {
+/// AMD's plugin fills by words whenever the sizes allow, and aborts if the address does not.
+inline Status checkFill(const Target &device, const void *to, std::size_t pattern,
+                        std::size_t size) {
+  if (4 % pattern == 0 && size % 4 == 0 && reinterpret_cast<std::uintptr_t>(to) % 4 != 0 &&
+      device.family() == Family::Amd)
+    return {Errc::InvalidArgument, "a fill by words is not aligned"};
+  return {};
+}
 
+/// On an Intel device it also gives the launch the local memory that SPIR-V code has built in.
+inline Status checkShape(const Target &device, Launch &launch) {
+  if (device.family() == Family::SpirV &&
+      std::exchange(launch.localMemory, on_device::spirVLocalMemory) != 0)
+    return {Errc::Unsupported, "Level Zero has no dynamic local memory"};
   const auto &[x, y, z] = launch.groupSize;
   if (std::ranges::count(launch.groups, 0) + std::ranges::count(launch.groupSize, 0) != 0)
     return {Errc::InvalidArgument, "the launch has no work-items"};

@@ -284,9 +284,12 @@ public:
 
   Status fill(QueueHandle queue, void *to, std::span<const std::byte> pattern,
               std::size_t size) override {
-    return enqueue(queue, Op::Fill, [&](const Queue &) -> Result<Work> {
+    return enqueue(queue, Op::Fill, [&](const Queue &on) -> Result<Work> {
       if (pattern.empty() || size % pattern.size() != 0)
         return Status{Errc::InvalidSize, "the size is not a multiple of the pattern's"};
+      if (const Status status = checkFill(on.device->target, to, pattern.size(), size);
+          !status.ok())
+        return status;
       return Work([to, size, kept = std::vector(pattern.begin(), pattern.end())] {
         repeat(kept, to, size);
       });
@@ -300,9 +303,10 @@ public:
         return badHandle;
       if (!symbol->kernel)
         return Status{Errc::InvalidArgument, "the symbol is not a kernel"};
-      Result<Work> work = checkShape(launch);
+      Launch shape = launch;
+      Result<Work> work = checkShape(queue.device->target, shape);
       if (work.status.ok())
-        work = symbol->kernel(launch);
+        work = symbol->kernel(shape);
       return work.status.ok() ? std::move(work) : queue.device->classify(work.status);
     });
   }

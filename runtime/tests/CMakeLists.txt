@@ -1,8 +1,14 @@
 add_library(checked-plugin MODULE checked_plugin.cpp)
 target_link_libraries(checked-plugin PRIVATE tenure_mock tenure)
 
-tenure_test(runtime_test fat_binary_test.cpp runtime_test.cpp toolchain_test.cpp
+add_library(strained-liboffload MODULE strained_liboffload.cpp)
+target_link_libraries(strained-liboffload PRIVATE liboffload_api tenure-dropin-22 ${CMAKE_DL_LIBS})
+target_link_options(strained-liboffload PRIVATE LINKER:--no-as-needed)
+
+tenure_test(runtime_test adapter_test.cpp fat_binary_test.cpp runtime_test.cpp toolchain_test.cpp
   USES tenure tenure_mock)
+add_dependencies(runtime_test strained-liboffload)
+target_compile_definitions(runtime_test PRIVATE TENURE_STRAINED="$<TARGET_FILE:strained-liboffload>")
 tenure_test(process_test process_test.cpp USES tenure tenure_mock)
 add_dependencies(process_test checked-plugin tenure-mock)
 target_compile_definitions(process_test PRIVATE

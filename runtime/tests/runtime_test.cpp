@@ -319,5 +319,30 @@ TEST(Settings, AreAllInTheManual) {
     EXPECT_THAT(manual, HasSubstr(std::string("| `") + variable.name + "` |"));
 }
 
+TEST(MockDevices, RefuseWhatTheirVendorsPluginsRefuse) {
+  const std::unique_ptr<mock::Mock> devices = mock::Mock::create({});
+  check(devices->init(), "start");
+  const Target host = Target::named("x86_64");
+  const std::string image =
+      mock::poseAs(host, mock::writeUnit({.tag = 1, .kernels = {{"k", 1, {}}}}));
+  for (const DeviceInfo &device : check(devices->devices(), "list")) {
+    const ContextHandle context = devices->createContext({&device.handle, 1}).value;
+    const QueueHandle queue = devices->createQueue(context, device.handle).value;
+    const ProgramHandle program = devices->createProgram(context, device.handle, image).value;
+    const SymbolHandle kernel = devices->getSymbol(program, "k", SymbolKind::Kernel).value;
+    alignas(4) std::array<std::byte, 8> bytes{};
+    EXPECT_EQ(devices->fill(queue, &bytes[1], std::array{std::byte{1}}, 4).ok(),
+              device.target.family() != Family::Amd);
+    model::ProbeResult result;
+    model::ProbeResult *const out = &result;
+    const unsigned input = 0;
+    const std::array arguments{Argument::of(out), Argument::of(input), Argument::of(input)};
+    EXPECT_EQ(devices->launchKernel(queue, kernel, {.arguments = arguments, .localMemory = 8}).ok(),
+              device.target.family() != Family::SpirV);
+    devices->finishWork();
+  }
+  check(devices->shutDown(), "stop");
+}
+
 } // namespace
 } // namespace tenure::test

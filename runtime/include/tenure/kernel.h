@@ -40,6 +40,9 @@ public:
   KernelId id() const;
   ProgramHandle nativeProgram() const;
   SymbolHandle nativeSymbol() const;
+  /// How many work-items a group may have. A kernel with many registers allows fewer than its
+  /// device.
+  std::size_t largestGroup() const;
 
 private:
   friend struct Access;

@@ -88,6 +88,8 @@ struct Launch {
   std::span<const Argument> arguments;
   std::array<std::uint32_t, 3> groups{1, 1, 1};
   std::array<std::uint32_t, 3> groupSize{1, 1, 1};
+  /// In bytes. Level Zero takes none, so a `Queue` gives a SPIR-V device 0, and its code has a
+  /// fixed array (tenure/work_item.h).
   std::size_t localMemory = 0;
 };
 
@@ -146,6 +148,7 @@ public:
   virtual Status copy(QueueHandle queue, void *to, const void *from, std::size_t size,
                       Direction direction) = 0;
   /// Repeats `pattern`, which is copied, over `size` bytes: a multiple of its own size.
+  /// Drivers fill with a pattern of 1, 2 or 4 bytes by words, and may need `to` aligned to 4.
   virtual Status fill(QueueHandle queue, void *to, std::span<const std::byte> pattern,
                       std::size_t size) = 0;
 
@@ -158,6 +161,21 @@ public:
 /// `Offload` gets a default there, so that users' implementations still compile. It is declared
 /// again here with `override = 0`, so that none of tenure's can leave it out.
 template <class Base> class CompleteOffload : public Base {};
+
+/// Further questions, which an `Offload` may answer by deriving from this too. They are apart
+/// because a binary that was compiled with its own `Offload` has no room in its virtual table for
+/// more. `Unsupported`, the default, means that the driver does not say.
+class TENURE_API OffloadQueries {
+public:
+  virtual Result<bool> hasDoubles(DeviceHandle /*device*/) { return Status{Errc::Unsupported}; }
+  /// A number of work-items that a group of `kernel` can have, and as many as the driver can tell.
+  virtual Result<std::size_t> largestGroup(DeviceHandle /*device*/, SymbolHandle /*kernel*/) {
+    return Status{Errc::Unsupported};
+  }
+
+protected:
+  ~OffloadQueries() = default;
+};
 
 /// Opens and initialises liboffload: the file `path`, of LLVM 22 or of trunk, or if that is empty
 /// the system's of LLVM 22.

@@ -62,6 +62,8 @@ public:
   std::vector<KernelId> kernelIds() const;
 
   const std::vector<DeviceInfo> &devices() const;
+  /// Whether the device has double precision. True if its driver does not say.
+  bool hasDoubles(std::size_t device) const;
   Context createContext(std::span<const std::size_t> devices) const;
   /// The context of all the devices of `device`'s platform. The runtime holds it until shutdown, so
   /// its allocations outlive the library that made them.

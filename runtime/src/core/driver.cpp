@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <cstring>
 #include <ranges>
 #include <thread>
 
@@ -14,6 +15,14 @@ Driver::Driver(const std::function<std::shared_ptr<Offload>()> &start) : offload
     std::ignore = offload_->shutDown();
     throw;
   }
+}
+
+OffloadQueries *Driver::queriesOf(Offload &offload) {
+  // A class that was compiled with -fno-rtti has null before its virtual table, where the Itanium
+  // C++ ABI puts the type information that `dynamic_cast` reads.
+  const void *const *table = nullptr;
+  std::memcpy(static_cast<void *>(&table), static_cast<const void *>(&offload), sizeof(void *));
+  return table[-1] != nullptr ? dynamic_cast<OffloadQueries *>(&offload) : nullptr;
 }
 
 Driver::CallGuard::~CallGuard() {

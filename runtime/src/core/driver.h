@@ -41,6 +41,17 @@ public:
 
   const std::vector<DeviceInfo> &devices() const { return devices_; }
 
+  /// The answer of `query(OffloadQueries &)`, or `otherwise` if the driver does not say.
+  template <class Answer, class Query>
+  Answer ask(std::string_view action, const Answer &otherwise, const Query &query) {
+    const CallGuard guard = enter();
+    OffloadQueries *queries = queriesOf(*guard);
+    if (queries == nullptr)
+      return otherwise;
+    const Result<Answer> result = query(*queries);
+    return result.status.code == Errc::Unsupported ? otherwise : check(result, action);
+  }
+
   /// Throws after `close`, and in a forked child.
   CallGuard enter();
   /// Returns an empty guard where `enter` would throw.
@@ -89,6 +100,7 @@ private:
   };
   using Entry = std::list<Owned>::iterator;
 
+  static OffloadQueries *queriesOf(Offload &offload);
   void release(Entry entry) noexcept;
   void destroy(const Owned &object) noexcept;
   bool tryAddGuard() noexcept;

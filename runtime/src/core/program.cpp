@@ -40,4 +40,12 @@ KernelId Kernel::id() const { return Access::wrap<KernelId>(state_->definition.r
 ProgramHandle Kernel::nativeProgram() const { return state_->program.handle.get(); }
 SymbolHandle Kernel::nativeSymbol() const { return state_->symbol; }
 
+std::size_t Kernel::largestGroup() const {
+  const core::NativeContext &context = *state_->program.handle.context();
+  const DeviceInfo &device = context.device(state_->program.device);
+  return context.driver->ask(
+      "ask for a kernel's largest work-group", std::size_t{device.facts.groupSize},
+      [&](OffloadQueries &queries) { return queries.largestGroup(device.handle, state_->symbol); });
+}
+
 } // namespace tenure

@@ -5,6 +5,7 @@
 #include "core/arguments.h"
 #include "core/building.h"
 #include "core/queue_state.h"
+#include "tenure/work_item.h"
 
 #include <algorithm>
 #include <cstring>
@@ -53,12 +54,25 @@ std::shared_ptr<const BuiltKernel> kernelFor(QueueState &queue, const CallSite &
   return kernel;
 }
 
+/// Level Zero refuses a launch that asks for local memory, so code for it has an array of its own.
+Status launchOn(Offload &offload, QueueHandle queue, const BuiltKernel &kernel,
+                const Launch &launch) {
+  const Program &program = kernel.program;
+  if (launch.localMemory == 0 ||
+      program.handle.context()->device(program.device).target.family() != Family::SpirV)
+    return offload.launchKernel(queue, kernel.symbol, launch);
+  if (launch.localMemory > on_device::spirVLocalMemory)
+    return {Errc::OutOfResources, "a group on a SPIR-V device has 32 KiB of local memory"};
+  return offload.launchKernel(queue, kernel.symbol,
+                              {launch.arguments, launch.groups, launch.groupSize});
+}
+
 void enqueue(Offload &offload, QueueHandle handle, const BuiltKernel &kernel, const Launch &launch,
              AssertRecord *asserts) {
   const auto &[record, traits] = kernel.definition;
-  const Status status = offload.launchKernel(handle, kernel.symbol,
-                                             KernelArguments::rewrites(traits)
-                                                 ? KernelArguments(traits, launch, asserts).launch()
+  const Status status =
+      launchOn(offload, handle, kernel,
+               KernelArguments::rewrites(traits) ? KernelArguments(traits, launch, asserts).launch()
                                                  : launch);
   if (!status.ok())
     check(status, concat("launch kernel ", record->name));
@@ -123,6 +137,30 @@ std::optional<MemoryKind> kindAt(const QueueState &queue, const void *pointer, s
     fail(Errc::InvalidSize, size, " bytes at offset ", offset, " do not fit in an allocation of ",
          found->size);
   return found->kind;
+}
+
+constexpr std::size_t fillWord = 4;
+
+/// Drivers fill with a short pattern by words, whatever the address. AMD's plugin then aborts.
+bool isMisalignedWordFill(const void *to, std::size_t patternSize, std::size_t size) {
+  const auto address = reinterpret_cast<std::uintptr_t>(to);
+  return fillWord % patternSize == 0 &&
+         address % (size % fillWord == 0 ? fillWord : patternSize) != 0;
+}
+
+/// Fills the aligned words at once, and the bytes before and after them one by one.
+void fillAroundWords(const Queue &queue, std::byte *to, std::span<const std::byte> pattern,
+                     std::size_t size) {
+  for (std::size_t done = 0; done < size;) {
+    std::array<std::byte, fillWord> word{};
+    for (std::size_t i = 0; i < fillWord; ++i)
+      word[i] = pattern[(done + i) % pattern.size()];
+    const bool aligned = reinterpret_cast<std::uintptr_t>(to + done) % fillWord == 0;
+    const std::size_t inWords = aligned ? (size - done) / fillWord * fillWord : 0;
+    const std::size_t part = std::max<std::size_t>(inWords, 1);
+    queue.fill(to + done, std::span(word).first(std::min(part, fillWord)), part);
+    done += part;
+  }
 }
 
 /// Returns the queue. Throws in a forked child, where its locks may be held by threads that are
@@ -202,6 +240,8 @@ void Queue::fill(void *to, std::span<const std::byte> pattern, std::size_t size)
   if (!kindAt(queue, to, size))
     return call(
         [=, bytes = std::vector(pattern.begin(), pattern.end())] { repeat(bytes, to, size); });
+  if (isMisalignedWordFill(to, pattern.size(), size))
+    return fillAroundWords(*this, static_cast<std::byte *>(to), pattern, size);
   queue.work().submit(nullptr, [&](const Driver::CallGuard &guard, QueueHandle handle) {
     check(guard->fill(handle, to, pattern, size), "fill memory");
   });

@@ -77,6 +77,14 @@ std::vector<KernelId> Runtime::kernelIds() const {
 
 const std::vector<DeviceInfo> &Runtime::devices() const { return state_->driver()->devices(); }
 
+bool Runtime::hasDoubles(std::size_t device) const {
+  if (device >= devices().size())
+    fail(Errc::InvalidDevice, "there is no device ", device);
+  const DeviceHandle handle = devices()[device].handle;
+  return state_->driver()->ask("ask whether a device has double precision", true,
+                               [&](OffloadQueries &queries) { return queries.hasDoubles(handle); });
+}
+
 Context Runtime::createContext(std::span<const std::size_t> devices) const {
   return Access::wrap<Context>(std::make_shared<core::ContextState>(state_, devices));
 }

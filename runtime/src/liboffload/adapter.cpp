@@ -1,6 +1,7 @@
 // `Offload` on liboffload: LLVM 22's, or trunk's.
 #include "base/packing.h"
 #include "base/text.h"
+#include "liboffload/device_queries.h"
 #include "liboffload/library.h"
 #include "liboffload/program_lock.h"
 #include "tenure/offload.h"
@@ -9,19 +10,14 @@
 
 #include <algorithm>
 #include <atomic>
-#include <bit>
+#include <mutex>
+#include <set>
 
 namespace tenure {
 namespace {
 
-Status translate(ol_result_t result) {
-  if (result == OL_SUCCESS)
-    return {};
-  using Pair = std::pair<ol_errc_t, Errc>;
-  const auto *known = std::ranges::find(liboffload::errorCodes, result->Code, &Pair::first);
-  return {known != liboffload::errorCodes.end() ? known->second : Errc::Unknown,
-          result->Details != nullptr ? result->Details : ""};
-}
+using liboffload::DeviceQueries;
+using liboffload::translate;
 
 /// The value that `call` writes through its last argument.
 template <class Value, class Raw, class Call> Result<Value> fetch(const Call &call) {
@@ -56,7 +52,7 @@ bool contains(ContextHandle context, DeviceHandle device) {
   return std::ranges::count(raw(context)->devices, device) != 0;
 }
 
-class Adapter final : public CompleteOffload<Offload> {
+class Adapter final : public CompleteOffload<Offload>, public OffloadQueries {
 public:
   explicit Adapter(const std::string &path) : ol_(path) {}
 
@@ -65,58 +61,56 @@ public:
   }
   Status shutDown() override { return translate(ol_.olShutDown()); }
 
-  Result<std::vector<DeviceInfo>> devices() override {
+  Result<std::vector<DeviceInfo>> devices() override try {
     std::vector<ol_device_handle_t> all;
     const auto collect = [](ol_device_handle_t device, void *list) {
       static_cast<decltype(all) *>(list)->push_back(device);
       return true;
     };
     if (const Status status = translate(ol_.olIterateDevices(collect, &all)); !status.ok())
-      return status;
+      fail(status.code, "olIterateDevices failed: ", status.details);
     std::vector<DeviceInfo> found;
-    int cudaOrdinal = 0;
+    int cudaDevices = 0;
     for (ol_device_handle_t device : all) {
-      DeviceInfo info{.handle = {device}, .name = textOf(device, OL_DEVICE_INFO_NAME)};
-      switch (backendOf(device)) {
-      case OL_PLATFORM_BACKEND_CUDA:
-        info.platform = "CUDA";
-        info.target = {"nvptx64-nvidia-cuda", liboffload::cudaArch(cudaOrdinal++)};
-        break;
-      case OL_PLATFORM_BACKEND_AMDGPU: // The name is the HSA agent's, which is its architecture.
-        info.platform = "AMDGPU";
-        info.target = {"amdgcn-amd-amdhsa", info.name.starts_with("gfx") ? info.name : ""};
-        break;
-      case OL_PLATFORM_BACKEND_LEVEL_ZERO:
-        info.platform = "Level Zero";
-        info.target = Target::named("spirv64");
-        break;
-      case OL_PLATFORM_BACKEND_HOST: // It cannot run code, but it names host memory in a copy.
+      const DeviceQueries queries(ol_, device);
+      const ol_platform_backend_t backend = queries.backend();
+      if (backend ==
+          OL_PLATFORM_BACKEND_HOST) // It cannot run code, but names host memory in a copy.
         host_ = device;
-        continue;
-      default:
-        continue;
-      }
-      info.compileTarget = info.target;
-      info.facts = factsOf(device, info.target);
-      // The mock's devices only pose as GPUs, and end their names with the one they pose as.
-      if (info.facts.vendor == "tenure") {
-        info.target = Target::named(info.name.substr(info.name.rfind(' ') + 1));
-        info.compileTarget = Target::named("x86_64");
-        info.facts.subGroupSize = info.compileTarget.subGroupSize();
-      }
-      if (const std::uint32_t driver = driverOf(device))
-        info.platform += concat(" ", driver);
-      found.push_back(std::move(info));
+      else if (backend == OL_PLATFORM_BACKEND_CUDA)
+        found.push_back(queries.describe(backend, cudaDevices++));
+      else if (backend == OL_PLATFORM_BACKEND_AMDGPU || backend == OL_PLATFORM_BACKEND_LEVEL_ZERO)
+        found.push_back(queries.describe(backend, 0));
     }
     return found;
+  } catch (const Error &error) {
+    return statusOf(error);
+  }
+
+  Result<bool> hasDoubles(DeviceHandle device) override try {
+    return DeviceQueries(ol_, raw(device)).hasDoubles();
+  } catch (const Error &error) {
+    return statusOf(error);
+  }
+
+  // liboffload has no query for the limit itself. The size of best occupancy is within it.
+  Result<std::size_t> largestGroup(DeviceHandle device, SymbolHandle kernel) override {
+    return fetch<std::size_t, std::size_t>([&](std::size_t *size) {
+      return ol_.olCalculateOptimalOccupancy(raw(device), raw(kernel), 0, size);
+    });
   }
 
   Result<ContextHandle> createContext(std::span<const DeviceHandle> devices) override {
     if (devices.empty())
       return Status{Errc::InvalidSize, "a context needs a device"};
-    for (const DeviceHandle device : devices)
-      if (backendOf(raw(device)) != backendOf(raw(devices.front())))
-        return Status{Errc::InvalidDevice, "the devices are of different platforms"};
+    try {
+      const ol_platform_backend_t backend = DeviceQueries(ol_, raw(devices.front())).backend();
+      for (const DeviceHandle device : devices.subspan(1))
+        if (DeviceQueries(ol_, raw(device)).backend() != backend)
+          return Status{Errc::InvalidDevice, "the devices are of different platforms"};
+    } catch (const Error &error) {
+      return statusOf(error);
+    }
     auto made = std::make_unique<DeviceSet>(std::vector(devices.begin(), devices.end()));
     if (ol_.trunk) {
       std::vector<ol_device_handle_t> all(devices.size());
@@ -153,7 +147,10 @@ public:
   }
 
   Status destroyProgram(ProgramHandle program) override {
-    const auto destroy = [this, program] { return ol_.olDestroyProgram(raw(program)); };
+    // If it is deferred, another adapter may run it after this one is gone.
+    const auto destroy = [function = ol_.olDestroyProgram, program] {
+      return function(raw(program));
+    };
     return translate(ol_.trunk ? destroy() : programLock_.runOrDefer(destroy));
   }
 
@@ -283,54 +280,16 @@ public:
   }
 
 private:
-  /// Unknown for a device that does not answer, which is then not offered.
-  ol_platform_backend_t backendOf(ol_device_handle_t device) const {
-    ol_platform_handle_t platform = nullptr;
-    ol_platform_backend_t backend = OL_PLATFORM_BACKEND_UNKNOWN;
-    if (ol_.olGetDeviceInfo(device, OL_DEVICE_INFO_PLATFORM, sizeof(void *),
-                            static_cast<void *>(&platform)) == OL_SUCCESS)
-      ol_.olGetPlatformInfo(platform, OL_PLATFORM_INFO_BACKEND, sizeof backend, &backend);
-    return backend;
-  }
-
-  /// On trunk, a context's devices must also have one driver.
-  std::uint32_t driverOf(ol_device_handle_t device) const {
-    std::uint32_t driver = 0;
-    if (ol_.trunk)
-      ol_.olGetDeviceInfo(device,
-                          std::bit_cast<ol_device_info_t>(liboffload::trunk::deviceDriverId),
-                          sizeof driver, &driver);
-    return driver;
-  }
-
-  std::string textOf(ol_device_handle_t device, ol_device_info_t what) const {
-    std::size_t size = 0;
-    ol_.olGetDeviceInfoSize(device, what, &size);
-    std::vector<char> text(size + 1);
-    ol_.olGetDeviceInfo(device, what, size, text.data());
-    return text.data();
-  }
-
-  DeviceFacts factsOf(ol_device_handle_t device, const Target &target) const {
-    DeviceFacts facts{.vendor = textOf(device, OL_DEVICE_INFO_VENDOR),
-                      .driverVersion = textOf(device, OL_DEVICE_INFO_DRIVER_VERSION),
-                      .subGroupSize = target.subGroupSize()};
-    const auto read = [&](ol_device_info_t what, auto &value) {
-      ol_.olGetDeviceInfo(device, what, sizeof value, &value);
-    };
-    read(OL_DEVICE_INFO_VENDOR_ID, facts.vendorId);
-    read(OL_DEVICE_INFO_NUM_COMPUTE_UNITS, facts.computeUnits);
-    read(OL_DEVICE_INFO_MAX_CLOCK_FREQUENCY, facts.megahertz);
-    read(OL_DEVICE_INFO_MAX_WORK_GROUP_SIZE, facts.groupSize);
-    read(OL_DEVICE_INFO_MAX_WORK_GROUP_SIZE_PER_DIMENSION, facts.groupSizes);
-    read(OL_DEVICE_INFO_GLOBAL_MEM_SIZE, facts.memory);
-    read(OL_DEVICE_INFO_MAX_MEM_ALLOC_SIZE, facts.largestAllocation);
-    read(OL_DEVICE_INFO_WORK_GROUP_LOCAL_MEM_SIZE, facts.localMemory);
-    return facts;
+  /// A `Status` does not own its text, so the adapter keeps that.
+  Status statusOf(const Error &error) {
+    const std::scoped_lock lock(mutex_);
+    return {error.code(), messages_.emplace(error.what()).first->c_str()};
   }
 
   liboffload::Library ol_;
-  liboffload::ProgramLock programLock_;
+  liboffload::ProgramLock &programLock_ = liboffload::ProgramLock::ofProcess();
+  std::mutex mutex_;
+  std::set<std::string> messages_;
   std::atomic<ol_device_handle_t> host_ = nullptr;
 };
 
@@ -342,9 +301,11 @@ std::shared_ptr<Offload> startLiboffload(const std::string &path) {
   const Result<std::vector<DeviceInfo>> devices = offload->devices();
   if (!devices.value.empty())
     return offload;
-  const std::string details = devices.status.ok() ? "" : concat(": ", devices.status.details);
+  const std::string details = devices.status.details;
   std::ignore = offload->shutDown();
-  fail(Errc::Unavailable, "liboffload is installed, but finds no GPU", details);
+  if (!devices.status.ok()) // Not `Unavailable`, or the runtime would quietly use the mock.
+    fail(devices.status.code, "cannot list the devices: ", details);
+  fail(Errc::Unavailable, "liboffload is installed, but finds no GPU");
 }
 
 } // namespace tenure

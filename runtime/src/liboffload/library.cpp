@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <algorithm>
 #include <dlfcn.h>
 
 namespace tenure::liboffload {
@@ -28,6 +29,15 @@ Library::Library(const std::string &path) {
   trunk->Function = reinterpret_cast<decltype(trunk->Function)>(find(#Function));
   TENURE_TRUNK_FUNCTIONS(TENURE_FIND)
 #undef TENURE_FIND
+}
+
+Status translate(ol_result_t result) {
+  if (result == OL_SUCCESS)
+    return {};
+  const auto *known =
+      std::ranges::find(errorCodes, result->Code, &std::pair<ol_errc_t, Errc>::first);
+  return {known != errorCodes.end() ? known->second : Errc::Unknown,
+          result->Details != nullptr ? result->Details : ""};
 }
 
 std::string cudaArch(int ordinal) {

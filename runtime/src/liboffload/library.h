@@ -14,7 +14,8 @@ namespace tenure::liboffload {
   X(olDestroyProgram) X(olGetSymbol) X(olGetSymbolInfo) X(olCreateQueue) \
   X(olDestroyQueue) X(olSyncQueue) X(olGetQueueInfo) X(olCreateEvent) \
   X(olDestroyEvent) X(olSyncEvent) X(olWaitEvents) X(olMemAlloc) \
-  X(olMemFree) X(olMemcpy) X(olMemFill) X(olLaunchKernel) X(olLaunchHostFunction)
+  X(olMemFree) X(olMemcpy) X(olMemFill) X(olLaunchKernel) X(olLaunchHostFunction) \
+  X(olCalculateOptimalOccupancy)
 
 #define TENURE_TRUNK_FUNCTIONS(X) \
   X(olInit) X(olCreateContext) X(olDestroyContext) X(olCreateQueue) X(olCreateProgram) \
@@ -41,6 +42,8 @@ struct Library {
   /// If the library is trunk's, these take the place of the members of the same names.
   std::optional<Trunk> trunk;
 };
+
+Status translate(ol_result_t result);
 
 /// `sm_NN` for the CUDA device `ordinal`, which liboffload 22 does not tell; empty if unknown.
 std::string cudaArch(int ordinal);

@@ -17,6 +17,13 @@ namespace tenure::liboffload {
 /// dynamic loader's lock, which the call in progress may need. That call's thread runs it instead.
 class ProgramLock {
 public:
+  /// liboffload's state belongs to the process, so all adapters share one lock. It is never
+  /// destroyed, because programs are still destroyed during exit.
+  static ProgramLock &ofProcess() {
+    [[clang::no_destroy]] static ProgramLock lock;
+    return lock;
+  }
+
   template <class Call> auto run(const Call &call) {
     std::unique_lock lock(mutex_);
     free_.wait(lock, [&] { return !busy_; });

@@ -118,7 +118,6 @@ std::vector<aspect> query(const device &object, info::device::aspects /*descript
   using enum aspect;
   std::vector aspects{gpu,
                       fp16,
-                      fp64,
                       atomic64,
                       online_compiler,
                       online_linker,
@@ -126,6 +125,8 @@ std::vector<aspect> query(const device &object, info::device::aspects /*descript
                       usm_device_allocations,
                       usm_host_allocations,
                       usm_shared_allocations};
+  if (guarded([&] { return tenure::Runtime::current().hasDoubles(indexOf(object)); }))
+    aspects.push_back(fp64);
   if (infoOf(object).compileTarget.family() == tenure::Family::X86)
     aspects.insert(aspects.end(), {emulated, host_debuggable, usm_atomic_host_allocations,
                                    usm_atomic_shared_allocations});
@@ -180,7 +181,8 @@ TENURE_DEVICE(version, infoOf(object).target.name())
 TENURE_ANSWER(context, context, platform, object.get_platform())
 TENURE_ANSWER(context, context, devices, object.get_devices())
 
-// liboffload tells nothing about a kernel, so these are the device's.
+// Only binaries of release 0.1.0 ask the first without a kernel. The others depend on the target
+// alone.
 TENURE_ANSWER(device, kernel_device_specific, work_group_size, infoOf(object).facts.groupSize)
 TENURE_ANSWER(device, kernel_device_specific, preferred_work_group_size_multiple,
               infoOf(object).facts.subGroupSize)

@@ -239,6 +239,11 @@ const tenure::Kernel &KernelState::on(const device &target) const {
         "kernel " + byDevice.front().second.id().name() + " was not built for the device");
 }
 
+size_t largestGroupOf(const kernel &object, const device &target) {
+  checkMember(object.get_context(), target);
+  return guarded([&] { return Access::state(object)->on(target).largestGroup(); });
+}
+
 ext::tenure::native_kernel nativeOf(const kernel &object) {
   const tenure::Kernel &first = Access::state(object)->byDevice.front().second;
   return {first.id().name(), first.nativeProgram().address, first.nativeSymbol().address, {}};

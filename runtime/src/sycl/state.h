@@ -32,7 +32,7 @@ const tenure::DeviceInfo &infoOf(const device &target);
 
 /// SPIR-V code has an array of a fixed size for it (tenure/work_item.h).
 inline std::uint64_t localMemoryOf(const tenure::DeviceInfo &info) {
-  const bool fixed = info.compileTarget.family() == tenure::Family::SpirV;
+  const bool fixed = info.target.family() == tenure::Family::SpirV;
   return std::min(info.facts.localMemory, fixed ? tenure::on_device::spirVLocalMemory : UINT64_MAX);
 }
 

@@ -30,6 +30,10 @@ std::vector<std::string> deviceOptions(const Target &target) {
   std::vector<std::string> words = targetOptions(target);
   words.insert(words.end(), {"-O2", "-Xclang", "-fsycl-is-device", "-Xclang", "-aux-triple",
                              "-Xclang", "x86_64-pc-linux-gnu"});
+  // Shared and host memory are fine-grained and across the bus, where AMD's fastest atomics do not
+  // work.
+  if (target.family() == Family::Amd)
+    words.insert(words.end(), {"-fatomic-fine-grained-memory", "-fatomic-remote-memory"});
   return words;
 }
 

@@ -96,6 +96,28 @@ TEST_F(Host, CopiesAndFillsGoBetweenAllKindsOfMemoryInOrder) {
   sycl::free(pinned, queue);
 }
 
+TEST_F(Host, AFillMayStartAtAnyAddressOnEveryDevice) {
+  for (const device &target : device::get_devices()) {
+    sycl::queue on(target);
+    auto *bytes = malloc_shared<unsigned char>(32, on);
+    const auto check = [&](const auto &pattern, size_t start, size_t count) {
+      std::vector<unsigned char> wanted(32);
+      for (size_t i = 0; i < count * pattern.size(); ++i)
+        wanted[start + i] = pattern[i % pattern.size()];
+      on.memset(bytes, 0, 32).wait();
+      on.fill(bytes + start, pattern, count).wait();
+      EXPECT_EQ(std::vector(bytes, bytes + 32), wanted) << start << ", " << count;
+    };
+    for (size_t start = 0; start < 4; ++start)
+      for (size_t count = 1; count < 7; ++count) {
+        check(std::array<unsigned char, 1>{1}, start, count);
+        check(std::array<unsigned char, 2>{1, 2}, start, count);
+        check(std::array<unsigned char, 4>{1, 2, 3, 4}, start, count);
+      }
+    sycl::free(bytes, on);
+  }
+}
+
 TEST_F(Host, AHostTaskHoldsBackOnlyWhatDependsOnIt) {
   std::promise<void> go;
   int *values = shared<int>(3);

@@ -61,6 +61,56 @@ TEST_F(Kernels, AGroupThatDoesNotFitIsRefused) {
   }));
 }
 
+TEST_F(Kernels, AKernelRunsWithTheLargestGroupThatItReports) {
+  constexpr size_t registers = 48, stride = 1024;
+  const size_t size =
+      get_kernel_bundle<class Heavy, bundle_state::executable>(queue.get_context(),
+                                                               {queue.get_device()})
+          .get_kernel<Heavy>()
+          .get_info<info::kernel_device_specific::work_group_size>(queue.get_device());
+  ASSERT_LE(size, stride);
+  double *values = shared<double>(registers * stride, 1);
+  const int *rounds = shared<int>(1, 1);
+  queue
+      .parallel_for<Heavy>(nd_range<1>(size, size),
+                           [=](nd_item<1> at) {
+                             double *mine = values + at.get_global_id(0);
+                             double live[registers];
+#pragma unroll
+                             for (size_t i = 0; i < registers; ++i)
+                               live[i] = mine[i * stride];
+                             for (int round = 0; round < *rounds; ++round)
+#pragma unroll
+                               for (size_t i = 0; i < registers; ++i)
+                                 live[i] += live[(i + 1) % registers];
+#pragma unroll
+                             for (size_t i = 0; i < registers; ++i)
+                               mine[i * stride] = live[i];
+                           })
+      .wait();
+  EXPECT_EQ(values[size - 1], 2);
+}
+
+TEST_F(Kernels, EveryDeviceGivesAGroupTheLocalMemoryThatItReports) {
+  for (const device &target : device::get_devices()) {
+    sycl::queue on(target);
+    const size_t size = std::min<size_t>(target.get_info<info::device::local_mem_size>(), 40'000);
+    int *result = malloc_shared<int>(1, on);
+    on.submit([&](handler &commands) {
+        const local_accessor<char> local(size, commands);
+        commands.parallel_for(nd_range<1>(2, 2), [=](nd_item<1> at) {
+          if (at.get_local_id(0) == 0)
+            local[size - 1] = 9;
+          group_barrier(at.get_group());
+          if (at.get_local_id(0) == 1)
+            *result = local[size - 1];
+        });
+      }).wait();
+    EXPECT_EQ(*result, 9);
+    sycl::free(result, on);
+  }
+}
+
 TEST_F(Kernels, AGroupSharesLocalMemoryAcrossABarrier) {
   constexpr size_t width = 100;
   auto *out = shared<size_t>(3 * width);

@@ -14,6 +14,7 @@ namespace detail {
 struct KernelName;
 struct KernelState;
 struct BundleState;
+TENURE_API size_t largestGroupOf(const kernel &object, const device &target);
 } // namespace detail
 
 class TENURE_API kernel_id : public detail::Object<kernel_id> {
@@ -36,7 +37,10 @@ public:
 
   template <class Descriptor>
   typename Descriptor::return_type get_info(const device &target) const {
-    return detail::query(target, Descriptor());
+    if constexpr (std::is_same_v<Descriptor, info::kernel_device_specific::work_group_size>)
+      return detail::largestGroupOf(*this, target);
+    else
+      return detail::query(target, Descriptor());
   }
 
 private:

@@ -16,6 +16,7 @@ target_link_libraries(api PRIVATE Tenure::mock GTest::gmock GTest::gtest_main)
 
 add_library(own-offload MODULE own_offload.cc)
 target_link_libraries(own-offload PRIVATE Tenure::runtime)
+target_compile_options(own-offload PRIVATE -fno-rtti)
 
 add_library(abi OBJECT abi.cc)
 target_link_libraries(abi PRIVATE Tenure::runtime)

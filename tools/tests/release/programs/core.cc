@@ -125,6 +125,12 @@ TEST(Settings, EveryVariableIsRead) {
   EXPECT_THAT(settings.toolFolders, ElementsAre("c", "d"));
 }
 
+// A class that is already compiled has no slot for one more method. Add it to another interface, as
+// `OffloadQueries` is, or raise the version of the ABI.
+template <class Base> struct Longer : Base {
+  virtual void next() {}
+};
+
 // In the Itanium C++ ABI, a pointer to a virtual method starts with 1 plus its offset in the table.
 TEST(Abi, VirtualMethodsKeepTheirSlots) {
   const auto inOrder = [](auto... methods) {
@@ -137,8 +143,8 @@ TEST(Abi, VirtualMethodsKeepTheirSlots) {
                       &O::globalStorage, &O::createQueue, &O::destroyQueue, &O::syncQueue,
                       &O::queryQueue, &O::createEvent, &O::destroyEvent, &O::syncEvent,
                       &O::waitEvent, &O::allocate, &O::free, &O::copy, &O::fill, &O::launchKernel,
-                      &O::launchHostFunction));
-  EXPECT_TRUE(inOrder(&Toolchain::compile, &Toolchain::link));
+                      &O::launchHostFunction, &Longer<O>::next));
+  EXPECT_TRUE(inOrder(&Toolchain::compile, &Toolchain::link, &Longer<Toolchain>::next));
 }
 
 struct OwnToolchain final : Toolchain {

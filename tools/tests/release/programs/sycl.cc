@@ -8,7 +8,7 @@ SYCL_EXTERNAL int twice(int x) { return 2 * x; }
 int main(int count, char **) {
   sycl::queue queue(sycl::gpu_selector_v, sycl::property::queue::in_order());
   int *data = sycl::malloc_shared<int>(3, queue);
-  queue.fill(data, 1, 3);
+  queue.fill(data, int{queue.get_device().has(sycl::aspect::fp64)}, 3);
   if (count == 1) {
     const int five = 5;
     queue.memcpy(offset, &five).wait();

@@ -1,0 +1,44 @@
+#!/usr/bin/env bash
+# No AMD or Intel GPU runs in CI, so this reads the code that is made for them. $1 holds tenure-c++.
+set -u
+tenure=$(realpath "$1")/tenure-c++
+# shellcheck source=checker/tests/expect.sh
+. "$(dirname "$0")/../../checker/tests/expect.sh"
+
+cat >kernel.cpp <<'END'
+#include <sycl/sycl.hpp>
+static double positive(double x) {
+  assert(x > 0);
+  return x;
+}
+void run(sycl::queue &queue, double *p) {
+  queue.single_task([=] {
+    sycl::atomic_ref<double, sycl::memory_order::relaxed, sycl::memory_scope::device>(*p) += positive(p[1]);
+  });
+}
+END
+
+# image TARGET: the one image of the library.
+image() {
+  check 0 "" -fsycl-targets="$1" -shared -fPIC kernel.cpp -o kernel.so
+  llvm-objcopy-22 -O binary -j .sycl_fatbin kernel.so container
+  local entry offset size
+  read -r entry < <(od -An -tu8 -j16 -N8 container)
+  read -r offset size < <(od -An -tu8 -j$((entry + 24)) -N16 container)
+  tail -c +$((offset + 1)) container | head -c "$size" >"$1"
+}
+
+# On gfx90a the hardware's floating-point add does nothing to fine-grained memory, which shared memory is.
+image gfx90a
+llvm-objdump-22 -d gfx90a >out
+has _atomic_cmpswap
+lacks _atomic_add_f64
+
+image spirv64
+spirv-val spirv64 >out 2>&1 || wrong "the SPIR-V is not valid"
+spirv-dis spirv64 >out
+has "SubgroupSize 32"
+has OpAtomicExchange
+lacks OpUnreachable
+
+((failures == 0))
