@@ -1,6 +1,7 @@
 #include "generator_state.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace tenure::properties {
 
@@ -48,13 +49,21 @@ auto drawWeights(const Features &features, Rng &rng) {
   return weights;
 }
 
+/// The one of `all` that has `name`. Most names differ in their first letter, which is quick to
+/// test.
+template <class All> auto &withName(All &all, std::string_view name) {
+  return *std::ranges::find_if(
+      all, [&](const auto &each) { return each.name[0] == name[0] && each.name == name; });
+}
+
 } // namespace
 
 GeneratorState::GeneratorState(const Features &features, std::span<const model::Step> declarations,
                                unsigned threads, Rng &rng)
     : features_(features), threads_(threads), severalDevices_(features.targets || rng.percent(50)),
       callSites_(rng.percent(70)) {
-  weights_ = drawWeights(features, rng);
+  const auto weights = drawWeights(features, rng);
+  std::partial_sum(weights.begin(), weights.end(), weightsSoFar_.begin());
   repeats_ = !features.basic && rng.percent(30);
   racesAtStart_ = !features.basic && rng.percent(12);
   racesAtExit_ = !features.basic && rng.percent(12);
@@ -81,34 +90,31 @@ GeneratorState::GeneratorState(const Features &features, std::span<const model::
   }
 }
 
-const GeneratorState::Object &GeneratorState::object(std::string_view name) const {
-  return *std::ranges::find(objects_, name, &Object::name);
-}
-
 bool GeneratorState::allows(const scenario::Line &line) const {
   const model::Step &step = line.step;
   const Place place{line.block, line.thread};
   const bool follows = line.block == place_.block ? line.thread >= place_.thread
                                                   : line.block == 0 || line.block > blocks_;
   const auto mayUse = [&](const std::string &name) {
-    const Object &used = object(name);
+    const Object &used = withName(objects_, name);
     return used.state && used.state->checkUse(step.verb, place) == nullptr &&
-           (used.kind != Kind::Memory || used.context == object(step.uses.back()).context);
+           (used.kind != Kind::Memory ||
+            used.context == withName(objects_, step.uses.back()).context);
   };
-  const auto library = std::ranges::find(libraries_, step.library, &Library::name);
   return follows && blockRules_.check(step.verb, place) == nullptr &&
          std::ranges::all_of(step.uses, mayUse) &&
-         (step.made.empty() || object(step.made).freeAt(place)) &&
-         (step.library.empty() || library->state.checkUse(step.verb, place) == nullptr);
+         (step.made.empty() || withName(objects_, step.made).freeAt(place)) &&
+         (step.library.empty() ||
+          withName(libraries_, step.library).state.checkUse(step.verb, place) == nullptr);
 }
 
 void GeneratorState::applyToObjects(const model::Step &step, Place place) {
   for (const std::string &name : step.uses)
-    std::ranges::find(objects_, name, &Object::name)->state->use(step.verb, place);
+    withName(objects_, name).state->use(step.verb, place);
   if (step.made.empty())
     return;
-  Object &made = *std::ranges::find(objects_, step.made, &Object::name);
-  const Object *from = step.uses.empty() ? nullptr : &object(step.uses[0]);
+  Object &made = withName(objects_, step.made);
+  const Object *from = step.uses.empty() ? nullptr : &withName(objects_, step.uses[0]);
   made = {.name = made.name,
           .kind = made.kind,
           .state = model::ObjectName(place),
@@ -135,7 +141,7 @@ void GeneratorState::apply(const scenario::Line &line) {
   blockRules_.add(step.verb, place);
   applyToObjects(step, place);
   if (!step.library.empty())
-    std::ranges::find(libraries_, step.library, &Library::name)->state.use(step.verb, place);
+    withName(libraries_, step.library).state.use(step.verb, place);
 }
 
 } // namespace tenure::properties

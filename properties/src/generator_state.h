@@ -44,7 +44,6 @@ private:
   Place drawPlace(Rng &rng) const;
   model::Verb drawVerb(Place place, Rng &rng) const;
   void applyToObjects(const model::Step &step, Place place);
-  const Object &object(std::string_view name) const;
 
   Features features_;
   unsigned threads_;
@@ -53,8 +52,8 @@ private:
   /// the runtime's start or with its exit.
   bool repeats_, racesAtStart_, racesAtExit_;
   std::optional<model::Step> repeated_;
-  /// Indexed by `Verb`.
-  std::array<unsigned, model::stepTable.size()> weights_{};
+  /// For each row of the table of steps, its weight plus those of the rows above it.
+  std::array<unsigned, model::stepTable.size()> weightsSoFar_{};
   std::vector<Object> objects_;
   std::vector<Library> libraries_;
   model::BlockRules blockRules_;

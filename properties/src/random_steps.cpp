@@ -4,7 +4,7 @@
 #include "tenure/models/devices.h"
 
 #include <algorithm>
-#include <numeric>
+#include <bit>
 
 namespace tenure::properties {
 namespace {
@@ -25,10 +25,12 @@ constexpr auto followers = std::to_array<std::pair<Verb, Verb>>({{Verb::Allocate
 /// One of the elements that `wanted` takes, each as likely as the next; null if there is none.
 template <class T, class Wanted>
 const T *anyOf(const std::vector<T> &all, Rng &rng, const Wanted &wanted) {
-  auto skip = rng.below(static_cast<std::size_t>(std::ranges::count_if(all, wanted)));
-  const auto found =
-      std::ranges::find_if(all, [&](const T &each) { return wanted(each) && skip-- == 0; });
-  return found == all.end() ? nullptr : &*found;
+  std::uint64_t found = 0; // The pools of names have fewer than 64.
+  for (std::size_t i = 0; i < all.size(); ++i)
+    found |= wanted(all[i]) ? 1ULL << i : 0;
+  for (unsigned skip = rng.below(static_cast<unsigned>(std::popcount(found))); skip != 0; --skip)
+    found &= found - 1;
+  return found == 0 ? nullptr : &all[static_cast<std::size_t>(std::countr_zero(found))];
 }
 
 } // namespace
@@ -62,11 +64,8 @@ Verb GeneratorState::drawVerb(Place place, Rng &rng) const {
   for (const auto &[verb, follower] : followers)
     if (verb == latest_ && rng.percent(50))
       return follower;
-  unsigned draw = rng.below(std::reduce(weights_.begin(), weights_.end()));
-  std::size_t verb = 0;
-  for (; draw >= weights_[verb]; ++verb)
-    draw -= weights_[verb];
-  return static_cast<Verb>(verb);
+  const unsigned draw = rng.below(weightsSoFar_.back());
+  return static_cast<Verb>(std::ranges::upper_bound(weightsSoFar_, draw) - weightsSoFar_.begin());
 }
 
 class GeneratorState::Draft {
@@ -78,16 +77,18 @@ public:
   std::optional<Step> draw() && {
     if (step_.verb == Verb::Launch && state_.repeated_ && rng_.percent(70))
       return state_.repeated_;
-    for (const Pass pass : {Pass::Values, Pass::Names, Pass::BundleKernel})
+    for (const Pass pass : {Pass::Values, Pass::Names})
       for (const Clause &clause : info(step_.verb).clauses)
-        if (!drawOperand(clause, pass))
+        if (clause.operand != Operand::None && !drawOperand(clause, pass))
           return std::nullopt;
+    if (info(step_.verb).has(Operand::BundleKernel) && (rng_.percent(70) || !drawSymbol(false)))
+      step_.symbol = used_->kernel;
     return std::move(step_);
   }
 
 private:
   /// The order in which a step's operands are drawn.
-  enum class Pass : std::uint8_t { Values, Names, BundleKernel };
+  enum class Pass : std::uint8_t { Values, Names };
 
   bool drawOperand(const Clause &clause, Pass pass) {
     const auto value = [&](auto &field, const auto &draw) {
@@ -105,10 +106,6 @@ private:
     case Operand::KernelName:
     case Operand::GlobalName:
       return skip || drawSymbol(clause.operand == Operand::GlobalName);
-    case Operand::BundleKernel:
-      if (pass == Pass::BundleKernel && (rng_.percent(70) || !drawSymbol(false)))
-        step_.symbol = used_->kernel;
-      return true;
     case Operand::LibraryName:
       return skip || drawLibrary();
     case Operand::Device:
@@ -130,8 +127,9 @@ private:
         return std::make_shared<const model::ImageSpec>(drawSource(features_, rng_));
       });
     case Operand::None:
-    case Operand::Caller: // It is drawn with the symbol.
-    case Operand::Target: // Only declarations and expectations have the rest.
+    case Operand::BundleKernel: // It is drawn last, once the bundle is known.
+    case Operand::Caller:       // It is drawn with the symbol.
+    case Operand::Target:       // Only declarations and expectations have the rest.
     case Operand::Text:
     case Operand::Policy:
     case Operand::Images:
@@ -153,7 +151,7 @@ private:
   bool use(std::optional<Kind> kind, const Object *beside = nullptr) {
     const bool anywhere = beside == nullptr || (features_.refusals && rng_.percent(15));
     used_ = anyOf(state_.objects_, rng_, [&](const Object &each) {
-      return each.kind == kind.value_or(each.kind) && each.usableAt(place_) &&
+      return (!kind || each.kind == *kind) && each.usableAt(place_) &&
              (anywhere || (each.context == beside->context && each.devices == beside->devices));
     });
     if (used_ != nullptr)
