@@ -3,6 +3,9 @@ target_link_libraries(tenure-bench PRIVATE fast_allocator tenure_properties benc
 # Google Benchmark names its statics with __COUNTER__.
 target_compile_options(tenure-bench PRIVATE -Wno-c2y-extensions)
 
+add_executable(tenure-bench-program small_program.cpp)
+add_dependencies(tenure-bench tenure-bench-program ${TENURE_RUN_LIBRARIES})
+
 add_executable(tenure-bench-checker checker.cpp)
 target_include_directories(tenure-bench-checker PRIVATE ../checker/src ../checker/tests)
 target_link_libraries(tenure-bench-checker PRIVATE

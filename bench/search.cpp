@@ -1,5 +1,5 @@
 // How fast the search is, beside a bare `rc::state` loop and a bare hand-off in the same run.
-#include "tenure/properties/jobs.h"
+#include "tenure/properties/target.h"
 #include "tenure/scheduler/rng.h"
 
 #include <benchmark/benchmark.h>
@@ -7,6 +7,7 @@
 #include <rapidcheck/detail/TestListenerAdapter.h>
 #include <rapidcheck/state.h>
 
+#include <cmath>
 #include <linux/futex.h>
 #include <sys/syscall.h>
 #include <thread>
@@ -162,6 +163,30 @@ void restless(benchmark::State &state) {
   report(state, log->totals, std::chrono::steady_clock::now() - began);
 }
 
+/// The search of a small program, and a bare fork server whose children hand off as often.
+void program(benchmark::State &state) {
+  constexpr unsigned cases = 5000;
+  const std::filesystem::path path =
+      std::filesystem::canonical("/proc/self/exe").replace_filename("tenure-bench-program");
+  for ([[maybe_unused]] const auto iteration : state) {
+    const tenure::properties::Outcome outcome =
+        tenure::properties::programTarget({.command = {path}})->search({.cases = cases});
+    const double handOffs = static_cast<double>(outcome.totals.handOffs) / cases;
+    const std::string bare = tenure::report::shellWord(path) + " " + std::to_string(cases) + " " +
+                             std::to_string(std::lround(handOffs));
+    // NOLINTNEXTLINE(bugprone-command-processor): the path is quoted.
+    const std::unique_ptr<std::FILE, int (*)(std::FILE *)> output(popen(bare.c_str(), "r"), pclose);
+    std::array<char, 64> line{};
+    if (outcome.found || std::fgets(line.data(), line.size(), output.get()) == nullptr)
+      return state.SkipWithError("the program failed");
+    const double rate = cases / outcome.elapsed.count(), bareRate = std::stod(line.data());
+    state.counters = {{"cases/s", rate},
+                      {"hand-offs/case", handOffs},
+                      {"bare cases/s", bareRate},
+                      {"of bare", rate / bareRate}};
+  }
+}
+
 // NOLINTBEGIN(bugprone-throwing-static-initialization)
 BENCHMARK(bareCounter)->MinTime(2)->UseRealTime()->Unit(benchmark::kMillisecond);
 BENCHMARK(bareSet)->MinTime(2)->UseRealTime()->Unit(benchmark::kMillisecond);
@@ -180,6 +205,7 @@ BENCHMARK(search)
     ->Iterations(2)
     ->UseRealTime()
     ->Unit(benchmark::kMillisecond);
+BENCHMARK(program)->Iterations(1)->UseRealTime()->Unit(benchmark::kMillisecond);
 BENCHMARK(restless)->Iterations(5000)->UseRealTime()->Unit(benchmark::kMillisecond);
 // NOLINTEND(bugprone-throwing-static-initialization)
 

@@ -10,8 +10,11 @@ tenure_part(tenure_checker
   src/child.cpp src/line_reader.cpp src/offload_text.cpp src/page_trace_writer.cpp
   src/perfetto_trace_writer.cpp src/record_reader.cpp src/run.cpp src/session.cpp
   src/stack_table.cpp src/trace_analyzer.cpp
-  USES tenure_report)
-target_link_libraries(tenure_checker PRIVATE tenure_trace_format)
+  src/fork_server.cpp src/program_runner.cpp src/watchdog.cpp
+  USES tenure_report tenure_scheduler)
+target_link_libraries(tenure_checker PRIVATE tenure_trace_format llvm_object)
+# The C library's <elf.h> makes macros of the names that LLVM's declares.
+set_source_files_properties(src/fork_server.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # lib/tenure: what `tenure run` puts into a program.
 set(home ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/tenure)
@@ -25,7 +28,7 @@ target_link_options(tenure-redirect PRIVATE -fno-sanitize=all -nostdlib++ LINKER
 add_library(tenure_shim OBJECT
   shim/interception.cpp shim/process_chooser.cpp shim/process_log.cpp shim/process_state.cpp
   shim/stacks.cpp)
-target_link_libraries(tenure_shim PUBLIC tenure_trace_format Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(tenure_shim PUBLIC tenure_trace_format tenure_scheduler Threads::Threads ${CMAKE_DL_LIBS})
 foreach(version 22 trunk)
   set(target tenure-checker-${version})
   add_library(${target} MODULE shim/entry_points.cpp)
@@ -39,5 +42,8 @@ endforeach()
 # The loader matches a name against what is loaded, and must not come to the library behind.
 target_link_options(tenure-checker-22 PRIVATE LINKER:-soname,libLLVMOffload.so.22.1)
 
-set(TENURE_RUN_LIBRARIES tenure-redirect tenure-checker-22 tenure-checker-trunk tenure-dropin-22
-    tenure-dropin-trunk PARENT_SCOPE)
+set(libraries tenure-redirect tenure-checker-22 tenure-checker-trunk tenure-dropin-22 tenure-dropin-trunk)
+if(TARGET tenure-scheduler)
+  list(APPEND libraries tenure-scheduler)
+endif()
+set(TENURE_RUN_LIBRARIES ${libraries} PARENT_SCOPE)

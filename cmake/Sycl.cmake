@@ -29,10 +29,16 @@ function(tenure_sycl_binary name output)
   target_link_libraries(${name}-lint PRIVATE tenure_headers)
 endfunction()
 
-# tenure_sycl_test(NAME COMMAND... WITH items...)
-# Runs the command, from the top of the build, on the mock; and lists it for GPU runners.
+# tenure_sycl_test(NAME COMMAND... WITH items... [CASES n])
+# Runs the command, from the top of the build, on the mock; searches it, by default for 40 cases;
+# and lists it for GPU runners.
 function(tenure_sycl_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" WITH)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" CASES WITH)
+  if(NOT arg_CASES)
+    set(arg_CASES 40)
+  endif()
+  add_test(NAME ${name}_search COMMAND tenure-tool fuzz --seed 1 --cases ${arg_CASES} --jobs 1
+    --out findings/${name} -- ${arg_UNPARSED_ARGUMENTS} WORKING_DIRECTORY ${PROJECT_BINARY_DIR})
   add_test(NAME ${name} COMMAND env TENURE_OFFLOAD=mock ${arg_UNPARSED_ARGUMENTS}
     WORKING_DIRECTORY ${PROJECT_BINARY_DIR})
   list(JOIN arg_UNPARSED_ARGUMENTS " " command)

@@ -19,6 +19,26 @@ function(add_sycl_to_target)
   endif()
 endfunction()
 
+# tenure_add_search(TARGET [NAME test] [CASES n] [SEED n] [OPTIONS flags...] [ARGS arguments...])
+# A CTest test, by default TARGET-search, that searches the program with `tenure fuzz` and OPTIONS.
+# It runs 1,000 cases from seed 1, and saves its findings in findings/NAME of the build folder.
+function(tenure_add_search target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "NAME;CASES;SEED" "OPTIONS;ARGS")
+  if(NOT TARGET "${target}" OR arg_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR "usage: tenure_add_search(TARGET [NAME test] [CASES n] [SEED n] "
+                        "[OPTIONS flags...] [ARGS arguments...])")
+  endif()
+  foreach(default IN ITEMS "NAME;${target}-search" "CASES;1000" "SEED;1")
+    list(POP_FRONT default keyword)
+    if(NOT DEFINED arg_${keyword})
+      set(arg_${keyword} ${default})
+    endif()
+  endforeach()
+  add_test(NAME ${arg_NAME} COMMAND $<TARGET_FILE:Tenure::tenure> fuzz --seed ${arg_SEED} --cases ${arg_CASES} --jobs 1
+    --out ${CMAKE_CURRENT_BINARY_DIR}/findings/${arg_NAME} ${arg_OPTIONS}
+    -- $<TARGET_FILE:${target}> ${arg_ARGS})
+endfunction()
+
 # tenure_scheduled_library(NAME [EXCLUDE_FROM_ALL] SOURCES...)
 # A library whose locks, waits, atomics and allocations lead to the harness
 # (scheduler/hooks), with no change to its source. It is not public.

@@ -10,14 +10,14 @@ tenure_runtime_subject(tenure-subject ${PROJECT_SOURCE_DIR}/runtime)
 tenure_runtime_subject(tenure-sycl-subject ${PROJECT_SOURCE_DIR}/runtime SYCL)
 
 tenure_part(tenure_executor
-  src/audit.cpp src/block_runner.cpp src/case.cpp src/choice_recorder.cpp src/executor.cpp src/expectations.cpp
+  src/audit.cpp src/block_runner.cpp src/case.cpp src/scenario_chooser.cpp src/executor.cpp src/expectations.cpp
   src/gate.cpp src/narrator.cpp src/own_process.cpp src/run_log.cpp src/sandbox.cpp
   src/step_interpreter.cpp src/fork_step.cpp src/work_steps.cpp
   src/image_builder.cpp src/library_pages.cpp src/light_libraries.cpp src/probe_code.cpp
   src/real_libraries.cpp
   src/external/external_runtime.cpp src/external/external_subject.cpp
   src/gpu/devices.cpp src/gpu/gpu.cpp src/gpu/prebuilt.cpp
-  USES tenure_scenarios tenure_subject_hooks)
+  USES tenure_report tenure_scenarios tenure_subject_hooks)
 target_link_libraries(tenure_executor PRIVATE llvm_object)
 target_include_directories(tenure_executor PRIVATE subject/include)
 add_dependencies(tenure_executor tenure-blank tenure-subject)

@@ -2,7 +2,7 @@ tenure_part(tenure_mock
   src/addresses.cpp src/code.cpp src/faults.cpp src/layer.cpp src/ledger.cpp
   src/light_code.cpp src/light_image.cpp src/mock.cpp src/native_code.cpp src/process_mock.cpp
   src/recorder.cpp src/streams.cpp src/work_items.cpp
-  USES tenure_scheduler_headers tenure_validation Boost::context Threads::Threads ${CMAKE_DL_LIBS})
+  USES tenure_validation Boost::context Threads::Threads ${CMAKE_DL_LIBS})
 # ASan does not know of its fibers' stacks.
 set_source_files_properties(src/work_items.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=address)
 # Its types have the names that other sources give to the kinds of handle.

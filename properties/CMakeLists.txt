@@ -1,9 +1,11 @@
 tenure_part(tenure_properties
-  src/confirm.cpp src/random_declarations.cpp src/random_steps.cpp src/edits.cpp src/explore.cpp
-  src/explorer.cpp src/generator.cpp src/nearby.cpp
-  src/replay.cpp src/report.cpp src/search.cpp src/shrinker.cpp src/generator_state.cpp
-  src/timeline.cpp
-  USES tenure_base tenure_executor tenure_report rapidcheck)
+  src/explorer.cpp src/searcher.cpp
+  src/generator.cpp src/generator_state.cpp src/random_declarations.cpp src/random_steps.cpp
+  src/confirm.cpp src/edits.cpp src/explore.cpp src/nearby.cpp src/replay.cpp src/report.cpp
+  src/scenario_target.cpp src/search.cpp src/shrinker.cpp src/timeline.cpp
+  src/program_report.cpp src/program_target.cpp src/schedule.cpp src/schedule_shrinker.cpp
+  USES tenure_base tenure_checker tenure_executor tenure_report rapidcheck)
+target_link_libraries(tenure_properties PRIVATE llvm_object)
 
 # mutants/run patches a copy of the runtime's sources here, and builds this from it.
 set(copy ${PROJECT_BINARY_DIR}/mutant)

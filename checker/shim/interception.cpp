@@ -1,5 +1,7 @@
 // One call on its way from the program to the driver, and back.
 #include "process_state.h"
+#include "scheduling.h"
+#include "tenure/validation/scheduled.h"
 
 #include <algorithm>
 #include <bit>
@@ -329,6 +331,9 @@ std::uint32_t nameStack(std::span<const Address> frames, std::uint64_t unloads) 
 } // namespace
 
 ol_result_t intercept(const Function &function, Entry entry, const Words &words, Caller caller) {
+  if (scheduler::Service *service = schedulerService())
+    service->point(validation::pointOf(function.op));
+  const ScheduledOn uninterrupted(scheduler::Side::Service);
   const std::uint32_t stack = processState().inherited ? 0 : currentStack(caller, nameStack);
   return Interception(function, words, stack).run(entry);
 }

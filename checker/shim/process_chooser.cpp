@@ -1,5 +1,7 @@
 #include "environment.h"
 #include "process_state.h"
+#include "scheduling.h"
+#include "tenure/validation/scheduled.h"
 
 namespace tenure::checker {
 namespace {
@@ -20,9 +22,22 @@ private:
   bool reuses_;
 };
 
+/// Leaves it to the search.
+class SearchChooser final : public validation::Chooser {
+  unsigned choose(const validation::Question &question) override {
+    scheduler::Service *service = schedulerService();
+    if (service == nullptr)
+      return question.usual;
+    return askAs(service->thread(), question,
+                 [&](const auto &asked) { return service->choose(asked); });
+  }
+};
+
 } // namespace
 
 std::unique_ptr<validation::Chooser> makeChooser() {
+  if (schedulerService() != nullptr)
+    return std::make_unique<SearchChooser>();
   // Read once, because a program may change its environment before it forks.
   static const std::uint64_t failing =
       std::strtoull(setting(environment::fail).c_str(), nullptr, 10);

@@ -2,6 +2,7 @@
 #include "process_state.h"
 
 #include "environment.h"
+#include "scheduling.h"
 
 #include <cxxabi.h>
 #include <dlfcn.h>
@@ -39,6 +40,7 @@ void inChild() {
 }
 
 void atExit(void * /*nothing*/) {
+  const ScheduledOn uninterrupted(scheduler::Side::Service);
   ProcessState &state = processState();
   const std::scoped_lock lock(state.mutex);
   if (state.inherited)
@@ -105,11 +107,16 @@ void ProcessState::release(const std::vector<Ref> &memory) {
 }
 
 ProcessState &processState() {
-  static auto *const state = new ProcessState;
+  static auto *const state = [] {
+    const ScheduledOn uninterrupted(scheduler::Side::Service);
+    return new ProcessState;
+  }();
   return *state;
 }
 
 std::uint32_t threadId() {
+  if (const scheduler::Service *service = schedulerService())
+    return service->thread();
   if (thisThread == 0)
     thisThread = static_cast<std::uint32_t>(gettid());
   return thisThread;

@@ -1,12 +1,10 @@
 #include "stacks.h"
 
-#include <fmt/core.h>
+#include "tenure/scheduler/stack_log.h"
 
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <dlfcn.h>
-#include <filesystem>
 #include <link.h>
 #include <unwind.h>
 
@@ -65,14 +63,8 @@ _Unwind_Reason_Code addFrame(_Unwind_Context *context, void *data) {
 } // namespace
 
 std::string placeOf(std::uintptr_t address) {
-  dl_find_object found{};
-  if (_dl_find_object(std::bit_cast<void *>(--address), &found) != 0)
-    return fmt::format("+{:#x}", address);
-  const link_map &library = *found.dlfo_link_map;
-  std::error_code error;
-  const auto path = std::filesystem::canonical(
-      *library.l_name != '\0' ? library.l_name : "/proc/self/exe", error);
-  return fmt::format("{}+{:#x}", error ? library.l_name : path.c_str(), address - library.l_addr);
+  std::array<char, PATH_MAX + 32> buffer;
+  return std::string(scheduler::placeOf(address - 1, buffer));
 }
 
 std::uint32_t currentStack(Caller caller, StackNamer name) {

@@ -65,13 +65,20 @@ ChildResult await(pid_t child, const HeldSignals &signals, const std::function<v
 
 } // namespace
 
-ChildResult runChild(const std::vector<std::string> &command,
-                     const std::vector<std::pair<const char *, std::string>> &variables,
-                     const std::function<void()> &meanwhile) {
+std::string ownLibraries() {
+  return std::filesystem::canonical("/proc/self/exe").parent_path().parent_path() / "lib/tenure";
+}
+
+std::string prepended(const char *name, const std::string &item) {
+  const char *rest = std::getenv(name);
+  return rest != nullptr && *rest != '\0' ? item + ":" + rest : item;
+}
+
+pid_t startChild(const std::vector<std::string> &command, const Environment &variables,
+                 const std::function<void()> &prepare) {
   std::vector<char *> arguments(command.size() + 1);
   for (std::size_t i = 0; i < command.size(); ++i)
     arguments[i] = const_cast<char *>(command[i].c_str());
-  const HeldSignals signals;
   std::array<int, 2> failure{};
   const pid_t child = pipe2(failure.data(), O_CLOEXEC) == 0 ? fork() : -1;
   if (child == 0) {
@@ -81,23 +88,29 @@ ChildResult runChild(const std::vector<std::string> &command,
         unsetenv(name);
       else
         setenv(name, value.c_str(), 1);
-    signals.restore();
+    prepare();
     execvp(arguments.front(), arguments.data());
     std::ignore = write(failure[1], &errno, sizeof errno);
     _exit(127);
   }
   int cause = child < 0 ? errno : 0;
-  ChildResult ending;
   if (child > 0) {
     close(failure[1]);
     std::ignore = read(failure[0], &cause, sizeof cause);
     close(failure[0]);
-    ending = await(child, signals, meanwhile);
+    if (cause != 0)
+      waitpid(child, nullptr, 0);
   }
   if (cause != 0)
     throw Error(Errc::InvalidArgument,
                 fmt::format("cannot run {}: {}", command.front(), std::strerror(cause)));
-  return ending;
+  return child;
+}
+
+ChildResult runChild(const std::vector<std::string> &command, const Environment &variables,
+                     const std::function<void()> &meanwhile) {
+  const HeldSignals signals;
+  return await(startChild(command, variables, [&] { signals.restore(); }), signals, meanwhile);
 }
 
 } // namespace tenure::checker

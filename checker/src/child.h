@@ -1,8 +1,8 @@
 #pragma once
 
+#include "tenure/checker/session.h"
+
 #include <functional>
-#include <string>
-#include <vector>
 
 namespace tenure::checker {
 
@@ -12,11 +12,19 @@ struct ChildResult {
   bool interrupted = false;
 };
 
-/// Runs `command` with this process's streams, and with `variables` set in its environment, or
-/// unset where empty. Signals that are sent here go to it. Calls `meanwhile`, if any, every few
-/// milliseconds. Throws `Error` if it cannot be started.
-ChildResult runChild(const std::vector<std::string> &command,
-                     const std::vector<std::pair<const char *, std::string>> &variables,
+/// The folder of the libraries that tenure puts into a program.
+std::string ownLibraries();
+/// The list in the environment variable `name`, with `item` first.
+std::string prepended(const char *name, const std::string &item);
+
+/// Starts `command` with `variables` set in its environment, or unset where empty. The child calls
+/// `prepare` first, and dies with this process. Throws `Error` if it cannot be started.
+pid_t startChild(const std::vector<std::string> &command, const Environment &variables,
+                 const std::function<void()> &prepare);
+
+/// Runs such a child with this process's streams. Signals that are sent here go to it. Calls
+/// `meanwhile`, if any, every few milliseconds.
+ChildResult runChild(const std::vector<std::string> &command, const Environment &variables,
                      const std::function<void()> &meanwhile);
 
 } // namespace tenure::checker

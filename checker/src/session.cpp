@@ -1,5 +1,6 @@
 #include "tenure/checker/session.h"
 
+#include "child.h"
 #include "environment.h"
 #include "liboffload/api.h"
 #include "stack_table.h"
@@ -19,12 +20,6 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view injectedTitle = "a failure was returned";
 
-/// The list in the variable `name`, with `item` first.
-std::string prepended(const char *name, const std::string &item) {
-  const char *rest = std::getenv(name);
-  return rest != nullptr && *rest != '\0' ? item + ":" + rest : item;
-}
-
 /// The path of the library that the user named, and its version.
 std::pair<std::string, std::string> identify(const std::string &library) {
   void *opened = dlopen(library.c_str(), RTLD_LAZY | RTLD_LOCAL);
@@ -37,8 +32,7 @@ std::pair<std::string, std::string> identify(const std::string &library) {
 }
 
 Environment environmentFor(const SessionOptions &options, const std::string &folder, bool asks) {
-  const std::string home =
-      fs::canonical("/proc/self/exe").parent_path().parent_path() / "lib/tenure";
+  const std::string home = ownLibraries();
   const std::string redirect = home + "/libtenure-redirect.so";
   // The loader would only warn, and run the program unchecked.
   if (!fs::exists(redirect) || redirect.find(':') != std::string::npos ||
@@ -81,7 +75,7 @@ void FindingSet::add(report::Finding finding) {
 }
 
 Session::Session(const SessionOptions &options, std::vector<report::Suppression> suppressions)
-    : suppressions_(std::move(suppressions)),
+    : folder_(options.folder), suppressions_(std::move(suppressions)),
       environment_(environmentFor(options, folder_.path(), !suppressions_.empty())),
       stacks_(std::make_unique<StackTable>()) {}
 

@@ -4,14 +4,13 @@
 // launch must run its own plugin's kernel, and each unload must really unmap the plugin.
 #include <sycl/sycl.hpp>
 
+#include <cstdlib>
 #include <dlfcn.h>
 #include <iostream>
 #include <random>
 #include <vector>
 
 namespace {
-
-constexpr std::size_t each = 1000;
 
 struct Plugin {
   const char *path;
@@ -29,6 +28,8 @@ int main(int count, char **arguments) {
     return 2;
   }
 
+  // A search runs the program many times, and a few steps in each do.
+  const std::size_t each = std::getenv("TENURE_SEARCHED") != nullptr ? 10 : 1000;
   sycl::queue queue;
   int *results = sycl::malloc_shared<int>(each, queue);
   std::vector<int> expected;

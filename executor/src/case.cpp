@@ -23,12 +23,6 @@ CachePolicy policyOf(const model::Script &script, const ExecutorState &state) {
   return {*script.cacheLimit == model::noLimit ? CachePolicy::unlimited : *script.cacheLimit};
 }
 
-/// Returns whether it is suppressed.
-bool reportTo(ExecutorState &state, const model::Violation &violation) {
-  state.found(violation);
-  return false;
-}
-
 } // namespace
 
 Case::Case(ExecutorState &state, const Scenario &scenario, Strategy &strategy)
@@ -38,7 +32,7 @@ Case::Case(ExecutorState &state, const Scenario &scenario, Strategy &strategy)
       devices_(state.setup.gpu ? devicesOnGpu(state, choices_, script_.capacity)
                                : mock::Mock::create({&choices_, script_.capacity})),
       faults_(*devices_, choices_),
-      ledger_(faults_, std::bind_front(reportTo, std::ref(state)), devices_.get()),
+      ledger_(faults_, std::bind_front(&ExecutorState::found, &state), devices_.get()),
       gate_(ledger_, state, script_, choices_, seen_), audit_(script_, ledger_, cache_),
       // Without a `cache` line, `expect programs` assumes the default policy.
       expectations_(script_, seen_, *devices_, ledger_,
@@ -93,7 +87,7 @@ void Case::run() {
     else
       runBlock(begin, end);
     // After a finding the steps go on unchecked, so that everything is unloaded and released.
-    if (!state_.log.hasFinding())
+    if (!state_.log.hasFinding() && !state_.pastTheModel)
       checkSteps(begin, end);
   }
   interpreter_.reset();

@@ -26,7 +26,7 @@ private:
   const CachePolicy cache_;
   std::vector<model::Observation> seen_;
   model::Situations reached_;
-  ChoiceRecorder choices_;
+  ScenarioChooser choices_;
   std::function<bool()> failsAllocation_;
 
   // The offload layers, from the bottom up.

@@ -4,6 +4,7 @@
 #include "own_process.h"
 #include "sides.h"
 #include "tenure/executor/prebuilt.h"
+#include "tenure/validation/validator.h"
 
 #include <fmt/core.h>
 
@@ -59,7 +60,25 @@ ExecutorState::ExecutorState(const Setup &setup, RunLog &log, Executor::OnFindin
       blocks(scheduler, setup.freeThreads),
       pages([this](const model::Violation &violation) { fatal(violation); }) {}
 
-void ExecutorState::found(const model::Violation &violation) {
+bool ExecutorState::suppresses(const model::Violation &violation) {
+  if (std::ranges::count(setup.suppressions, violation.rule, &report::Suppression::rule) == 0)
+    return false;
+  report::Finding finding{.rule = violation.rule, .message = violation.message};
+  if (!isSuppressed(finding, setup.suppressions)) // Only then is the stack worth its time.
+    finding.events = {{.stack = symbolizer.symbolize(scheduler::StackLog::placesHere())}};
+  return isSuppressed(finding, setup.suppressions);
+}
+
+bool ExecutorState::found(const model::Violation &violation) {
+  if (!suppresses(violation))
+    return record(violation), false;
+  ++log.totals.suppressed;
+  pastTheModel = pastTheModel || !(validation::canBeWaived(violation.rule) ||
+                                   violation.rule == model::Rule::LockHeld);
+  return true;
+}
+
+void ExecutorState::record(const model::Violation &violation) {
   if (!log.hasFinding() &&
       !log.stacks.explainsFailure()) // It may be a call of the subject's that is wrong.
     log.stacks.add(scheduler::StackLog::Role::Failure, scheduler.current());
@@ -69,7 +88,7 @@ void ExecutorState::found(const model::Violation &violation) {
 }
 
 void ExecutorState::fatal(const model::Violation &violation) {
-  found(violation);
+  record(violation);
   fmt::print(stderr, "{}: {}\n", id(violation.rule), violation.message);
   std::abort();
 }
@@ -95,13 +114,14 @@ bool Executor::run(const Scenario &scenario, Strategy &strategy) {
   const On side(Side::Harness);
   RunLog &log = state_->log;
   log.beginCase();
+  state_->pastTheModel = false;
   ++log.totals.cases;
   log.totals.steps += scenario.lines.size();
   const std::optional<ExternalRuntime> &external = state_->external;
   if (const auto why = external ? external->whyUnsupported(scenario) : std::nullopt)
     throw Error(Errc::Unsupported, "line " + *why);
   const auto runCase = [&](Strategy &chooser) { Case(*state_, scenario, chooser).run(); };
-  if (external && external->calls().reset == nullptr)
+  if (external && external->calls().reset == nullptr && !state_->setup.inOneProcess)
     runInOwnProcess(*state_, strategy, runCase);
   else
     runCase(strategy);

@@ -15,7 +15,10 @@ namespace tenure::executor {
 struct ExecutorState {
   ExecutorState(const Setup &setup, RunLog &log, Executor::OnFinding onFinding);
 
-  void found(const model::Violation &violation);
+  /// Returns whether it is suppressed, and so no finding.
+  bool found(const model::Violation &violation);
+  bool suppresses(const model::Violation &violation);
+  void record(const model::Violation &violation);
   /// For a finding after which the case cannot be wound up.
   [[noreturn]] void fatal(const model::Violation &violation);
   [[noreturn]] void stuck(scheduler::Problem problem, const std::string &message);
@@ -38,6 +41,10 @@ struct ExecutorState {
   scheduler::Heap heap{::operator delete };
   LibraryPages pages;
   std::optional<Gpu> startedGpu;
+  report::Symbolizer symbolizer;
+  /// In this case a suppressed finding has left the subject in a state that the model does not
+  /// have.
+  bool pastTheModel = false;
 };
 
 } // namespace tenure::executor

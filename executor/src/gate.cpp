@@ -3,7 +3,7 @@
 #include "sides.h"
 #include "tenure/mock/faults.h"
 #include "tenure/mock/mock.h"
-#include "tenure/mock/scheduled.h"
+#include "tenure/validation/scheduled.h"
 
 #include <fmt/core.h>
 
@@ -38,7 +38,7 @@ bool loadsCode(Op op) {
 } // namespace
 
 Gate::Gate(mock::Ledger &ledger, ExecutorState &state, const model::Script &script,
-           ChoiceRecorder &choices, std::span<model::Observation> seen)
+           ScenarioChooser &choices, std::span<model::Observation> seen)
     : Layer(static_cast<Offload &>(ledger)), ledger_(ledger), state_(state), choices_(choices),
       seen_(seen) {
   state.log.narrated = state.setup.narrate;
@@ -70,7 +70,7 @@ Status Gate::around(mock::Call &call, const Next &next) {
     state_.fatal(
         {model::Rule::AfterFork, fmt::format("the child calls {}", name(call.op)), forkedAt_});
   checkNoLockHeld(name(call.op));
-  scheduler.point(mock::pointOf(call.op), &theDriver);
+  scheduler.point(validation::pointOf(call.op), &theDriver);
   std::optional<LoaderLock> loader;
   if (state_.inBlock() && takesLoaderLock(call.op)) {
     loader.emplace(scheduler);

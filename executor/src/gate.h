@@ -1,8 +1,8 @@
 #pragma once
 
-#include "choice_recorder.h"
 #include "executor_state.h"
 #include "narrator.h"
+#include "scenario_chooser.h"
 #include "tenure/mock/ledger.h"
 #include "tenure/models/observation.h"
 
@@ -15,7 +15,7 @@ namespace tenure::executor {
 class Gate final : public mock::Layer, public Toolchain {
 public:
   Gate(mock::Ledger &ledger, ExecutorState &state, const model::Script &script,
-       ChoiceRecorder &choices, std::span<model::Observation> seen);
+       ScenarioChooser &choices, std::span<model::Observation> seen);
 
   DeviceObject compile(const Source &source, const Target &target) override;
   std::string link(std::span<const std::string> objects, const Target &target) override;
@@ -45,7 +45,7 @@ private:
 
   mock::Ledger &ledger_;
   ExecutorState &state_;
-  ChoiceRecorder &choices_;
+  ScenarioChooser &choices_;
   std::span<model::Observation> seen_;
   std::optional<Narrator> narrator_;
   std::map<Index, Frees> frees_;

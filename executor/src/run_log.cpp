@@ -19,6 +19,7 @@ Totals &Totals::operator+=(const Totals &other) {
   steps += other.steps;
   switches += other.switches;
   handOffs += other.handOffs;
+  suppressed += other.suppressed;
   std::ranges::transform(reached, other.reached, reached.begin(), std::plus());
   return *this;
 }

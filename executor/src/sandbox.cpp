@@ -21,7 +21,7 @@ namespace {
 /// The status of a child that ended of its own accord. No sanitizer uses it.
 constexpr int orderly = 77;
 
-[[noreturn]] void runChild(const Setup &setup, const Sandbox::Work &work, RunLog &log, int output) {
+[[noreturn]] void runChild(const std::function<void(RunLog &)> &work, RunLog &log, int output) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   const rlimit noCore{0, 0};
   setrlimit(RLIMIT_CORE, &noCore);
@@ -29,12 +29,7 @@ constexpr int orderly = 77;
   // A sanitizer prints a better account of a crash.
   if (!scheduler::sanitizers::hasAddressSanitizer() && !scheduler::sanitizers::hasThreadSanitizer)
     log.stacks.catchCrashes();
-  log.keepingFailure([&] {
-    // TSan's `_exit` would complain of a thread that is hidden from it.
-    Executor executor(setup, log, [] { syscall(SYS_exit_group, orderly); });
-    work(executor, log);
-    _exit(orderly);
-  });
+  log.keepingFailure([&] { work(log); });
   _exit(orderly);
 }
 
@@ -57,8 +52,19 @@ model::Violation causeOfDeath(int status, std::string_view output) {
 } // namespace
 
 void Sandbox::start(const Setup &setup, const Work &work, std::chrono::milliseconds patience) {
-  cancel();
   loadSubject(setup);
+  start(
+      [&](RunLog &log) {
+        // TSan's `_exit` would complain of a thread that is hidden from it.
+        Executor executor(setup, log, [] { syscall(SYS_exit_group, orderly); });
+        work(executor, log);
+        _exit(orderly);
+      },
+      patience);
+}
+
+void Sandbox::start(const std::function<void(RunLog &)> &work, std::chrono::milliseconds patience) {
+  cancel();
   log_->reset();
   output_.clear();
   std::array<int, 2> ends{};
@@ -68,7 +74,7 @@ void Sandbox::start(const Setup &setup, const Work &work, std::chrono::milliseco
     throw Error(Errc::OutOfResources,
                 fmt::format("cannot start a process: {}", std::strerror(errno)));
   if (child == 0)
-    runChild(setup, work, *log_, ends[1]);
+    runChild(work, *log_, ends[1]);
   close(ends[1]);
   child_ = child;
   pipe_ = ends[0];

@@ -14,7 +14,7 @@ public:
     ExecutorState &state;
     const model::Script &script;
     std::span<model::Observation> seen;
-    ChoiceRecorder &choices;
+    ScenarioChooser &choices;
     mock::Faults &faults;
     Gate &gate;
     Audit &audit;

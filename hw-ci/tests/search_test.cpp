@@ -146,7 +146,7 @@ TEST(GpuSearch, FreeThreadsRunAtTheSameTime) {
 }
 
 TEST(GpuSearch, ReplaysTheLibraryAsWritten) {
-  for (const std::string &file : scenarioFiles(std::array<std::string, 1>{"scenarios/library"})) {
+  for (const std::string &file : filesIn(std::array<std::string, 1>{"scenarios/library"})) {
     const Outcome outcome = replay(scenario::readFile(file), {.gpu = start});
     EXPECT_EQ(storyOf(outcome), "clean") << file;
     EXPECT_FALSE(outcome.misfit) << file;

@@ -22,7 +22,7 @@ std::span<const RuleInfo> rules() {
       {UseAfterDestroy, "use-after-destroy",
        "A handle is used after it was destroyed, or was never made."},
       {DoubleDestroy, "double-destroy",
-       "A handle is destroyed twice, even if the first try failed."},
+       "A handle is destroyed or memory is freed twice, even if the first try failed."},
       {StaleHandle, "stale-handle", "A handle is used whose address now names another object."},
       {Leak, "leak", "An object is still alive when nothing should hold it."},
       {DestroyOrder, "destroy-order",
@@ -43,7 +43,7 @@ std::span<const RuleInfo> rules() {
       {RedundantBuild, "redundant-build",
        "A build, or a lookup that a warm launch does without, is repeated."},
       {Deadlock, "deadlock", "Every unfinished thread is waiting for another."},
-      {Hang, "hang", "A step does not end."},
+      {Hang, "hang", "A step or a program does not end."},
       {Crash, "crash",
        "The process dies, or a sanitizer reports a memory error or undefined behaviour."},
       {DataRace, "data-race", "ThreadSanitizer reports two unordered accesses."},
@@ -67,6 +67,10 @@ std::span<const RuleInfo> rules() {
        "An allocation holds another value than its fills and copies gave it."},
       {AfterFork, "after-fork",
        "A forked child calls its parent's driver, or gets no error from its parent's objects."},
+      {WrongStatus, "wrong-status",
+       "A searched program exits with a status that is not its normal one."},
+      {UseAfterFree, "use-after-free",
+       "A lock or a condition variable is used in the host's freed memory."},
   });
   static_assert(table.size() == ruleCount(), "each rule needs a row");
   static_assert([] {

@@ -71,6 +71,11 @@ Scenario withCarefulFrees(Scenario scenario) {
   return scenario;
 }
 
+bool isSuppressed(const Failure &failure, const executor::Setup &setup) {
+  return !setup.suppressions.empty() &&
+         isSuppressed(findingOf({.finding = failure}), setup.suppressions);
+}
+
 Outcome runOnce(const Scenario &scenario, executor::Setup setup) {
   setup.narrate = true;
   executor::Sandbox sandbox;
@@ -80,7 +85,9 @@ Outcome runOnce(const Scenario &scenario, executor::Setup setup) {
   });
   const executor::RunLog &log = sandbox.log();
   Outcome outcome{.totals = log.totals};
-  if (log.hasFinding())
+  if (log.hasFinding() && isSuppressed(sandbox.finding(scenario), setup))
+    ++outcome.totals.suppressed;
+  else if (log.hasFinding())
     outcome.report = reportOf(sandbox.finding(scenario), setup);
   else if (log.misfits != 0)
     outcome.misfit = scenario.lines[log.firstMisfit].number;

@@ -59,6 +59,9 @@ Outcome explore(const Scenario &scenario, const Exploration &exploration,
   });
   const executor::RunLog &log = sandbox.log();
   Outcome outcome{.totals = log.totals, .elapsed = Clock::now() - began, .finished = log.finished};
+  if (log.hasFinding() && isSuppressed(sandbox.finding(steps), setup))
+    throw executor::Inconclusive(
+        "a suppressed finding has ended a run, and the exploration with it");
   if (log.hasFinding())
     outcome.report = confirm(sandbox.finding(steps), setup);
   return outcome;

@@ -30,6 +30,12 @@ bool Explorer::next() {
   return true;
 }
 
+std::vector<unsigned> Explorer::plan() const {
+  std::vector<unsigned> answers(path_.size());
+  std::ranges::transform(path_, answers.begin(), &Branch::answer);
+  return answers;
+}
+
 std::uint64_t &Explorer::historyOf(scheduler::ThreadId thread) {
   histories_.resize(std::max<std::size_t>(histories_.size(), thread + 1));
   return histories_[thread];

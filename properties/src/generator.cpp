@@ -2,8 +2,8 @@
 
 #include "generator_state.h"
 
-#include "tenure/mock/scheduled.h"
 #include "tenure/scheduler/strategies.h"
+#include "tenure/validation/scheduled.h"
 
 #include <rapidcheck.h>
 #include <rapidcheck/state.h>
@@ -78,7 +78,7 @@ rc::Shrinkable<Case> generate(const Scope &scope, rc::Random random, int size) {
 
 std::unique_ptr<executor::Strategy> Case::strategy() const {
   return scheduler::randomStrategy(
-      {seed, faults, mock::callKinds, mock::pointOf(mock::Op::CreateProgram).call, {}});
+      {seed, faults, validation::callKinds, validation::pointOf(mock::Op::CreateProgram).call, {}});
 }
 
 void showValue(const Case &generated, std::ostream &out) {

@@ -24,7 +24,7 @@ Outcome replay(const Scenario &scenario, const executor::Setup &setup) {
     }
   });
   outcome.totals += sandbox.log().totals;
-  if (sandbox.log().hasFinding())
+  if (sandbox.log().hasFinding() && !isSuppressed(sandbox.finding(steps), setup))
     outcome.report = confirm(sandbox.finding(steps), setup);
   return outcome;
 }

@@ -2,6 +2,7 @@
 
 #include "tenure/error.h"
 #include "tenure/models/devices.h"
+#include "tenure/report/stack.h"
 
 #include <fmt/format.h>
 
@@ -24,13 +25,24 @@ std::optional<report::Position> rowOf(const executor::Failure &failure, model::I
 }
 
 /// The step that is blamed, and the latest steps that had a choice or an effect.
-std::vector<report::Excerpt> excerptsOf(const executor::Failure &failure) {
+std::vector<report::Excerpt> excerptsOf(const executor::Failure &failure,
+                                        report::Symbolizer &symbolizer) {
   constexpr std::size_t mostShown = 16;
   const auto &lines = failure.scenario.lines;
   std::map<model::Index, std::vector<std::string>> shown{{failure.step, {}}};
+  std::multimap<model::Index, report::Frame> switches;
+  for (const auto &[step, stack] : failure.stacks)
+    if (step)
+      switches.emplace(*step, report::sourceOf(symbolizer.symbolize(stack.places)));
   for (model::Index step = 0; step < lines.size(); ++step)
-    for (const scenario::Choice &choice : lines[step].choices)
-      shown[step].push_back(scenario::write(choice));
+    for (const scenario::Choice &choice : lines[step].choices) {
+      std::string &note = shown[step].emplace_back(scenario::write(choice));
+      const auto source = switches.lower_bound(step);
+      if (choice.topic != mock::Topic::Switch || source == switches.end() || source->first != step)
+        continue;
+      if (const report::Frame frame = switches.extract(source).mapped(); isUsers(frame))
+        note += " in " + describe(frame);
+    }
   for (const auto &[step, note] : failure.notes)
     shown[step].push_back(note);
   while (shown.size() > mostShown)
@@ -47,6 +59,18 @@ std::vector<report::Excerpt> excerptsOf(const executor::Failure &failure) {
                         std::move(notes), rowOf(failure, step)});
   }
   return excerpts;
+}
+
+/// The stacks of the failure, where they are in the subject's code.
+std::vector<report::Event> eventsOf(const executor::Failure &failure,
+                                    report::Symbolizer &symbolizer) {
+  std::vector<report::Event> events;
+  for (const auto &[step, stack] : failure.stacks)
+    if (std::vector<report::Frame> frames = symbolizer.symbolize(stack.places);
+        !step && std::ranges::any_of(frames, report::isUsers))
+      events.push_back({.title = stack.title(scheduler::nameOf(stack.thread)),
+                        .stack = report::trimmed(std::move(frames))});
+  return events;
 }
 
 } // namespace
@@ -70,12 +94,13 @@ report::Finding findingOf(const Report &report, const std::string &subject) {
       .needsGpu = report.needsGpu};
   const bool endsInCall =
       !failure.moments.empty() && failure.moments.back().isCall && !failure.moments.back().returned;
+  report::Symbolizer symbolizer;
   return {.rule = failure.rule,
           .message = failure.message,
-          .excerpts = excerptsOf(failure),
+          .events = eventsOf(failure, symbolizer),
+          .excerpts = excerptsOf(failure, symbolizer),
           .reproducer = reproducer,
           .output = failure.output,
-          .kind = report.kind,
           .row = endsInCall ? failure.moments.size() - 1 : rowOf(failure, failure.step)};
 }
 
@@ -102,7 +127,7 @@ std::string symptomOf(const executor::Failure &finding) {
   return symptom;
 }
 
-std::vector<std::string> scenarioFiles(std::span<const std::string> paths) {
+std::vector<std::string> filesIn(std::span<const std::string> paths, std::string_view extension) {
   std::vector<std::string> files;
   for (const std::string &path : paths) {
     if (!fs::is_directory(path)) {
@@ -111,10 +136,10 @@ std::vector<std::string> scenarioFiles(std::span<const std::string> paths) {
     }
     const auto before = std::ssize(files);
     for (const fs::directory_entry &entry : fs::recursive_directory_iterator(path))
-      if (entry.path().extension() == ".scenario" && !entry.is_directory())
+      if (entry.path().extension() == extension && !entry.is_directory())
         files.push_back(entry.path());
     if (std::ssize(files) == before)
-      throw Error(Errc::InvalidArgument, path + " has no .scenario files in it");
+      throw Error(Errc::InvalidArgument, fmt::format("{} has no {} files in it", path, extension));
     std::sort(files.begin() + before, files.end());
   }
   return files;

@@ -16,3 +16,7 @@ set_tests_properties(subject_test PROPERTIES LABELS threads)
 add_dependencies(search_test tenure-sycl-subject)
 target_compile_definitions(search_test PRIVATE
   TENURE_SYCL_SUBJECT="$<TARGET_FILE:tenure-sycl-subject>")
+
+if(NOT TENURE_SANITIZER)
+  add_subdirectory(programs)
+endif()

@@ -72,7 +72,7 @@ TEST(Search, ReplaysEachCaseFromItsTextWithTheSameChoices) {
 }
 
 void expectLibraryClean(const executor::Setup &setup) {
-  for (const std::string &file : scenarioFiles(std::array<std::string, 1>{"scenarios/library"})) {
+  for (const std::string &file : filesIn(std::array<std::string, 1>{"scenarios/library"})) {
     SCOPED_TRACE(file);
     const Outcome outcome = replay(scenario::readFile(file), setup);
     expectClean(outcome);

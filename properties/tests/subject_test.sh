@@ -27,9 +27,11 @@ if [[ ${3-} ]]; then # Under a sanitizer each process is slow, so this shrinks n
 fi
 
 check tiny-subject 1 'shrunk from .* to ([1-9]|10)$' "${search[@]}" 2000
+grep -q 'with switch to thread . at .* in .*tiny_runtime.cpp:[0-9]' out || { cat out && failures=$((failures + 1)); }
 cp -r findings saved
 check tiny-subject 1 ' 1 finding$' replay saved
 check tiny-subject 0 '0 findings' replay race
+check tiny-subject 0 'SIGTRAP' replay --gdb saved/*.scenario </dev/null
 check tiny-subject 1 '^dangling-cache-entry' explore race --no-faults
 check tiny-subject-mended 0 '0 findings' replay saved
 check tiny-subject-mended 0 '500 cases.* 0 findings' "${search[@]}" 500 --faults
@@ -53,11 +55,18 @@ CLAIMS=6 check sloppy-subject 1 '^redundant-build: a repeat launch' "${search[@]
 CLAIMS=10 check sloppy-subject 1 '^leak: . programs are alive' "${search[@]}"
 CLAIMS=16 check sloppy-subject 1 '^needless-wait' "${search[@]}"
 CLAIMS=32 check sloppy-subject 1 '^lock-held' "${search[@]}"
+# A case goes on past what is suppressed, and so shows the next bug.
+CLAIMS=32 check sloppy-subject 0 ' 0 findings, .* suppressed' "${search[@]}" --suppress lock-held
+CLAIMS=32 check sloppy-subject 0 ' suppressed' "${search[@]}" --suppress lock-held:sloppy_subject.c
+CLAIMS=32 check sloppy-subject 1 '^lock-held' "${search[@]}" --suppress lock-held:elsewhere.c
+CLAIMS=32 FLAW=leaks check sloppy-subject 1 '^leak' "${search[@]}" --suppress lock-held
+FLAW=crashes check sloppy-subject 0 ' suppressed' "${search[@]}" --suppress crash
 FLAW=leaks check sloppy-subject 1 '^leak: program#1 is still alive' "${search[@]}"
 FLAW=shuts-down check sloppy-subject 1 '^after-shutdown' "${search[@]}"
 unset RESETS
 FLAW=destroys-twice check sloppy-subject 1 '^double-destroy' replay race
 FLAW=crashes check sloppy-subject 1 '^crash' replay race
+FLAW=crashes check sloppy-subject 1 'sloppy_subject.c:[0-9]' replay race
 FLAW=never-waits check sloppy-subject 1 '^wrong-kernel: .* has not run' "${search[@]}"
 
 FLAW=version check sloppy-subject 2 'its version is 2' replay race

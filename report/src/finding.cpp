@@ -12,18 +12,6 @@
 namespace tenure::report {
 namespace {
 
-std::string shellWord(const std::string &text) {
-  const auto plain = [](unsigned char c) {
-    return std::isalnum(c) != 0 || std::strchr("_-./+:@", c) != nullptr;
-  };
-  if (!text.empty() && std::ranges::all_of(text, plain))
-    return text;
-  std::string quoted = "'";
-  for (const char c : text)
-    quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
-  return quoted + "'";
-}
-
 std::string describeExcerpts(std::span<const Excerpt> excerpts) {
   std::size_t width = 0;
   for (const Excerpt &excerpt : excerpts)
@@ -77,6 +65,8 @@ std::string describe(const Finding &finding) {
   std::string text =
       fmt::format("{}: {}\n{}{}", id(finding.rule), finding.message,
                   describeExcerpts(finding.excerpts), describeEvents(finding.events));
+  for (const std::string &note : finding.notes)
+    text += fmt::format("note: {}\n", note);
   if (finding.times > 1)
     text += fmt::format("  and {} more like it\n", finding.times - 1);
   if (finding.failedCall != 0)
@@ -85,7 +75,8 @@ std::string describe(const Finding &finding) {
     return text;
   const Reproducer &reproducer = *finding.reproducer;
   if (reproducer.shrunkFrom != 0)
-    text += fmt::format("shrunk from {} steps to {}\n", reproducer.shrunkFrom, reproducer.steps);
+    text += fmt::format("shrunk from {} {} to {}\n", reproducer.shrunkFrom,
+                        reproducer.program.empty() ? "steps" : "choices", reproducer.steps);
   if (!reproducer.seenOnGpu.empty())
     text += reproducer.needsGpu ? "found on the GPU; the mock does not show it\n"
                                 : "found on the GPU; the mock shows it too\n";
@@ -95,6 +86,18 @@ std::string describe(const Finding &finding) {
 std::string describeWithReplay(const Finding &finding) {
   return describe(finding) +
          (finding.reproducer ? "replay: " + replayCommand(*finding.reproducer) + "\n" : "");
+}
+
+std::string shellWord(const std::string &text) {
+  const auto plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || std::strchr("_-./+:@", c) != nullptr;
+  };
+  if (!text.empty() && std::ranges::all_of(text, plain))
+    return text;
+  std::string quoted = "'";
+  for (const char c : text)
+    quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
+  return quoted + "'";
 }
 
 std::string shellPath(const std::string &path) {

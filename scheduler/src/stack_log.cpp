@@ -48,10 +48,34 @@ std::string_view placeOf(std::uintptr_t address, std::array<char, PATH_MAX + 32>
   return {buffer.data(), std::to_chars(end, buffer.data() + buffer.size(), address, 16).ptr};
 }
 
+std::string StackLog::Stack::title(const std::string &name) const {
+  switch (role) {
+  case Role::Choice:
+    return name + " made a choice";
+  case Role::Freed:
+    return name + " freed the memory";
+  case Role::Failure:
+    return name + " failed";
+  case Role::Stuck:
+    break;
+  }
+  return name + " is stuck";
+}
+
+std::vector<std::string> StackLog::placesHere() {
+  Addresses addresses;
+  _Unwind_Backtrace(addFrame, &addresses);
+  std::array<char, PATH_MAX + 32> buffer;
+  std::vector<std::string> places;
+  for (const std::uintptr_t address : addresses.items())
+    places.emplace_back(placeOf(address, buffer));
+  return places;
+}
+
 void StackLog::clear() {
   entries_.clear();
   text_.clear();
-  crashedOnRubbish_ = false;
+  heldRubbish_ = ranUnmappedCode_ = false;
 }
 
 void StackLog::add(Role role, ThreadId thread, std::size_t index) {
@@ -94,20 +118,41 @@ std::vector<StackLog::Stack> StackLog::stacks() const {
   return all;
 }
 
+std::string_view StackLog::crashDetail() const {
+  if (ranUnmappedCode_)
+    return ", in code that is in no loaded library, as after a dlclose or through a stale pointer";
+  return heldRubbish_ ? ", with a pointer that it has read from freed memory" : "";
+}
+
+void StackLog::addCrash(int signal, mcontext_t &machine) {
+  const On harness(Side::Harness);
+  const auto isCode = [](greg_t address) {
+    return libraryAt(static_cast<std::uintptr_t>(address)) != nullptr;
+  };
+  const ThreadId thread = hooks.scheduler != nullptr ? hooks.scheduler->current() : mainThread;
+  heldRubbish_ = signal != SIGABRT &&
+                 std::ranges::count(machine.gregs, static_cast<greg_t>(Heap::rubbish)) != 0;
+  ranUnmappedCode_ = !isCode(machine.gregs[REG_RIP]);
+  const mcontext_t crashed = machine;
+  if (ranUnmappedCode_) { // It cannot be unwound. But if it has just been called, its caller can.
+    machine.gregs[REG_RIP] = *std::bit_cast<const greg_t *>(machine.gregs[REG_RSP]) - 1;
+    machine.gregs[REG_RSP] += sizeof(greg_t);
+  }
+  if (isCode(machine.gregs[REG_RIP]))
+    add(Role::Failure, thread);
+  else
+    entries_.add({Role::Failure, thread, 0, text_.items().size()});
+  machine = crashed;
+}
+
 void StackLog::catchCrashes() {
   static StackLog *log = nullptr;
   log = this;
   struct sigaction action{};
   action.sa_flags = static_cast<int>(SA_SIGINFO | SA_ONSTACK | SA_RESETHAND | SA_NODEFER);
   action.sa_sigaction = [](int signal, siginfo_t *, void *context) {
-    if (On::scheduled()) {
-      const On harness(Side::Harness);
-      const auto &registers = static_cast<const ucontext_t *>(context)->uc_mcontext.gregs;
-      log->crashedOnRubbish_ =
-          signal != SIGABRT &&
-          std::ranges::count(registers, static_cast<greg_t>(Heap::rubbish)) != 0;
-      log->add(Role::Failure, hooks.scheduler->current());
-    }
+    if (On::side() != Side::Neither)
+      log->addCrash(signal, static_cast<ucontext_t *>(context)->uc_mcontext);
     std::raise(signal);
   };
   for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT})

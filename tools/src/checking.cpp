@@ -6,10 +6,7 @@ namespace tenure::tool {
 namespace {
 
 checker::ReportOptions outputsFor(const Arguments &arguments) {
-  checker::ReportOptions outputs{{}, arguments.report, arguments.perfetto};
-  for (const std::string &written : arguments.suppressions)
-    outputs.suppressions.emplace_back(written);
-  return outputs;
+  return {suppressionsOf(arguments), arguments.report, arguments.perfetto};
 }
 
 void printJson(const checker::CheckResult &checked, Json all) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "tenure/checker/run.h"
-#include "tenure/properties/jobs.h"
+#include "tenure/properties/target.h"
 
 namespace tenure::tool {
 
@@ -22,19 +22,31 @@ struct Arguments {
   std::optional<std::uint64_t> seed, cases;
   std::optional<double> time;
   unsigned threads = 1, jobs = 1;
-  bool faults = false;
+  bool faults = false, verbose = false;
   bool keepGoing = false;
   std::optional<properties::Shard> shard;
   properties::Exploration exploration;
 
+  /// Its command is empty unless a program is to be run.
   checker::Run run;
+  /// Of a program that is searched.
+  int status = 0;
+  std::optional<unsigned> shortWaits;
+  std::optional<double> timeout;
+  /// Of `replay`: start gdb; or this is the process that gdb has started.
+  bool gdb = false, inGdb = false;
+  /// The whole command line.
+  std::vector<std::string> words;
   std::vector<std::string> suppressions;
   std::string report, perfetto;
 };
 
 executor::Setup setupFor(const Arguments &arguments);
-/// Reads a scenario that the subject can run, or throws a `Mistake`.
-scenario::Scenario readFor(const executor::Setup &setup, const std::string &file);
+/// What the arguments say to run. If it is scenarios, they run with `setup`.
+std::unique_ptr<properties::Target> targetFor(const Arguments &arguments,
+                                              const executor::Setup &setup);
+/// Throws `Error` if one names no rule.
+std::vector<report::Suppression> suppressionsOf(const Arguments &arguments);
 
 Exit fuzz(const Arguments &arguments);
 Exit merge(const Arguments &arguments);

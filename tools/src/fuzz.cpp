@@ -1,10 +1,10 @@
 // `tenure fuzz`: saved findings first, then a search that can be stopped and taken up again.
 #include "results.h"
 #include "shard_record.h"
-#include "tenure/properties/report.h"
 
 #include <random>
 #include <unistd.h>
+#include <utility>
 
 namespace tenure::tool {
 namespace {
@@ -17,20 +17,22 @@ class Fuzzer {
 public:
   explicit Fuzzer(const Arguments &arguments)
       : arguments_(arguments), setup_(setupFor(arguments)), results_(arguments) {
-    search_ = {
-        .scope = {arguments.threads, arguments.faults, {}, {}, executor::loadSubject(setup_)},
-        .cases = arguments.cases.value_or(UINT64_MAX),
-        .jobs = arguments.jobs,
-        .shard = arguments.shard.value_or(properties::Shard())};
+    search_ = {.scope = {arguments.threads, arguments.faults, {}, {}},
+               .cases = arguments.cases.value_or(UINT64_MAX),
+               .jobs = arguments.jobs,
+               .shard = arguments.shard.value_or(properties::Shard())};
+    if (isProgram()) {
+      plan_ = {{false, timeGiven()}};
+      return;
+    }
+    search_.scope.stepSet = executor::loadSubject(setup_);
     if (const char *policy = std::getenv("TENURE_CACHE"); policy != nullptr && *policy != '\0')
       search_.scope.cacheLimit = std::min<std::size_t>(setup_.settings.cache.limit, model::noLimit);
     if (!arguments.time && !arguments.cases && !arguments.realLibraries && !setup_.gpu &&
         search_.scope.stepSet == executor::StepSet::All)
       plan_ = {{false, Seconds(20)}, {true, Seconds(10)}};
     else
-      plan_ = {{setup_.realLibraries, arguments.time || !arguments.cases
-                                          ? Seconds(arguments.time.value_or(30))
-                                          : Seconds::max()}};
+      plan_ = {{setup_.realLibraries, timeGiven()}};
   }
 
   Exit run() {
@@ -54,19 +56,38 @@ private:
     Seconds time;
   };
 
+  bool isProgram() const { return !arguments_.run.command.empty(); }
+
+  Seconds timeGiven() const {
+    return arguments_.time || !arguments_.cases ? Seconds(arguments_.time.value_or(30))
+                                                : Seconds::max();
+  }
+
   Json campaign(std::uint64_t seed) const {
-    return {{"seed", seed},
-            {"shards", search_.shard.count},
-            {"cases", orNull(arguments_.cases)},
-            {"time", orNull(arguments_.time)},
-            {"threads", arguments_.threads},
-            {"faults", arguments_.faults},
-            {"keep-going", arguments_.keepGoing},
-            {"real-libraries", arguments_.realLibraries},
-            {"free-threads", arguments_.freeThreads},
-            {"offload", arguments_.offload},
-            {"subject", fs::path(arguments_.subject).filename()},
-            {"TENURE_CACHE", orNull(search_.scope.cacheLimit)}};
+    Json all{{"seed", seed},
+             {"shards", search_.shard.count},
+             {"cases", orNull(arguments_.cases)},
+             {"time", orNull(arguments_.time)},
+             {"threads", arguments_.threads},
+             {"faults", arguments_.faults},
+             {"keep-going", arguments_.keepGoing},
+             {"real-libraries", arguments_.realLibraries},
+             {"free-threads", arguments_.freeThreads},
+             {"offload", arguments_.offload},
+             {"subject", fs::path(arguments_.subject).filename()},
+             {"TENURE_CACHE", orNull(search_.scope.cacheLimit)}};
+    // Only if they are given, so that a record from before there were such options still matches.
+    if (!arguments_.suppressions.empty())
+      all["suppress"] = arguments_.suppressions;
+    if (isProgram()) {
+      std::vector<std::string> command = arguments_.run.command;
+      command.front() = fs::path(command.front()).filename();
+      // Read back, so that it equals what a record has, whatever bytes the arguments are.
+      all["program"] = Json::parse(report::text({{"command", command},
+                                                 {"status", arguments_.status},
+                                                 {"short-waits", orNull(arguments_.shortWaits)}}));
+    }
+    return all;
   }
 
   /// Takes up the record that this same command has left unfinished, or begins one.
@@ -91,56 +112,48 @@ private:
     record_ = std::move(old);
   }
 
-  /// The scenarios in the folder are the regression tests.
+  /// The findings in the folder are the regression tests.
   void replaySaved() {
+    target_ = targetFor(arguments_, setup_);
     std::vector<std::string> files;
     std::error_code absent;
     for (const fs::directory_entry &entry : fs::directory_iterator(arguments_.out, absent))
-      if (entry.path().extension() == ".scenario" && entry.path().stem().extension() != ".gpu" &&
-          !entry.is_directory())
+      if (entry.path().extension() == target_->extension() &&
+          entry.path().stem().extension() != ".gpu" && !entry.is_directory())
         files.push_back(entry.path());
     std::ranges::sort(files);
-    const properties::ScratchCache scratch(setup_);
     for (const std::string &file : files) {
       const auto same = [&](const report::Finding &each) {
         return fs::path(each.reproducer->file).filename() == fs::path(file).filename();
       };
       const auto known = std::ranges::find_if(record_.findings, same);
-      const Outcome outcome = properties::replay(readFor(setup_, file), setup_);
-      if (outcome.report)
-        isNew(outcome.report->finding);
+      const Outcome outcome = target_->replay(file);
+      if (outcome.found)
+        isNew(outcome.found->symptom);
       // This campaign's own findings are told as they were found, even those that do not repeat.
-      if (known != record_.findings.end() && (outcome.report || !known->repeats()))
+      if (known != record_.findings.end() && (outcome.found || !known->repeats()))
         results_.add(*known);
       else
-        results_.add(withKind(outcome), file);
+        results_.add(outcome, file);
     }
     replayed_ = files.size();
     stopped_ = !arguments_.keepGoing && !results_.findings().empty();
   }
 
-  /// Only findings that will be compared with others are worth the time.
-  Outcome withKind(Outcome outcome) const {
-    if (outcome.report && (arguments_.keepGoing || arguments_.shard))
-      outcome.report->kind = kindOf(*outcome.report, setup_);
-    return outcome;
-  }
-
-  /// Whether `finding` is the first with its symptom.
-  bool isNew(const executor::Failure &finding) {
-    std::string symptom = properties::symptomOf(finding);
+  /// Whether no finding so far has had `symptom`.
+  bool isNew(const std::string &symptom) {
     if (std::ranges::count(record_.symptoms, symptom) != 0)
       return false;
-    record_.symptoms.push_back(std::move(symptom));
+    record_.symptoms.push_back(symptom);
     return true;
   }
 
-  void found(const executor::Failure &finding, const std::function<properties::Report()> &shrink) {
-    if (!isNew(finding))
+  void found(const std::string &symptom, const std::function<properties::Found()> &shrink) {
+    if (!isNew(symptom))
       return;
-    const Outcome shrunk = withKind({.report = shrink()});
-    const std::string &kind = shrunk.report->kind;
-    isNew(shrunk.report->finding);
+    const Outcome shrunk{.found = shrink()};
+    const std::string &kind = shrunk.found->finding.kind;
+    isNew(shrunk.found->symptom);
     if (std::ranges::none_of(results_.findings(),
                              [&](const report::Finding &each) { return each.kind == kind; })) {
       clearProgress();
@@ -157,7 +170,8 @@ private:
                                before.seconds + sofar.elapsed.count()};
       (record_.totals = totalsBefore) += sofar.totals;
     };
-    setup_.realLibraries = phase.realLibraries;
+    if (std::exchange(setup_.realLibraries, phase.realLibraries) != phase.realLibraries)
+      target_ = targetFor(arguments_, setup_);
     search_.from = before.done;
     search_.time = phase.time - Seconds(before.seconds);
     search_.progress = [&, kept = Seconds()](const Outcome &sofar) mutable {
@@ -173,12 +187,11 @@ private:
     };
     if (arguments_.keepGoing)
       search_.found = std::bind_front(&Fuzzer::found, this);
-    const properties::ScratchCache scratch(setup_);
-    const Outcome outcome = properties::search(search_, setup_);
+    const Outcome outcome = target_->search(search_);
     clearProgress();
     reach(outcome);
-    lostFinding_ = !results_.add(withKind(outcome)) || lostFinding_;
-    stopped_ = outcome.report.has_value();
+    lostFinding_ = !results_.add(outcome) || lostFinding_;
+    stopped_ = outcome.found.has_value();
   }
 
   /// Writes the record, and returns whether it could. The search goes on either way.
@@ -203,15 +216,20 @@ private:
   }
 
   const char *nameOf(const Phase &phase) const {
+    if (isProgram())
+      return "the program";
     if (setup_.gpu)
       return "on the GPU";
     return phase.realLibraries ? "real libraries" : "light libraries";
   }
 
   Exit finish(bool kept) {
-    std::string summary = "cases that reached each rare situation:\n";
-    for (std::size_t i = 0; i < model::situationNames.size(); ++i)
-      summary += fmt::format("{:>10}  {}\n", record_.totals.reached[i], model::situationNames[i]);
+    std::string summary;
+    if (arguments_.verbose && !isProgram()) {
+      summary = "cases that reached each rare situation:\n";
+      for (std::size_t i = 0; i < model::situationNames.size(); ++i)
+        summary += fmt::format("{:>10}  {}\n", record_.totals.reached[i], model::situationNames[i]);
+    }
     if (replayed_ != 0)
       summary += fmt::format("saved findings: {} replayed first\n", replayed_);
     results_.elapsed = {};
@@ -236,6 +254,7 @@ private:
 
   const Arguments &arguments_;
   executor::Setup setup_;
+  std::unique_ptr<properties::Target> target_;
   properties::Search search_;
   std::vector<Phase> plan_;
   ShardRecord record_;
@@ -250,7 +269,17 @@ private:
 Exit fuzz(const Arguments &arguments) {
   if (arguments.shard && arguments.shard->count > 1 && !arguments.seed)
     throw Error(Errc::InvalidArgument, "--shard splits one seed's cases, so it needs --seed");
-  return Fuzzer(arguments).run();
+  const bool picksCases = arguments.seed || arguments.time || arguments.cases || arguments.shard ||
+                          arguments.threads != 1 || arguments.faults || arguments.realLibraries ||
+                          arguments.freeThreads || arguments.offload != "mock" ||
+                          !arguments.subject.empty() || !arguments.run.command.empty();
+  if (picksCases)
+    return Fuzzer(arguments).run();
+  Arguments everything = arguments;
+  everything.threads = 3;
+  everything.faults = true;
+  fmt::print(stderr, "tenure: searching with --threads 3 --faults\n");
+  return Fuzzer(everything).run();
 }
 
 } // namespace tenure::tool

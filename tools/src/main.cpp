@@ -6,6 +6,7 @@
 
 #include <charconv>
 #include <sched.h>
+#include <unistd.h>
 
 namespace tenure::tool {
 namespace {
@@ -31,18 +32,23 @@ CLI::Validator whole(std::uint64_t least, std::uint64_t most) {
   return {check, ""};
 }
 
-void addTime(CLI::App &command, Arguments &arguments, const std::string &help) {
+void addSeconds(CLI::App &command, const char *name, std::optional<double> &value,
+                const char *help) {
   const auto check = [](const std::string &text) -> std::string {
     double seconds = 0;
     return CLI::detail::lexical_cast(text, seconds) && seconds > 0
                ? ""
                : "expected a number of seconds above 0, not '" + text + "'";
   };
-  command.add_option("--time", arguments.time, help)->check(check)->type_name("SECONDS");
+  command.add_option(name, value, help)->check(check)->type_name("SECONDS");
 }
 
-void addOneFile(CLI::App &command, Arguments &arguments, const char *name, const char *help) {
-  command.add_option(name, arguments.files, help)->required()->expected(1)->allow_extra_args(false);
+CLI::Option *addOneFile(CLI::App &command, Arguments &arguments, const char *name,
+                        const char *help) {
+  return command.add_option(name, arguments.files, help)
+      ->required()
+      ->expected(1)
+      ->allow_extra_args(false);
 }
 
 void addOffload(CLI::App &command, Arguments &arguments) {
@@ -82,7 +88,41 @@ void addReport(CLI::App &command, Arguments &arguments) {
       ->type_name("FILE.html");
 }
 
+void addSuppress(CLI::App &command, Arguments &arguments) {
+  command
+      .add_option("--suppress", arguments.suppressions,
+                  "Pass over a rule's findings, or those with TEXT in a message or a stack")
+      ->type_name("RULE[:TEXT]")
+      ->allow_extra_args(false);
+}
+
+CLI::Option *addApi(CLI::App &command, Arguments &arguments) {
+  return command
+      .add_option("--api", arguments.run.api,
+                  "The version of liboffload; by default, what the program needs")
+      ->check(CLI::IsMember({"22", "trunk"}));
+}
+
+void addSearchedProgramOptions(CLI::App &command, Arguments &arguments) {
+  const std::string group = "For a program, which follows the options as -- PROGRAM [ARG...]";
+  command.add_option("--status", arguments.status, "An exit status that is as normal as 0")
+      ->type_name("N")
+      ->transform(whole(0, 255))
+      ->group(group);
+  command
+      .add_option("--short-waits", arguments.shortWaits,
+                  "Sleeps and timeouts up to this may end while another thread could run (100)")
+      ->type_name("MILLISECONDS")
+      ->transform(whole(0, 86'400'000))
+      ->group(group);
+  addSeconds(command, "--timeout", arguments.timeout, "A run that takes longer is a hang (20)");
+  command.get_option("--timeout")->group(group);
+  addApi(command, arguments)->group(group);
+}
+
 void addRunOptions(CLI::App &command, Arguments &arguments) {
+  addSuppress(command, arguments);
+  addSearchedProgramOptions(command, arguments);
   addReport(command, arguments);
   addOffload(command, arguments);
   command.add_flag("--real-libraries", arguments.realLibraries,
@@ -102,7 +142,7 @@ void addFreeThreads(CLI::App &command, Arguments &arguments) {
 void addFuzzOptions(CLI::App &command, Arguments &arguments) {
   command.add_option("--seed", arguments.seed, "Picks the cases; random if not given")
       ->transform(whole(0, UINT64_MAX));
-  addTime(command, arguments, "Stop after this long");
+  addSeconds(command, "--time", arguments.time, "Stop after this long");
   command
       .add_option("--cases", arguments.cases, "Stop after this many cases, of all shards together")
       ->transform(whole(1, UINT64_MAX));
@@ -113,6 +153,8 @@ void addFuzzOptions(CLI::App &command, Arguments &arguments) {
                    "Fail offload calls and allocations, and lose devices");
   command.add_flag("--keep-going", arguments.keepGoing,
                    "Go on after a finding, and save one example of each kind");
+  command.add_flag("--verbose", arguments.verbose,
+                   "Also say how many cases reached each rare situation");
   addShard(command, arguments);
   const CLI::Option *jobs =
       command.add_option("--jobs", arguments.jobs, "How many processes run cases (on a GPU, 1)")
@@ -124,14 +166,17 @@ void addFuzzOptions(CLI::App &command, Arguments &arguments) {
   });
   addFreeThreads(command, arguments);
   addRunOptions(command, arguments);
-  command.footer(
-      "With none of --time, --cases and --real-libraries, it searches for 20 seconds with "
-      "light libraries and for 10 with real ones.\nIt first replays the scenarios in --out, and "
-      "goes on from where the same command was stopped.");
+  command.footer("With none of --time, --cases and --real-libraries, it searches for 30 seconds; "
+                 "scenarios run for 20 with "
+                 "light libraries and for 10 with real ones.\nWith no option that picks the cases, "
+                 "it takes --threads 3 --faults."
+                 "\nIt first replays the findings in --out, and goes on from where the same "
+                 "command was stopped.\n"
+                 "Example: tenure fuzz --time 10 -- ./my_test");
 }
 
 void addExploreOptions(CLI::App &command, Arguments &arguments) {
-  addOneFile(command, arguments, "FILE", "A scenario");
+  addOneFile(command, arguments, "FILE", "A scenario, unless a program is given")->required(false);
   command
       .add_option("--bound", arguments.exploration.bound,
                   "The most preemptions, faults and other unusual choices in one run")
@@ -139,16 +184,12 @@ void addExploreOptions(CLI::App &command, Arguments &arguments) {
       ->capture_default_str();
   command.add_flag("--faults,!--no-faults", arguments.exploration.faults,
                    "Fail each call and allocation in turn (the default)");
-  addTime(command, arguments, "Give up after this long (120)");
+  addSeconds(command, "--time", arguments.time, "Give up after this long (120)");
   addRunOptions(command, arguments);
 }
 
 void addVerdictOptions(CLI::App &command, Arguments &arguments) {
-  command
-      .add_option("--suppress", arguments.suppressions,
-                  "Pass over a rule's findings, or those with TEXT in a message or a stack")
-      ->type_name("RULE[:TEXT]")
-      ->allow_extra_args(false);
+  addSuppress(command, arguments);
   addReport(command, arguments);
   command
       .add_option("--perfetto", arguments.perfetto, "Also write the calls and lives for Perfetto")
@@ -158,9 +199,7 @@ void addVerdictOptions(CLI::App &command, Arguments &arguments) {
 void addProgramOptions(CLI::App &command, Arguments &arguments) {
   checker::Run &run = arguments.run;
   addOffload(command, arguments);
-  command
-      .add_option("--api", run.api, "The version of liboffload; by default, what the program needs")
-      ->check(CLI::IsMember({"22", "trunk"}));
+  addApi(command, arguments);
   command.add_option("--trace", run.trace, "Keep the calls, for 'tenure check'")->type_name("FILE");
   command.add_flag("--reuse-addresses", run.reuse,
                    "Give each new object the handle of the last one destroyed");
@@ -191,6 +230,23 @@ std::string suggestionFor(const CLI::App &app) {
                               std::vector<std::string_view>(names.begin(), names.end()));
 }
 
+/// The `--` that a program follows, or the end. Before the files of `replay` and `explore`, one
+/// only says that they are no options.
+auto programMarkIn(const std::vector<std::string> &words) {
+  const std::string command = words.size() > 1 ? words[1] : "";
+  const auto mark = std::ranges::find(words, "--");
+  if (command == "run" || command == "fuzz" || mark == words.end())
+    return mark;
+  const bool scenarioFollows =
+      mark + 1 != words.end() &&
+      std::none_of(words.begin(), mark,
+                   [](const auto &word) { return word.ends_with(".schedule"); }) &&
+      (mark[1].ends_with(".scenario") ||
+       (std::filesystem::exists(mark[1]) &&
+        (std::filesystem::is_directory(mark[1]) || access(mark[1].c_str(), X_OK) != 0)));
+  return (command == "replay" || command == "explore") && !scenarioFollows ? mark : words.end();
+}
+
 /// Runs `command`, and tells what it throws to the user and to CI.
 int attempt(Exit (*command)(const Arguments &), const Arguments &arguments) {
   const auto stopped = [](Exit status, const char *heading, const std::exception &cause) {
@@ -204,6 +260,8 @@ int attempt(Exit (*command)(const Arguments &), const Arguments &arguments) {
       throw std::system_error(errno, std::generic_category(), "cannot write the result");
     return status;
   } catch (const executor::Inconclusive &cause) {
+    return stopped(Inconclusive, "tenure: inconclusive: ", cause);
+  } catch (const scheduler::Diverged &cause) {
     return stopped(Inconclusive, "tenure: inconclusive: ", cause);
   } catch (const model::Mistake &mistake) {
     return stopped(BadInput, "", mistake);
@@ -230,17 +288,23 @@ int run(int argc, char **argv) {
                  "Also give GitHub Actions annotations and a job summary");
     return sub;
   };
-  addFuzzOptions(
-      add("fuzz", "Search for an order of events under which the runtime is wrong", fuzz),
-      arguments);
-  CLI::App &replaying = add("replay", "Run scenarios exactly as written", replay);
-  replaying.add_option("FILE", arguments.files, "Scenarios, or folders of them")->required();
+  addFuzzOptions(add("fuzz",
+                     "Search for an order of events under which a runtime or a program is wrong",
+                     fuzz),
+                 arguments);
+  CLI::App &replaying =
+      add("replay", "Run scenarios, or a program's schedules, exactly as written", replay);
+  replaying.add_option("FILE", arguments.files, "Scenarios or schedules, or folders of them")
+      ->required();
+  replaying.add_flag("--gdb", arguments.gdb, "Replay one file in gdb, and stop at the finding");
+  replaying.add_flag("--in-gdb", arguments.inGdb)->group("");
   addFreeThreads(replaying, arguments);
   addRunOptions(replaying, arguments);
-  addExploreOptions(add("explore",
-                        "Run one scenario under every schedule, fault and reuse within a bound",
-                        explore),
-                    arguments);
+  addExploreOptions(
+      add("explore",
+          "Run one scenario or a program under every schedule, fault and reuse within a bound",
+          explore),
+      arguments);
   CLI::App &running = add("run", "Run a liboffload or SYCL program under the checker", runProgram);
   addProgramOptions(running, arguments);
   CLI::App &checking =
@@ -256,8 +320,8 @@ int run(int argc, char **argv) {
   addOffload(add("devices", "List the devices", devices), arguments);
   add("rules", "List the rules", rules);
   // A program's own arguments are kept from CLI11, which would read some of them as lists.
-  const std::vector<std::string> words(argv, argv + argc);
-  const auto mark = argc > 1 && words[1] == "run" ? std::ranges::find(words, "--") : words.end();
+  const std::vector<std::string> &words = arguments.words = {argv, argv + argc};
+  const auto mark = programMarkIn(words);
   try {
     app.parse(static_cast<int>(mark - words.begin()), argv);
     std::vector<std::string> &command = arguments.run.command = running.remaining();
@@ -265,7 +329,7 @@ int run(int argc, char **argv) {
       throw CLI::ExtrasError({command.front()});
     command.insert(command.end(), command.empty() && mark != words.end() ? mark + 1 : mark,
                    words.end());
-    if (running.parsed() && command.empty())
+    if ((running.parsed() || mark != words.end()) && command.empty())
       throw CLI::RequiredError("PROGRAM");
   } catch (const CLI::ParseError &error) {
     if (app.exit(error) == 0)

@@ -1,11 +1,28 @@
 #include "results.h"
 
 #include "ci.h"
-#include "tenure/properties/report.h"
-#include "tenure/properties/timeline.h"
 #include "tenure/report/output_file.h"
 
 namespace tenure::tool {
+namespace {
+
+/// Those that decide what a run does, or what counts as a finding in it.
+std::string replayOptions(const Arguments &arguments) {
+  std::string words;
+  const auto add = [&](bool given, std::string_view option, const auto &value) {
+    if (given)
+      words += fmt::format("{} {} ", option, report::shellWord(fmt::format("{}", value)));
+  };
+  add(arguments.status != 0, "--status", arguments.status);
+  add(arguments.shortWaits.has_value(), "--short-waits", arguments.shortWaits.value_or(0));
+  add(arguments.timeout.has_value(), "--timeout", arguments.timeout.value_or(0));
+  add(!arguments.run.api.empty(), "--api", arguments.run.api);
+  for (const std::string &suppression : arguments.suppressions)
+    add(true, "--suppress", suppression);
+  return words;
+}
+
+} // namespace
 
 std::string count(std::uint64_t number, std::string_view noun) {
   return fmt::format("{} {}{}", number, noun, number == 1 ? "" : "s");
@@ -17,12 +34,6 @@ Results::Results(const Arguments &arguments) : arguments_(arguments) {
     report::checkOutput(arguments.report, file);
 }
 
-void Results::show(const scenario::Scenario &scenario, const properties::Outcome &outcome,
-                   const std::string &file) {
-  if (!arguments_.report.empty() && !outcome.report)
-    timelines_.emplace_back(properties::timelineOf(scenario, outcome.moments)).title = file;
-}
-
 bool Results::add(const properties::Outcome &outcome, const std::string &file) {
   totals += outcome.totals;
   elapsed += outcome.elapsed;
@@ -30,18 +41,21 @@ bool Results::add(const properties::Outcome &outcome, const std::string &file) {
     fmt::print(stderr,
                "{}:{}: the saved choices no longer fit this code; searched {} cases near them\n",
                file, *outcome.misfit, outcome.totals.cases - 1);
-  if (!outcome.report) {
+  for (const std::string &note : outcome.notes)
+    if (std::ranges::count(notes_, note) == 0)
+      fmt::print(stderr, "tenure: note: {}\n", notes_.emplace_back(note));
+  if (!outcome.found) {
     if (!file.empty())
       ciReport().addPass(file);
+    if (!file.empty() && !arguments_.report.empty())
+      timelines_.emplace_back(outcome.timeline).title = file;
     return true;
   }
-  const executor::Failure &failure = outcome.report->finding;
-  report::Finding finding = properties::findingOf(*outcome.report, arguments_.subject);
+  report::Finding finding = outcome.found->finding;
+  finding.reproducer->options += replayOptions(arguments_);
   if (!outcome.misfit)
     finding.reproducer->file = file;
-  return add(std::move(finding), arguments_.report.empty()
-                                     ? report::Timeline()
-                                     : properties::timelineOf(failure.scenario, failure.moments));
+  return add(std::move(finding), outcome.found->timeline);
 }
 
 bool Results::add(report::Finding finding, report::Timeline timeline) {
@@ -74,8 +88,10 @@ bool Results::add(report::Finding finding, report::Timeline timeline) {
 }
 
 std::string Results::tally() const {
-  return fmt::format("{}, {}, {}", count(totals.cases, "case"), count(totals.steps, "step"),
-                     count(findings_.size(), "finding"));
+  return fmt::format("{}, {}, {}{}", count(totals.cases, "case"), count(totals.steps, "step"),
+                     count(findings_.size(), "finding"),
+                     totals.suppressed != 0 ? fmt::format(", {} suppressed", totals.suppressed)
+                                            : "");
 }
 
 Exit Results::finish(const std::string &summary, const Json &extra,
@@ -85,7 +101,9 @@ Exit Results::finish(const std::string &summary, const Json &extra,
              {"steps", totals.steps},
              {"switches", totals.switches},
              {"seconds", elapsed.count()},
-             {"findings", report::toJson(findings_)}};
+             {"findings", report::toJson(findings_)},
+             {"suppressed", totals.suppressed},
+             {"notes", notes_}};
     all.update(extra);
     report::print(all);
   } else {

@@ -22,9 +22,6 @@ public:
   /// A finding is saved, unless it is simply what `file` does as it stands. Returns false if that
   /// could not be done.
   bool add(const properties::Outcome &outcome, const std::string &file = "");
-  /// Puts a run without a finding on the report page.
-  void show(const scenario::Scenario &scenario, const properties::Outcome &outcome,
-            const std::string &file);
   /// Reports a finding, and saves its reproducer in --out unless that has a file already. Returns
   /// false if it could not be saved. `timeline` is its run, for the report page.
   bool add(report::Finding finding, report::Timeline timeline = {});
@@ -43,6 +40,7 @@ private:
   const Arguments &arguments_;
   std::vector<report::Finding> findings_;
   std::vector<report::Timeline> timelines_;
+  std::vector<std::string> notes_;
 };
 
 } // namespace tenure::tool

@@ -1,4 +1,4 @@
-// The commands that run a user's scenarios.
+// The commands that run a user's scenarios and schedules.
 #include "results.h"
 #include "tenure/offload.h"
 #include "tenure/properties/report.h"
@@ -6,11 +6,51 @@
 namespace tenure::tool {
 using properties::Seconds;
 
+namespace {
+
+checker::Program programFor(const Arguments &arguments) {
+  if (arguments.offload != "mock" || !arguments.subject.empty() || arguments.realLibraries ||
+      arguments.freeThreads || arguments.threads != 1)
+    throw Error(
+        Errc::InvalidArgument,
+        "a program runs on the mock with its own threads and libraries, so it takes none of "
+        "--offload, --subject, --real-libraries, --free-threads and --threads");
+  checker::Program program{.command = arguments.run.command,
+                           .status = arguments.status,
+                           .suppressions = suppressionsOf(arguments),
+                           .checker = {.api = arguments.run.api}};
+  if (arguments.shortWaits)
+    program.shortWait = std::chrono::milliseconds(*arguments.shortWaits);
+  program.timeout = Seconds(arguments.timeout.value_or(program.timeout.count()));
+  return program;
+}
+
+int replayInGdb(const Arguments &arguments) {
+  if (arguments.files.size() != 1)
+    throw Error(Errc::InvalidArgument, "--gdb takes one file");
+  if (!arguments.run.command.empty())
+    return properties::debugProgram(programFor(arguments), arguments.files.front());
+  if (arguments.inGdb)
+    return properties::debugScenario(setupFor(arguments), arguments.files.front()), 0;
+  targetFor(arguments, setupFor(arguments))->check(arguments.files.front());
+  std::vector<std::string> again = arguments.words;
+  again.front() = std::filesystem::canonical("/proc/self/exe");
+  again.insert(again.begin() + 2, "--in-gdb");
+  return checker::runInDebugger(again);
+}
+
+} // namespace
+
+std::vector<report::Suppression> suppressionsOf(const Arguments &arguments) {
+  return {arguments.suppressions.begin(), arguments.suppressions.end()};
+}
+
 executor::Setup setupFor(const Arguments &arguments) {
   executor::Setup setup{.subject = arguments.subject,
                         .realLibraries = arguments.realLibraries,
                         .settings = Settings::fromEnvironment(),
-                        .freeThreads = arguments.freeThreads};
+                        .freeThreads = arguments.freeThreads,
+                        .suppressions = suppressionsOf(arguments)};
   if (arguments.offload != "mock") {
     setup.gpu = [path = setup.settings.liboffload] { return startLiboffload(path); };
     setup.realLibraries = false; // On a GPU they are always opened with dlopen, and never compiled.
@@ -18,53 +58,61 @@ executor::Setup setupFor(const Arguments &arguments) {
   return setup;
 }
 
-scenario::Scenario readFor(const executor::Setup &setup, const std::string &file) {
-  scenario::Scenario steps = scenario::readFile(file);
-  for (const std::string &warning : probableTypos(steps, file))
-    fmt::print(stderr, "{}\n", warning);
-  if (const std::optional<std::string> why = whyUnsupported(steps, setup))
-    throw model::Mistake(file + ":" + *why);
-  return steps;
+std::unique_ptr<properties::Target> targetFor(const Arguments &arguments,
+                                              const executor::Setup &setup) {
+  if (!arguments.run.command.empty())
+    return properties::programTarget(programFor(arguments));
+  if (arguments.status != 0 || arguments.shortWaits || arguments.timeout ||
+      !arguments.run.api.empty())
+    throw Error(Errc::InvalidArgument,
+                "--status, --short-waits, --timeout and --api are for a program, which follows --");
+  return properties::scenarioTarget(setup, arguments.keepGoing || arguments.shard);
 }
 
 Exit replay(const Arguments &arguments) {
-  executor::Setup setup = setupFor(arguments);
-  const properties::ScratchCache scratch(setup);
-  const std::vector<std::string> files = properties::scenarioFiles(arguments.files);
+  if (arguments.gdb)
+    return replayInGdb(arguments) == 0 ? Clean : BadInput;
+  const std::unique_ptr<properties::Target> target = targetFor(arguments, setupFor(arguments));
+  const std::vector<std::string> files = properties::filesIn(arguments.files, target->extension());
   // All are read first, so that a mistake in the last costs no time.
-  std::vector<scenario::Scenario> scenarios;
-  scenarios.reserve(files.size());
-  for (const std::string &file : files)
-    scenarios.push_back(readFor(setup, file));
+  for (const std::string &file : files) {
+    if (arguments.run.command.empty() && file.ends_with(".schedule"))
+      throw Error(Errc::InvalidArgument, file + " needs its program: add -- PROGRAM ARG...");
+    target->check(file);
+  }
   Results results(arguments);
   Json misfits = Json::array();
-  for (std::size_t i = 0; i < files.size(); ++i) {
-    const properties::Outcome outcome = properties::replay(scenarios[i], setup);
-    results.add(outcome, files[i]);
-    results.show(scenarios[i], outcome, files[i]);
+  bool diverged = false;
+  for (const std::string &file : files) {
+    const properties::Outcome outcome = target->replay(file);
+    results.add(outcome, file);
+    diverged = diverged || outcome.diverged;
     if (outcome.misfit)
-      misfits.push_back(files[i]);
+      misfits.push_back(file);
   }
   return results.finish(
-      fmt::format("replayed {}: {}\n", count(files.size(), "scenario"), results.tally()),
-      {{"misfits", misfits}});
+      fmt::format("replayed {}: {}\n", count(files.size(), target->extension().substr(1)),
+                  results.tally()),
+      {{"misfits", misfits}}, diverged ? "the program no longer asks what a schedule answers" : "");
 }
 
 Exit explore(const Arguments &arguments) {
-  executor::Setup setup = setupFor(arguments);
-  const properties::ScratchCache scratch(setup);
+  if (arguments.files.empty() == arguments.run.command.empty())
+    throw Error(Errc::InvalidArgument,
+                "explore takes either one scenario FILE, or -- PROGRAM ARG...");
+  Results results(arguments);
   properties::Exploration exploration = arguments.exploration;
   exploration.time = Seconds(arguments.time.value_or(exploration.time.count()));
   const properties::Outcome outcome =
-      properties::explore(readFor(setup, arguments.files.front()), exploration, setup);
-  Results results(arguments);
+      targetFor(arguments, setupFor(arguments))
+          ->explore(arguments.files.empty() ? "" : arguments.files.front(), exploration);
   results.add(outcome);
-  const char *unfinished = outcome.report ? "stopped" : "ran out of time";
+  const char *unfinished = outcome.found ? "stopped" : "ran out of time";
   return results.finish(fmt::format("{} within bound {}: {}\n",
                                     outcome.finished ? "finished" : unfinished, exploration.bound,
                                     results.tally()),
                         {{"finished", outcome.finished}, {"bound", exploration.bound}},
-                        outcome.finished || outcome.report ? "" : "it ran out of time");
+                        outcome.finished || outcome.found ? "" : "it ran out of time");
 }
 
 } // namespace tenure::tool

@@ -49,7 +49,7 @@ try() {
   [[ $status == 0 || ($status == [13] && $command == *tenure\ *) ]] || wrong "'$command' gave $status"
 }
 
-command='^    (\$ )?(([A-Z_]+=[^ ]+ )*(tenure |tenure-c\+\+ |cmake --build |\./|build/|properties/|/usr/lib/).*)'
+command='^    (\$ )?(([A-Z_]+=[^ ]+ )*(tenure |tenure-c\+\+ |g\+\+ |cmake --build |\./|build/|properties/|/usr/lib/).*)'
 # shellcheck disable=SC2016
 file='[Ss]ave this as `([^`]+)`'
 mapfile -t pages < <(realpath "$@")

@@ -16,7 +16,7 @@ constexpr Status badDevice{Errc::InvalidDevice, "the device is not one of the co
 /// others come in during `callDriver`: an object leaves the tables before its destroy call.
 class GpuDevices final : public CompleteOffload<mock::Mock> {
 public:
-  GpuDevices(ExecutorState &state, ChoiceRecorder &choices, std::size_t capacity)
+  GpuDevices(ExecutorState &state, ScenarioChooser &choices, std::size_t capacity)
       : state_(state), gpu_(state.gpu()), driver_(gpu_.driver()), choices_(choices),
         mock_(Mock::create({&usual_, capacity})) {}
 
@@ -335,7 +335,7 @@ private:
   ExecutorState &state_;
   Gpu &gpu_;
   Offload &driver_;
-  ChoiceRecorder &choices_;
+  ScenarioChooser &choices_;
   mock::Chooser usual_;
   /// Says what each of the four devices takes. It runs nothing.
   std::unique_ptr<Mock> mock_;
@@ -354,7 +354,7 @@ private:
 
 } // namespace
 
-std::unique_ptr<mock::Mock> devicesOnGpu(ExecutorState &state, ChoiceRecorder &choices,
+std::unique_ptr<mock::Mock> devicesOnGpu(ExecutorState &state, ScenarioChooser &choices,
                                          std::size_t capacity) {
   return std::make_unique<GpuDevices>(state, choices, capacity);
 }

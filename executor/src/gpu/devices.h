@@ -1,7 +1,7 @@
 #pragma once
 
-#include "choice_recorder.h"
 #include "executor_state.h"
+#include "scenario_chooser.h"
 #include "tenure/mock/mock.h"
 
 namespace tenure::executor {
@@ -11,7 +11,7 @@ namespace tenure::executor {
 /// Which images each takes, and how many, is as on the mock, so that one scenario means the same on
 /// both. Every handle, launch, copy and wait is the driver's. `choices` is told which
 /// addresses the driver reused and when its work was seen complete.
-std::unique_ptr<mock::Mock> devicesOnGpu(ExecutorState &state, ChoiceRecorder &choices,
+std::unique_ptr<mock::Mock> devicesOnGpu(ExecutorState &state, ScenarioChooser &choices,
                                          std::size_t capacity);
 
 } // namespace tenure::executor

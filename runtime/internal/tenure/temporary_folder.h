@@ -9,8 +9,9 @@ namespace tenure {
 /// contents.
 class TemporaryFolder {
 public:
-  /// Throws `OutOfResources`.
-  TemporaryFolder();
+  /// Makes it in `parent` instead, unless that is empty. Throws `OutOfResources`.
+  explicit TemporaryFolder(std::string parent);
+  TemporaryFolder() : TemporaryFolder("") {}
   TemporaryFolder(const TemporaryFolder &) = delete;
   TemporaryFolder &operator=(const TemporaryFolder &) = delete;
   ~TemporaryFolder();

@@ -10,9 +10,10 @@
 
 namespace tenure {
 
-TemporaryFolder::TemporaryFolder() {
+TemporaryFolder::TemporaryFolder(std::string parent) {
   const char *variable = std::getenv("TMPDIR");
-  const std::string parent = variable != nullptr && *variable != '\0' ? variable : "/tmp";
+  if (parent.empty())
+    parent = variable != nullptr && *variable != '\0' ? variable : "/tmp";
   std::error_code error;
   location_ = std::filesystem::absolute(parent + "/tenure-XXXXXX", error);
   if (mkdtemp(location_.data()) == nullptr)

@@ -4,6 +4,7 @@ add_dependencies(sycl_host_test tenure-mock)
 set_tests_properties(sycl_host_test PROPERTIES ENVIRONMENT TENURE_OFFLOAD=mock)
 
 if(TARGET tenure-c++)
+  tenure_add_search(sycl_host_test CASES 30 ARGS --gtest_brief=1)
   tenure_hw_suite(sycl_host_test COMMAND tests/sycl_host_test WITH sycl_host_test tenure)
 
   set(library ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libsycl-external.so)
@@ -13,6 +14,6 @@ if(TARGET tenure-c++)
     bundles_test.cpp kernels_test.cpp linking_test.cpp linking_twin.cpp math_test.cpp
     LINK -L${CMAKE_LIBRARY_OUTPUT_DIRECTORY} -lsycl-external -lgtest_main -lgtest)
   add_dependencies(sycl_test sycl-external)
-  tenure_sycl_test(sycl_test tests/sycl_test --gtest_brief=1
+  tenure_sycl_test(sycl_test tests/sycl_test --gtest_brief=1 CASES 3
     WITH sycl_test ${program} ${library})
 endif()

@@ -25,6 +25,9 @@ bool isComplete(const event &what) {
          info::event_command_status::complete;
 }
 
+/// A search tries the orders of the threads itself, so a stress test need not wait for them.
+size_t repeats(size_t alone) { return std::getenv("TENURE_SEARCHED") != nullptr ? 3 : alone; }
+
 TEST_F(Host, SelectorsChooseAmongThePlatformsDevices) {
   std::unordered_set<device> listed;
   for (const platform &each : platform::get_platforms())
@@ -140,9 +143,10 @@ TEST_F(Host, ThreadsMixHostTasksAndCopiesOnOneQueueInOrder) {
   sycl::queue ordered(property::queue::in_order{});
   int *values = shared<int>(8);
   std::vector<std::thread> threads;
+  const auto rounds = static_cast<int>(repeats(100));
   for (int *mine = values; mine != values + 8; mine += 2)
     threads.emplace_back([=]() mutable {
-      for (int round = 0; round < 100; ++round) {
+      for (int round = 0; round < rounds; ++round) {
         hostTask(ordered, [=] { mine[0] = mine[1] + 1; });
         ordered.copy(mine, mine + 1, 1);
       }
@@ -183,7 +187,7 @@ TEST_F(Host, AnAsynchronousErrorGoesToTheHandlerOnce) {
   hostTask(plain, fail).wait_and_throw();
   plain.wait_and_throw();
   // Each of these ends while the thread that ran its task is leaving.
-  constexpr size_t queues = 3000;
+  const size_t queues = repeats(3000);
   for (size_t made = 0; made < queues; ++made) {
     sycl::queue handled(in, queue.get_device(),
                         [&](const exception_list &errors) { ofQueue += errors.size(); });

@@ -21,8 +21,12 @@ tenure_add_subject(tiny ${EXAMPLES}/subject/subject.cpp ${EXAMPLES}/subject/tiny
 add_executable(matchers matchers.cc)
 target_link_libraries(matchers PRIVATE Tenure::mock GTest::gmock)
 
+enable_testing()
+tenure_add_search(first_kernel CASES 5)
+
 add_custom_target(use
   COMMAND ${CMAKE_COMMAND} -E env TENURE_OFFLOAD=mock $<TARGET_FILE:first_kernel>
   COMMAND matchers
   COMMAND Tenure::tenure fuzz --subject $<TARGET_FILE:tiny> --seed 1 --cases 50
+  COMMAND ${CMAKE_CTEST_COMMAND} --no-tests=error --output-on-failure
   DEPENDS first_kernel tiny)

@@ -24,6 +24,8 @@ struct SessionOptions {
   std::string trace;
   /// Give a new object the handle of the one destroyed last, and free memory at once.
   bool reuse = false;
+  /// Where to make the session's temporary folder, if not in the usual place.
+  std::string folder;
 };
 
 /// Findings in the order of their arrival. Those of one rule from the same stacks count as one.

@@ -3,6 +3,7 @@
 #include "tenure/executor/run_log.h"
 #include "tenure/executor/strategy.h"
 #include "tenure/offload.h"
+#include "tenure/report/symbolizer.h"
 #include "tenure/settings.h"
 
 #include <functional>
@@ -25,6 +26,10 @@ struct Setup {
   std::function<std::shared_ptr<Offload>()> gpu;
   /// Run a block's threads at the same time, and not under the scheduler.
   bool freeThreads = false;
+  /// A case goes on past these, if it can.
+  std::vector<report::Suppression> suppressions;
+  /// Never give a case a process of its own, because a debugger is to see it.
+  bool inOneProcess = false;
 };
 
 /// Loads the subject's library if this process has not. Throws `Error` if it is none.

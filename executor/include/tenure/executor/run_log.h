@@ -16,6 +16,7 @@ struct Totals {
   std::uint64_t cases = 0, steps = 0, switches = 0;
   /// How often one thread passed control to another, by a switch or in the usual order.
   std::uint64_t handOffs = 0;
+  std::uint64_t suppressed = 0;
   /// How many cases reached each situation.
   std::array<std::uint64_t, model::situationNames.size()> reached{};
 
@@ -75,6 +76,7 @@ public:
   std::uint64_t progress() const { return progress_.load(std::memory_order_relaxed); }
   bool hasFinding() const { return ending_ == Ending::Found; }
   std::vector<Moment> moments() const;
+  model::Violation violation() const { return {rule_, message_.data(), blamed_}; }
   /// The finding, given the scenario that was run.
   Failure finding(Scenario scenario) const;
   /// Throws what `giveUp` was told, if anything.

@@ -22,6 +22,8 @@ public:
   Sandbox &operator=(const Sandbox &) = delete;
   ~Sandbox() { cancel(); }
 
+  void start(const std::function<void(RunLog &)> &work, std::chrono::milliseconds patience);
+  /// Gives the work an executor.
   void start(const Setup &setup, const Work &work,
              std::chrono::milliseconds patience = usualPatience);
   /// `start`, and wait for the end.
@@ -34,6 +36,8 @@ public:
 
   bool running() const { return child_ != 0; }
   const RunLog &log() const { return *log_; }
+  /// What the child has written to standard error.
+  const std::string &output() const { return output_; }
   /// Once the child has ended with a finding in the case that ran `scenario`.
   Failure finding(Scenario scenario) const;
 

@@ -38,6 +38,8 @@ enum class Rule : std::uint8_t {
   WrongOrder,
   WrongMemory,
   AfterFork,
+  WrongStatus,
+  UseAfterFree,
 };
 
 struct RuleInfo {

@@ -32,6 +32,10 @@ public:
   /// `scheduler::Diverged` if the run asked other questions than the one whose answers it followed.
   bool next();
 
+  /// For a run in another process: the answers with which the next one begins. The rest are usual.
+  std::vector<unsigned> plan() const;
+  bool reusesEverything() const { return options_.reuseEverything; }
+
   unsigned choose(const scheduler::Question &question) override;
   void touches(unsigned thread, const void *object) override;
   bool mayReuse() const override { return true; }

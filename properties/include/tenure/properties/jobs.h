@@ -3,6 +3,7 @@
 
 #include "tenure/executor/executor.h"
 #include "tenure/properties/generator.h"
+#include "tenure/report/timeline.h"
 
 #include <chrono>
 #include <functional>
@@ -17,8 +18,6 @@ struct Report {
   std::size_t shrunkFrom = 0;
   /// False if replaying it did not break the same rule.
   bool repeats = true;
-  /// What `kindOf` said, if anyone has asked.
-  std::string kind;
   /// Whether replaying it needs real libraries.
   bool realLibraries = false;
   /// Whether it needs a GPU, or free threads.
@@ -27,19 +26,35 @@ struct Report {
   std::optional<Scenario> seenOnGpu;
 };
 
+/// A finding of any kind of case, ready to be reported.
+struct Found {
+  report::Finding finding;
+  /// Its run, for the report page.
+  report::Timeline timeline;
+  /// What tells it from other failures before they are shrunk.
+  std::string symptom;
+};
+
 struct Outcome {
   executor::Totals totals;
+  /// Of a scenario, as the search has it; and of any case, as a `Target` gives it.
   std::optional<Report> report;
+  std::optional<Found> found;
   /// How long it ran before any shrinking.
   Seconds elapsed{};
   /// Of `search`: how many of its shard's cases are behind it, `Search::from` included.
   std::uint64_t done = 0;
   /// Of `explore`: nothing within the bound is left to try.
   bool finished = false;
-  /// Of `replay`: the line of the first step whose `with` lines no longer fit.
+  /// Of `replay`: the first line whose choices no longer fit.
   std::optional<std::uint32_t> misfit;
   /// Of a `replay` without a finding: what happened.
   std::vector<executor::Moment> moments = {};
+  report::Timeline timeline;
+  /// Of a `replay` that was to be exact: it has not asked the questions that were recorded.
+  bool diverged = false;
+  /// What the user should know of how far the result can be trusted.
+  std::vector<std::string> notes;
 };
 
 /// One of `count` parts of a seed's cases, from 1. The parts do not overlap.
@@ -62,7 +77,7 @@ struct Search {
   std::function<void(const Outcome &)> progress;
   /// If set, the search goes on past its findings, and gives each to this in the order of their
   /// cases. `shrink` makes its report, which takes a while.
-  std::function<void(const executor::Failure &, const std::function<Report()> &shrink)> found;
+  std::function<void(const std::string &symptom, const std::function<Found()> &shrink)> found;
 };
 
 /// Unless it goes on, stops at the finding with the lowest case number, however many jobs there

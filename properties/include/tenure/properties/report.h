@@ -16,8 +16,9 @@ std::string describe(const Report &report);
 /// The rule and the message, less the names and numbers that differ between examples of one bug.
 std::string symptomOf(const executor::Failure &finding);
 
-/// The files that `paths` name: each file itself, and the `.scenario` files below each folder.
-std::vector<std::string> scenarioFiles(std::span<const std::string> paths);
+/// The files that `paths` name: each file itself, and the files with `extension` below each folder.
+std::vector<std::string> filesIn(std::span<const std::string> paths,
+                                 std::string_view extension = ".scenario");
 
 /// A folder for what real libraries compile to, if `setup` needs one and names none. It goes with
 /// this object.

@@ -68,6 +68,8 @@ struct Finding {
   std::vector<Event> events;
   std::vector<Excerpt> excerpts;
   std::optional<Reproducer> reproducer;
+  /// What may keep it from repeating.
+  std::vector<std::string> notes;
   /// What the failing run printed, such as a sanitizer's report.
   std::string output;
   /// Equal for two findings of one bug; empty if it was not worked out.
@@ -98,6 +100,7 @@ std::string describe(const Finding &finding);
 /// `describe`, and then the replay command if there is a reproducer.
 std::string describeWithReplay(const Finding &finding);
 
+std::string shellWord(const std::string &text);
 /// A path as one word of a shell command, in a form that cannot be taken for an option.
 std::string shellPath(const std::string &path);
 std::string replayCommand(const Reproducer &reproducer);

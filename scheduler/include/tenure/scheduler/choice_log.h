@@ -25,7 +25,7 @@ struct Choice {
   std::uint32_t occurrence;
   unsigned answer;
 
-  friend bool operator==(const Choice &, const Choice &) = default;
+  friend auto operator<=>(const Choice &, const Choice &) = default;
 };
 
 /// A run that makes more choices than this cannot be repeated.

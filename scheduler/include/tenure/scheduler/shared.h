@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <new>
 #include <span>
@@ -18,6 +19,11 @@ public:
       return false;
     items_[size_++] = item;
     return true;
+  }
+  /// Keeps as many of `items` as fit.
+  void assign(std::span<const Item> items) {
+    size_ = std::min(items.size(), Capacity);
+    std::copy_n(items.begin(), size_, items_);
   }
   void clear() { size_ = 0; }
   bool full() const { return size_ == Capacity; }

@@ -40,6 +40,7 @@ public:
   On &operator=(const On &) = delete;
   ~On() { moveTo(outer_); }
 
+  static Side side() { return current; }
   /// Whether the subject is running, under the scheduler.
   static bool subject() { return current == Side::Subject && harnessLock == nullptr; }
   /// Whether this thread's waits have to go through the scheduler.

@@ -6,8 +6,14 @@
 #include "tenure/scheduler/shared.h"
 
 #include <climits>
+#include <ucontext.h>
 
 namespace tenure::scheduler {
+
+/// How a report names a thread.
+inline std::string nameOf(ThreadId thread) {
+  return thread == mainThread ? "the main thread" : "thread " + std::to_string(thread);
+}
 
 /// Writes the instruction at `address` as `FILE+0xOFFSET`. It is safe in a signal handler.
 std::string_view placeOf(std::uintptr_t address, std::array<char, PATH_MAX + 32> &buffer);
@@ -31,7 +37,13 @@ public:
     std::size_t index;
     /// Innermost first, and without the harness's own.
     std::vector<std::string> places;
+
+    /// What happened there, given the name of its thread.
+    std::string title(const std::string &name) const;
   };
+
+  /// The caller's stack, as `Stack::places`.
+  static std::vector<std::string> placesHere();
 
   void clear();
   /// Adds the caller's stack. In a signal handler, that is the stack of what it interrupted.
@@ -43,10 +55,12 @@ public:
 
   /// Has a signal that kills this process add its stack first.
   void catchCrashes();
-  /// The instruction that crashed had the rubbish of freed memory in a register.
-  bool crashedOnRubbish() const { return crashedOnRubbish_; }
+  /// What the registers said of a crash, as the end of a sentence. It may be empty.
+  std::string_view crashDetail() const;
 
 private:
+  void addCrash(int signal, mcontext_t &machine);
+
   struct Entry {
     Role role;
     ThreadId thread;
@@ -56,7 +70,7 @@ private:
   FixedList<Entry, 4096> entries_;
   /// The places, each with a NUL after it.
   FixedList<char, std::size_t{1} << 24> text_;
-  bool crashedOnRubbish_ = false;
+  bool heldRubbish_ = false, ranUnmappedCode_ = false;
 };
 
 } // namespace tenure::scheduler

@@ -39,7 +39,6 @@ enum class Operation : std::uint8_t {
   Atomic,
   Wait,
   Notify,
-  Sleep,
   Spawn,
   Join,
   Load,

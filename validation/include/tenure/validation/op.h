@@ -12,8 +12,9 @@ namespace tenure::validation {
 #define TENURE_HOST_OPS(X)                                                                         \
   X(New, new)                                                                                      \
   X(Map, map)                                                                                      \
-  X(Tool, tool) X(Lock, lock) X(Atomic, atomic) X(Wait, wait) X(Notify, notify) X(Start, start)    \
-      X(Block, block) X(End, end)
+  X(Tool, tool)                                                                                    \
+  X(Lock, lock)                                                                                    \
+  X(Atomic, atomic) X(Wait, wait) X(Notify, notify) X(Start, start) X(Block, block) X(End, end)
 
 /// Something that a thread does, at which there may be a choice to make: a call of `Offload`, or an
 /// operation on the host.

@@ -1,6 +1,6 @@
-#include "choice_recorder.h"
+#include "scenario_chooser.h"
 
-#include "tenure/mock/scheduled.h"
+#include "tenure/validation/scheduled.h"
 
 namespace tenure::executor {
 
@@ -9,23 +9,23 @@ std::vector<scheduler::Choice> choicesOf(const Scenario &scenario) {
   std::vector<scheduler::Choice> all;
   for (Index step = 0; step < scenario.lines.size(); ++step)
     for (const auto &[topic, op, occurrence, answer] : scenario.lines[step].choices)
-      all.push_back({step, mock::topicOf(topic), mock::pointOf(op), occurrence,
+      all.push_back({step, validation::topicOf(topic), validation::pointOf(op), occurrence,
                      topic == Topic::Switch ? answer + 1 : answer});
   return all;
 }
 
 Choice withLineOf(const scheduler::Choice &choice) {
-  return {mock::topicOf(choice.topic), mock::opOf(choice.point), choice.occurrence,
+  return {validation::topicOf(choice.topic), validation::opOf(choice.point), choice.occurrence,
           choice.topic == scheduler::Topic::Switch ? choice.answer - 1 : choice.answer};
 }
 
-ChoiceRecorder::ChoiceRecorder(const Scenario &scenario, Strategy &strategy,
-                               const scheduler::Scheduler &scheduler, RunLog &log,
-                               model::Situations &reached)
+ScenarioChooser::ScenarioChooser(const Scenario &scenario, Strategy &strategy,
+                                 const scheduler::Scheduler &scheduler, RunLog &log,
+                                 model::Situations &reached)
     : scheduler::ChoiceRecorder(choicesOf(scenario), strategy, log.choices),
       lines_(scenario.lines.size()), scheduler_(scheduler), log_(log), reached_(reached) {}
 
-void ChoiceRecorder::enter(Index step) {
+void ScenarioChooser::enter(Index step) {
   steps_[scheduler_.current()] = step;
   // The teardown has no lines to keep answers on.
   scheduler::ChoiceRecorder::enter(scheduler_.current(), step < lines_ ? step : scheduler::noScope);
@@ -33,22 +33,22 @@ void ChoiceRecorder::enter(Index step) {
   log_.record({.step = step});
 }
 
-unsigned ChoiceRecorder::choose(const mock::Question &question) {
-  return mock::askAs(scheduler_.current(), question,
-                     [this](const auto &asked) { return decide(asked, {}); });
+unsigned ScenarioChooser::choose(const mock::Question &question) {
+  return validation::askAs(scheduler_.current(), question,
+                           [this](const auto &asked) { return decide(asked, {}); });
 }
 
-bool ChoiceRecorder::saw(Topic topic, Op op, bool yes) {
-  return mock::askAs(scheduler_.current(), {topic, op},
-                     [&](const auto &asked) { return decide(asked, yes ? 1 : 0); }) != 0;
+bool ScenarioChooser::saw(Topic topic, Op op, bool yes) {
+  return validation::askAs(scheduler_.current(), {topic, op},
+                           [&](const auto &asked) { return decide(asked, yes ? 1 : 0); }) != 0;
 }
 
-void ChoiceRecorder::touches(scheduler::ThreadId thread, const void *object) {
+void ScenarioChooser::touches(scheduler::ThreadId thread, const void *object) {
   log_.enter(step(thread)); // After a switch, a crash is this thread's step's.
   scheduler::ChoiceRecorder::touches(thread, object);
 }
 
-void ChoiceRecorder::chose(const scheduler::Choice &made, bool scripted) {
+void ScenarioChooser::chose(const scheduler::Choice &made, bool scripted) {
   using enum model::Situation;
   const Choice choice = withLineOf(made);
   if (choice.topic == Topic::Reuse) {
@@ -68,7 +68,7 @@ void ChoiceRecorder::chose(const scheduler::Choice &made, bool scripted) {
   }
 }
 
-void ChoiceRecorder::countMisfits(const Setup &setup) const {
+void ScenarioChooser::countMisfits(const Setup &setup) const {
   using scheduler::Topic;
   for (const scheduler::Choice &choice : unused()) {
     const bool followed = !(setup.gpu && choice.topic == Topic::Reuse &&

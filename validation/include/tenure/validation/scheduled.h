@@ -1,12 +1,12 @@
 // The questions of the mock and of the fault injector, in the scheduler's terms.
 #pragma once
 
-#include "tenure/mock/chooser.h"
 #include "tenure/scheduler/strategy.h"
+#include "tenure/validation/chooser.h"
 
 #include <bit>
 
-namespace tenure::mock {
+namespace tenure::validation {
 
 inline constexpr auto scheduledTopics = std::to_array<std::pair<Topic, scheduler::Topic>>({
     {Topic::Switch, scheduler::Topic::Switch},
@@ -66,4 +66,4 @@ unsigned askAs(scheduler::ThreadId thread, const Question &question, const Ask &
                                  std::span(answers).first(count), question.usual});
 }
 
-} // namespace tenure::mock
+} // namespace tenure::validation

@@ -7,10 +7,10 @@ namespace tenure::executor {
 
 /// Answers all the questions of one case: from the running step's `with` lines, else from the
 /// strategy. Each unusual answer goes to the run log with the step that it belongs to.
-class ChoiceRecorder final : public scheduler::ChoiceRecorder, public mock::Chooser {
+class ScenarioChooser final : public scheduler::ChoiceRecorder, public mock::Chooser {
 public:
-  ChoiceRecorder(const Scenario &scenario, Strategy &strategy,
-                 const scheduler::Scheduler &scheduler, RunLog &log, model::Situations &reached);
+  ScenarioChooser(const Scenario &scenario, Strategy &strategy,
+                  const scheduler::Scheduler &scheduler, RunLog &log, model::Situations &reached);
 
   /// The running thread's questions now belong to `step`.
   void enter(Index step);
