@@ -154,7 +154,7 @@ TEST_F(Host, ThreadsMixHostTasksAndCopiesOnOneQueueInOrder) {
   for (std::thread &thread : threads)
     thread.join();
   ordered.wait();
-  EXPECT_EQ(std::vector(values, values + 8), std::vector(8, 100));
+  EXPECT_EQ(std::vector(values, values + 8), std::vector(8, rounds));
 }
 
 TEST_F(Host, AHostTaskOutlivesItsQueueAndIsGoneOnceWaitedFor) {
