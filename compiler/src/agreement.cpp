@@ -75,11 +75,11 @@ std::string identityOf(const llvm::DICompositeType &body) {
 void checkKernelsAgree(const llvm::Module &host, llvm::Module &device, const Target &target) {
   for (llvm::Function &function : device)
     if (const llvm::DICompositeType *body = isKernel(function) ? bodyOf(function) : nullptr) {
-      function.addFnAttr(sourceAttribute, locationOf(&functionObjectOf(*body)));
+      function.addFnAttr(sourceAttribute, locationOf(functionObjectOf(body)));
       checkCaptures(*body);
     }
   for (const auto &[name, body] : kernelsLaunchedBy(host)) {
-    const std::string location = locationOf(&functionObjectOf(*body));
+    const std::string location = locationOf(functionObjectOf(body));
     const llvm::Function *kernel = device.getFunction(name);
     const llvm::DICompositeType *onDevice =
         kernel != nullptr && isKernel(*kernel) ? bodyOf(*kernel) : nullptr;

@@ -121,13 +121,13 @@ std::optional<LayoutDifference> compareMembers(const DICompositeType &host,
 
 } // namespace
 
-const DICompositeType &functionObjectOf(const DICompositeType &body) {
-  if (!isWrapper(body))
+const DICompositeType *functionObjectOf(const DICompositeType *body) {
+  if (!isWrapper(*body))
     return body;
-  const std::vector<const DIDerivedType *> members = membersOf(body);
+  const std::vector<const DIDerivedType *> members = membersOf(*body);
   const DICompositeType *last =
       members.empty() ? nullptr : asComposite(members.back()->getBaseType());
-  return last != nullptr ? functionObjectOf(*last) : body;
+  return last != nullptr ? functionObjectOf(last) : body;
 }
 
 void checkCaptures(const DICompositeType &body) {

@@ -10,7 +10,7 @@
 namespace tenure::compiler {
 
 /// The user's lambda or function object, within the wrappers of sycl/tenure/entry.h.
-const llvm::DICompositeType &functionObjectOf(const llvm::DICompositeType &body);
+const llvm::DICompositeType *functionObjectOf(const llvm::DICompositeType *body);
 
 /// Throws a `SourceError` if `body` holds a reference, or an implicit capture of `this`.
 void checkCaptures(const llvm::DICompositeType &body);
