@@ -298,11 +298,13 @@ TEST_F(Contract, TheRuntimeLinksAcrossLibrariesAndKeepsGlobalsWithTheirProgram) 
   for (const std::string *binary : {&importer, &doubler, &tripler})
     runtime.registerLibrary(binary->data(), binary->size());
   const Queue own = runtime.createContext(std::array{driver.index}).createQueue(driver.index);
+  // The runtime has a context of its own, which cannot reach the session's device memory.
+  unsigned *const result = words(MemoryKind::Host);
   const auto call = [&] {
     own.launch({.kernel = runtime.kernelId(kernelSymbol("call"))},
-               {.arguments = std::array{Argument::of(word)}});
+               {.arguments = std::array{Argument::of(result)}});
     own.wait();
-    return read(word);
+    return *result;
   };
   try {
     EXPECT_EQ(call(), 2);
