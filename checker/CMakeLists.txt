@@ -7,9 +7,8 @@ set_source_files_properties(src/records.cpp PROPERTIES COMPILE_OPTIONS -fno-sani
 target_link_libraries(tenure_trace_format PUBLIC tenure_validation tenure_base liboffload_api)
 
 tenure_part(tenure_checker
-  src/child.cpp src/line_reader.cpp src/offload_text.cpp src/page_trace_writer.cpp
-  src/perfetto_trace_writer.cpp src/record_reader.cpp src/run.cpp src/session.cpp
-  src/stack_table.cpp src/trace_analyzer.cpp
+  src/child.cpp src/line_reader.cpp src/offload_text.cpp src/record_reader.cpp src/run.cpp
+  src/session.cpp src/stack_table.cpp src/trace_analyzer.cpp src/trace_page.cpp
   src/fork_server.cpp src/program_runner.cpp src/watchdog.cpp
   USES tenure_report tenure_scheduler)
 target_link_libraries(tenure_checker PRIVATE tenure_trace_format llvm_object)

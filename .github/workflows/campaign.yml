@@ -4,6 +4,10 @@ name: campaign
 on:
   workflow_call:
     inputs:
+      name:
+        description: What the names of the artifacts start with. Each call in one run needs its own
+        type: string
+        default: tenure
       shards:
         description: How many machines search, up to 256
         type: number
@@ -75,7 +79,7 @@ jobs:
           echo "shards=[$(seq -s, "$SHARDS")]" >>"$GITHUB_OUTPUT"
       - uses: actions/upload-artifact@v4
         with:
-          name: tenure-campaign
+          name: ${{ inputs.name }}-campaign
           path: campaign.tar.gz
           retention-days: 1
 
@@ -90,7 +94,7 @@ jobs:
     steps:
       - uses: actions/download-artifact@v4
         with:
-          name: tenure-campaign
+          name: ${{ inputs.name }}-campaign
       - name: Search
         env:
           SHARD: ${{ matrix.shard }}/${{ inputs.shards }}
@@ -107,7 +111,7 @@ jobs:
       - uses: actions/upload-artifact@v4
         if: always()
         with:
-          name: tenure-shard-${{ matrix.shard }}
+          name: ${{ inputs.name }}-shard-${{ matrix.shard }}
           path: saved
           overwrite: true
 
@@ -119,10 +123,10 @@ jobs:
     steps:
       - uses: actions/download-artifact@v4
         with:
-          name: tenure-campaign
+          name: ${{ inputs.name }}-campaign
       - uses: actions/download-artifact@v4
         with:
-          pattern: tenure-shard-*
+          pattern: ${{ inputs.name }}-shard-*
           path: shards
       - name: Merge
         run: |
@@ -132,6 +136,6 @@ jobs:
       - uses: actions/upload-artifact@v4
         if: always()
         with:
-          name: tenure-findings
+          name: ${{ inputs.name }}-findings
           path: findings
           overwrite: true

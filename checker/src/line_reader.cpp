@@ -14,6 +14,23 @@ namespace {
               fmt::format("{}: cannot read it: {}", name, std::strerror(errno)));
 }
 
+/// Removes a terminal's escape sequences, such as colours, and returns the size that is left.
+std::size_t removeEscapes(std::span<char> line) {
+  constexpr char escape = '\x1b';
+  auto *kept = static_cast<char *>(std::memchr(line.data(), escape, line.size()));
+  const char *end = line.data() + line.size();
+  if (kept == nullptr)
+    return line.size();
+  for (const char *next = kept; next < end; ++next)
+    if (*next != escape)
+      *kept++ = *next;
+    else // ECMA-48: parameters and intermediates, after an optional bracket, and one final byte.
+      for (next += next[1] == '[' ? 2 : 1; next < end && *next < '@';)
+        ++next;
+  *kept = '\0';
+  return static_cast<std::size_t>(kept - line.data());
+}
+
 } // namespace
 
 LineReader::LineReader(const std::string &path)
@@ -65,6 +82,7 @@ bool LineReader::next() {
   line_ = {&buffer_[begin_], size};
   afterReturn_ = buffer_[begin_ + size] == '\r';
   buffer_[begin_ + size] = '\0';
+  line_ = line_.first(removeEscapes(line_));
   begin_ = std::min(begin_ + size + 1, end_);
   ++number_;
   return true;

@@ -9,7 +9,8 @@
 
 namespace tenure::checker {
 
-/// A file of any length, a line at a time. A line ends in LF, CRLF or CR.
+/// A file of any length, a line at a time. A line ends in LF, CRLF or CR. A terminal's colours
+/// are left out.
 class LineReader {
 public:
   static constexpr std::size_t longest = std::size_t{1} << 20;

@@ -30,6 +30,22 @@ std::string_view wordAt(std::string_view text) {
   return {start, std::find_if_not(start, text.end(), isWordCharacter)};
 }
 
+/// A continuation line without its quote marks, or the `prefix` that a log puts before every line.
+/// The numbers in a prefix, such as a time, may differ from line to line.
+std::string_view withoutPrefix(std::string_view line, std::string_view prefix) {
+  const auto isDigit = [](char c) { return c >= '0' && c <= '9'; };
+  std::string_view rest = line;
+  for (const char c : prefix) {
+    if (!isDigit(c) && !rest.starts_with(c)) {
+      rest = line;
+      break;
+    }
+    rest = isDigit(c) ? std::string_view(std::ranges::find_if_not(rest, isDigit), rest.end())
+                      : rest.substr(1);
+  }
+  return rest.substr(std::min(rest.find_first_not_of(" \t>"), rest.size()));
+}
+
 struct Parameter {
   std::string_view name, value;
 
@@ -99,13 +115,22 @@ public:
   void read(std::span<char> line, std::uint64_t number) override {
     std::string_view text(line.data(), line.size());
     number_ = number;
+    text = text.substr(0, text.find_last_not_of(" \t") + 1);
     if (unfinished_.empty()) {
+      if (const std::size_t call = text.find("--->"); call != none)
+        prefix_ = text.substr(0, call);
       scan(text);
       return;
     }
-    // A mail program or a terminal has wrapped it.
-    const std::string joined = std::exchange(unfinished_, "") + " " + std::string(text);
-    if (joined.size() > 8192 || text.find(arrow) != none) {
+    // A mail program or a terminal has wrapped the call, perhaps in the middle of a word. Blanks
+    // mean nothing, except in the arrow, and the `>` of an arrow looks like a quote mark.
+    std::string joined = std::exchange(unfinished_, "");
+    if (joined.ends_with(")-") || joined.ends_with("---"))
+      joined += '>';
+    if (joined.ends_with("--->"))
+      joined += ' ';
+    joined += withoutPrefix(text, prefix_);
+    if (joined.size() > 8192) {
       gap(number - 1);
       scan(text);
     } else {
@@ -168,9 +193,18 @@ private:
         }
         gap(number_);
       }
-      if (name == none)
+      if (name == none) {
+        // The line may end in the middle of an arrow, or of the start of the arguments.
+        for (const std::string_view start : {"-", "--", "---", "--->", "---> o", "(", "()", "()-"})
+          if (text.ends_with(start) && (start.starts_with("--->") || !open_.empty()))
+            unfinished_ = start;
         return;
+      }
       const std::string_view word = wordAt(text.substr(name + arrow.size() - 2));
+      if (word.end() == text.end() && findFunction(word) == nullptr) {
+        unfinished_ = text.substr(name);
+        return;
+      }
       text.remove_prefix(name + arrow.size() - 2 + word.size());
       entered(word, text);
     }
@@ -179,6 +213,8 @@ private:
   void entered(std::string_view name, std::string_view rest) {
     constexpr std::size_t mostOpen = 1024;
     if (name.starts_with("olShutDown") && !rest.starts_with('(')) {
+      if (!open_.empty()) // What such a call destroyed would be taken for a leak.
+        gap(open_.front().line);
       parameters_.clear();
       validate(*findFunction("olShutDown"), {}, success, true);
       return;
@@ -340,7 +376,8 @@ private:
   std::unique_ptr<Validator> validator_;
   std::uint64_t number_ = 0;
   std::vector<Open> open_;
-  std::string unfinished_;
+  /// The start of a call whose line was wrapped, and what stood before the latest call on its line.
+  std::string unfinished_, prefix_;
   std::vector<Parameter> parameters_;
   std::size_t starts_ = 0;
   bool counted_ = false, cut_ = false;

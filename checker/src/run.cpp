@@ -36,9 +36,12 @@ RunResult runAll(const Run &run, Session &session, bool hasSuppressions) {
   FindingSet findings;
   FindingSet suppressed;
   RunReport last;
+  std::uint64_t firstCalls = 0;
   bool anyStarted = false;
   bool allExited = true;
   for (std::uint64_t failing = run.fail;; ++failing) {
+    if (run.sweep && failing != 0 && run.progress)
+      run.progress(failing, firstCalls);
     session.beginRun();
     const ChildResult ending = runChild(run.command, session.environment(failing), answer);
     last = session.endRun(ending.signal);
@@ -49,6 +52,7 @@ RunResult runAll(const Run &run, Session &session, bool hasSuppressions) {
     for (Finding &finding : last.suppressed)
       suppressed.add(std::move(finding));
     result.checked.calls += last.calls;
+    firstCalls = result.runs == 0 ? last.calls : firstCalls;
     anyStarted = anyStarted || last.started != 0;
     allExited = allExited && last.exited == last.started;
     if (result.runs++ == 0 || ending.interrupted) {
@@ -82,10 +86,10 @@ RunResult runChecked(const Run &run, const ReportOptions &outputs) {
     options.trace = folder.emplace().path() + "/trace";
   const std::string &trace = options.trace;
   Session session(options, outputs.suppressions);
-  report::checkOutput(run.trace, run.command.front());
-  for (const std::string &output : {outputs.report, outputs.perfetto}) {
-    report::checkOutput(output, run.command.front());
-    report::checkOutput(output, trace);
+  report::checkOutput(run.trace, run.command.front(), report::Format::Trace);
+  for (const std::string &other : {run.command.front(), trace}) {
+    report::checkOutput(outputs.report, other);
+    report::checkOutput(outputs.perfetto, other, report::Format::Perfetto);
   }
   const File keptOpen = create(trace, readsTrace);
   RunResult result = runAll(run, session, !outputs.suppressions.empty());

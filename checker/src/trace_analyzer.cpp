@@ -23,35 +23,12 @@ bool marksACut(std::string_view line) {
 
 } // namespace
 
-std::vector<Ref> objectsOf(const CallRecord &call) {
-  std::vector<Ref> objects;
-  const auto add = [&](const Ref &object) {
-    constexpr std::size_t most = 64;
-    if (object && object->kind != HandleKind::Device && objects.size() < most &&
-        std::ranges::count(objects, object) == 0)
-      objects.push_back(object);
-  };
-  for (const CallRecord::Named &named : call.handles)
-    add(named.object);
-  std::ranges::for_each(call.used, add);
-  std::ranges::for_each(call.results, add);
-  return objects;
-}
-
-std::string textOf(const CallRecord &call) {
-  std::string text = call.site.function;
-  if (call.effect != Effect::Stop && text != "exit")
-    for (const Ref &object : objectsOf(call))
-      text += (std::ranges::count(call.results, object) != 0 ? " → " : " ") + object->label();
-  return text;
-}
-
 TraceAnalyzer::TraceAnalyzer(const ReportOptions &outputs, const std::string &title)
     : outputs_(outputs) {
   if (!outputs.report.empty())
-    writers_.push_back(pageTraceWriter(outputs.report, title));
+    page_.emplace(outputs.report, title);
   if (!outputs.perfetto.empty())
-    writers_.push_back(perfettoTraceWriter(outputs.perfetto));
+    perfetto_.emplace(outputs.perfetto);
 }
 
 std::unique_ptr<Validator> TraceAnalyzer::validator(std::uint64_t process,
@@ -89,13 +66,16 @@ void TraceAnalyzer::exit(Validator &validator, CallRecord call) {
   call.site.function = "exit";
   call.results = validator.exit();
   call.result = success;
+  call.ok = true;
   write(call);
 }
 
 void TraceAnalyzer::write(const CallRecord &call) {
   const bool newFinding = offending_.erase(call.site.position) != 0;
-  for (const auto &writer : writers_)
-    writer->add(call, newFinding);
+  if (page_)
+    page_->add(call, newFinding);
+  if (perfetto_)
+    perfetto_->add(call, newFinding);
 }
 
 void TraceAnalyzer::note(std::string_view topic, std::string text) {
@@ -117,8 +97,10 @@ CheckResult TraceAnalyzer::finish() {
     else
       checked_.findings.push_back(std::move(finding));
   }
-  for (const auto &writer : writers_)
-    writer->finish(checked_);
+  if (page_)
+    page_->finish(checked_);
+  if (perfetto_)
+    perfetto_->finish(checked_.findings);
   return std::move(checked_);
 }
 
@@ -126,7 +108,8 @@ CheckResult checkTrace(const std::string &path, const ReportOptions &outputs,
                        const std::string &title) {
   LineReader lines(path);
   report::checkOutput(outputs.report, path);
-  report::checkOutput(outputs.perfetto, path);
+  report::checkOutput(outputs.report, outputs.perfetto);
+  report::checkOutput(outputs.perfetto, path, report::Format::Perfetto);
   while (lines.next() && !isRecord(lines.text()) && !isOffloadText(lines.text())) {
   }
   if (!isRecord(lines.text()) && !isOffloadText(lines.text()) && title.empty())

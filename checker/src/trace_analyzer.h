@@ -3,29 +3,12 @@
 #include "diagnostic_set.h"
 #include "stack_table.h"
 #include "tenure/checker/check.h"
+#include "tenure/report/perfetto.h"
+#include "trace_page.h"
 
 #include <set>
 
 namespace tenure::checker {
-
-/// The objects that a call is about, devices aside.
-std::vector<Ref> objectsOf(const CallRecord &call);
-/// Such as "olCreateEvent queue#1 → event#4".
-std::string textOf(const CallRecord &call);
-
-/// Turns the calls of a trace into another format, as they are read.
-class TraceWriter {
-public:
-  virtual ~TraceWriter() = default;
-  /// `newFinding` says that the call broke a rule in a way that no earlier call did.
-  virtual void add(const CallRecord &call, bool newFinding) = 0;
-  virtual void finish(const CheckResult &checked) = 0;
-};
-
-/// Keeps the calls that lead up to each finding and to the end, for the report page.
-std::unique_ptr<TraceWriter> pageTraceWriter(const std::string &path, const std::string &title);
-/// Writes every call in Chrome's trace event format, which Perfetto opens.
-std::unique_ptr<TraceWriter> perfettoTraceWriter(const std::string &path);
 
 /// Validates the calls that a reader finds in a trace, collects the findings, and feeds the
 /// writers.
@@ -58,7 +41,8 @@ private:
   /// The positions of the calls that have given a new finding, and are not yet written.
   std::set<std::uint64_t> offending_;
   std::vector<std::string_view> topics_;
-  std::vector<std::unique_ptr<TraceWriter>> writers_;
+  std::optional<TracePage> page_;
+  std::optional<report::PerfettoWriter> perfetto_;
 };
 
 /// Reads one kind of trace.

@@ -43,6 +43,22 @@ for paste in 's/$/\r/' '1s/^/\xEF\xBB\xBF/' 's/^/> /' 's/^/[12:00:01.5] app: /' 
   edited 1 "leak: program#1" leaky "$paste"
   has "14 calls, 1 finding"
 done
+# Wrapped between words or in them, before or after it was quoted or logged, and in colour.
+quote() { sed 's/^/> /'; }
+stamp() { awk '{ printf "[12:00:%d.5] app: %s\n", NR, $0 }'; }
+colour() { sed -E 's/ol[A-Z][a-z]|0x[0-9a-f]{2}|OL_|->/\x1b[1;31m\x1b[K&\x1b(B\x1b[m/g'; }
+for width in 24 41 60 72 80; do
+  for paste in "fold -sw$width | quote" "quote | fold -sw$width" "fold -w$width | quote | quote" \
+    "fold -w$width | stamp" "fold -sw$width | colour | quote"; do
+    eval "$paste" <leaky >"pasted $paste"
+    check 1 "leak: program#1" check "pasted $paste"
+    has "14 calls, 1 finding"
+  done
+done
+colour <"$text" >coloured
+check 0 "15 calls, 0 findings" check coloured
+# A call whose arguments are lost may have destroyed anything.
+edited 0 "missing or garbled at line 15" "$text" '/olDestroyQueue/s/(.*//'
 tr '\n' '\r' <leaky >returns
 check 1 "leak: program#1" check returns
 iconv -t UTF-16 leaky >wide
@@ -92,6 +108,9 @@ check 2 "cannot read it" check .
 head -c 1048577 /dev/zero | tr '\0' x >long
 check 2 "long:1: the line is longer than the limit of 1 MiB" check long
 check 2 "another of the command's files" check trace --report trace
+cp trace other
+for flag in --report --perfetto --junit; do check 2 "another kind of file" check $flag other trace; done
+cmp -s trace other || wrong "a trace was overwritten"
 
 # An object that was destroyed too long ago to be remembered is still no live one.
 awk 'function call(name, fields, made) {

@@ -91,6 +91,7 @@ check 2 "no such rule" run --suppress leek -- true
 check 0 "no process made 999 calls" run --fail 999 -- "$client" queries
 check 9 "injected failure" run --fail 1 -- "$client" queries
 check 1 "dies of SIGSEGV" run --fail 1 -- sh -c '"$0" queries || kill -SEGV $$' "$client"
+check 0 "tenure: failing call 1 of 7" run --sweep -- "$client" error-path fixed
 check 2 excludes run --fail 1 --sweep -- true
 
 "$tenure" run --json -- "$client" busy-memory >out 2>/dev/null
@@ -102,8 +103,15 @@ check 2 excludes run --fail 1 --sweep -- true
 check 2 "cannot write absent/trace" run --trace absent/trace -- touch ran
 check 2 "cannot write absent/page" run --report absent/page -- touch ran
 check 2 "another of the command's files" run --trace same --report same -- touch ran
+cp "$client" program
+check 2 "another kind of file" run --trace program touch ran
+cmp -s "$client" program || wrong "a program was overwritten"
 [[ ! -e ran ]] || wrong "the program ran"
 check 2 "No space left" run --trace /dev/full -- "$client" queries
+
+mkdir '100%%'
+TMPDIR='100%%' check 1 client.cpp run --suppress leak --report page.html -- "$client" busy-memory
+rmdir '100%%' || wrong "a temporary folder is left"
 
 # With no room for its notes, the checker does not let a program pass.
 full() { (trap '' XFSZ && ulimit -f "$1" && "$tenure" run -- "$client" lost-event 2>&1; echo "status $?") | cat >out; }

@@ -77,16 +77,8 @@ Status Gate::around(mock::Call &call, const Next &next) {
     scheduler.touch(&theDriver);
   }
   // First, because a call that breaks a rule may be the last thing that the process does.
-  Moment *moment = state_.log.record({choices_.step(),
-                                      true,
-                                      false,
-                                      call.op,
-                                      {},
-                                      call.context,
-                                      call.queue,
-                                      call.object,
-                                      nullptr,
-                                      destroyedBy(call)});
+  Moment *moment = state_.log.record({choices_.step(), true, false, call.op, Errc::Success,
+                                      call.context, call.device, call.queue, call.object, nullptr});
   const Status status = next();
   if (moment != nullptr) {
     moment->returned = true;

@@ -16,20 +16,6 @@ using validation::Ref;
 
 Address addressOf(const void *pointer) { return std::bit_cast<Address>(pointer); }
 
-template <class T> constexpr std::optional<HandleKind> handleKindOf;
-template <HandleKind Kind> constexpr std::optional<HandleKind> handleKindOf<Handle<Kind>> = Kind;
-
-template <class Returned, class... Parameters>
-constexpr std::array<std::optional<HandleKind>, 5> kindsOf(Returned (Offload::*)(Parameters...)) {
-  return {handleKindOf<Parameters>...};
-}
-
-/// For each row of the table of calls, the kind of each parameter that is a handle.
-constexpr std::array parameterKinds{
-#define TENURE_CALL(op, effect, kind, Returned, method, ...) kindsOf(&Offload::method),
-#include "tenure/validation/calls.def"
-};
-
 void addHandles(const Call &call, const HandleTracker &tracker, CallRecord &record) {
   // A caller may have got its devices without this ledger, so an unknown one is no mistake.
   const auto addDevice = [&](const void *device) {
@@ -39,7 +25,7 @@ void addHandles(const Call &call, const HandleTracker &tracker, CallRecord &reco
   };
   for (const DeviceHandle device : call.devices)
     addDevice(device.address);
-  for (const std::optional<HandleKind> kind : parameterKinds[static_cast<std::size_t>(call.op)])
+  for (const std::optional<HandleKind> kind : infoOf(call.op).parameters)
     if (kind == HandleKind::Device)
       addDevice(call.device);
     else if (kind)

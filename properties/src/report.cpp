@@ -127,6 +127,8 @@ std::string symptomOf(const executor::Failure &finding) {
   return symptom;
 }
 
+bool isHidden(const fs::path &file) { return file.filename().string().starts_with('.'); }
+
 std::vector<std::string> filesIn(std::span<const std::string> paths, std::string_view extension) {
   std::vector<std::string> files;
   for (const std::string &path : paths) {
@@ -136,7 +138,7 @@ std::vector<std::string> filesIn(std::span<const std::string> paths, std::string
     }
     const auto before = std::ssize(files);
     for (const fs::directory_entry &entry : fs::recursive_directory_iterator(path))
-      if (entry.path().extension() == extension && !entry.is_directory())
+      if (entry.path().extension() == extension && !entry.is_directory() && !isHidden(entry.path()))
         files.push_back(entry.path());
     if (std::ssize(files) == before)
       throw Error(Errc::InvalidArgument, fmt::format("{} has no {} files in it", path, extension));
@@ -145,9 +147,22 @@ std::vector<std::string> filesIn(std::span<const std::string> paths, std::string
   return files;
 }
 
-ScratchCache::ScratchCache(executor::Setup &setup) {
-  if ((setup.realLibraries || setup.gpu) && setup.settings.diskCache.empty())
-    setup.settings.diskCache = folder_.emplace().path();
+ScratchCache::ScratchCache(executor::Setup &setup) : diskCache_(setup.settings.diskCache) {
+  if (!setup.realLibraries && !setup.gpu)
+    return;
+  const char *outer = std::getenv("TMPDIR");
+  outerFolder_ = outer != nullptr ? outer : "";
+  setenv("TMPDIR", folder_.emplace().path().c_str(), 1);
+  if (diskCache_.empty())
+    diskCache_ = folder_->path() + "/cache";
+}
+
+ScratchCache::~ScratchCache() {
+  if (!folder_)
+    return;
+  if (diskCache_.starts_with(folder_->path()))
+    diskCache_.clear();
+  outerFolder_.empty() ? unsetenv("TMPDIR") : setenv("TMPDIR", outerFolder_.c_str(), 1);
 }
 
 } // namespace tenure::properties

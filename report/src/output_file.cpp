@@ -9,16 +9,44 @@
 
 namespace tenure::report {
 
+namespace {
+
 namespace fs = std::filesystem;
 
-void checkOutput(const std::string &path, const std::string &input) {
+/// Whether the regular file is empty, or by its name or first character an earlier output.
+bool isReplaceable(const fs::path &path, Format format) {
+  std::string start(256, '\0');
+  std::ifstream(path).read(start.data(), std::ssize(start));
+  const fs::path extension = path.extension();
+  if (format == Format::Perfetto && start.find("\"tenure_trace\"") != std::string::npos)
+    return false;
+  return fs::is_empty(path) ||
+         (format == Format::Markup
+              ? start[0] == '<' || extension == ".html" || extension == ".xml"
+              : start[0] == '{' || extension == ".json" || extension == ".trace");
+}
+
+} // namespace
+
+void checkOverwrite(const std::string &path, const std::string &input, Format format) {
+  std::error_code ignored;
+  const auto resolved = [&](const std::string &each) {
+    return fs::weakly_canonical(fs::absolute(each), ignored);
+  };
+  if (!path.empty() && !input.empty() &&
+      (fs::equivalent(path, input, ignored) || resolved(path) == resolved(input)))
+    cannotWrite(path, "it is in use as another of the command's files");
+  // The standard streams may be files, which are the user's to fill.
+  if (fs::is_regular_file(path, ignored) && !path.starts_with("/dev/std") &&
+      !isReplaceable(path, format))
+    cannotWrite(path, "it holds another kind of file; name a new file, or remove that one");
+}
+
+void checkOutput(const std::string &path, const std::string &input, Format format) {
   std::error_code ignored;
   if (path.empty())
     return;
-  if (fs::equivalent(path, input, ignored) ||
-      (!input.empty() && fs::weakly_canonical(fs::absolute(path), ignored) ==
-                             fs::weakly_canonical(fs::absolute(input), ignored)))
-    cannotWrite(path, "it is in use as another of the command's files");
+  checkOverwrite(path, input, format);
   const bool exists = fs::exists(path, ignored);
   // To open and close a pipe would end it for its reader.
   if (!fs::is_fifo(path, ignored) && !std::ofstream(path, std::ios::app))

@@ -44,6 +44,15 @@ Exit runProgram(const Arguments &arguments) {
   checker::Run run = arguments.run;
   run.real = arguments.offload != "mock";
   run.library = Settings::fromEnvironment().liboffload;
+  run.progress = [next = std::chrono::steady_clock::time_point()](auto failing,
+                                                                  auto calls) mutable {
+    // Whole lines, and few, because the program writes to the same stream.
+    if (const auto now = std::chrono::steady_clock::now(); now >= next) {
+      fmt::print(stderr, "tenure: failing call {}{}\n", failing,
+                 failing <= calls ? fmt::format(" of {}", calls) : "");
+      next = now + std::chrono::seconds(2);
+    }
+  };
   const checker::RunResult result = runChecked(run, outputsFor(arguments));
   const checker::CheckResult &checked = result.checked;
   if (arguments.json) {

@@ -13,6 +13,13 @@ report::CiReport &ciReport() {
   return all;
 }
 
+void checkJunit(const Arguments &arguments) {
+  std::vector<std::string> others = arguments.files;
+  others.insert(others.end(), {arguments.report, arguments.perfetto, arguments.run.trace});
+  for (const std::string &other : others)
+    report::checkOverwrite(arguments.junit, other, report::Format::Markup);
+}
+
 void publish(const Arguments &arguments, const std::string &command, int status) {
   report::CiReport &ci = ciReport();
   if (status != Clean && !ci.failed())

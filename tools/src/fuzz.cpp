@@ -1,6 +1,7 @@
 // `tenure fuzz`: saved findings first, then a search that can be stopped and taken up again.
 #include "results.h"
 #include "shard_record.h"
+#include "tenure/properties/report.h"
 
 #include <random>
 #include <unistd.h>
@@ -119,7 +120,8 @@ private:
     std::error_code absent;
     for (const fs::directory_entry &entry : fs::directory_iterator(arguments_.out, absent))
       if (entry.path().extension() == target_->extension() &&
-          entry.path().stem().extension() != ".gpu" && !entry.is_directory())
+          entry.path().stem().extension() != ".gpu" && !entry.is_directory() &&
+          !properties::isHidden(entry.path()))
         files.push_back(entry.path());
     std::ranges::sort(files);
     for (const std::string &file : files) {

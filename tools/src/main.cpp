@@ -342,6 +342,8 @@ int run(int argc, char **argv) {
     std::cerr << app.help();
     return BadInput;
   }
+  checkJunit(arguments);
+  TemporaryFolder::removeAllOnInterrupt();
   const int status = attempt(chosen, arguments);
   publish(arguments, "tenure " + app.get_subcommands().front()->get_name(), status);
   return status;

@@ -35,7 +35,11 @@ ShardRecord ShardRecord::read(const std::filesystem::path &path) try {
   std::ifstream file(path);
   if (!file)
     throw std::runtime_error(std::strerror(errno));
-  const Json json = Json::parse(file);
+  if (file.peek() == EOF)
+    throw std::runtime_error("it is empty");
+  const Json json = Json::parse(file, nullptr, false);
+  if (json.is_discarded())
+    throw std::runtime_error("it is cut off, or is not JSON");
   if (json.at("version") != version)
     throw std::runtime_error(
         fmt::format("its version is {}, not {}", json["version"].dump(), version));
@@ -56,8 +60,11 @@ ShardRecord ShardRecord::read(const std::filesystem::path &path) try {
     throw std::runtime_error("it has no phase, or no possible shard");
   return record;
 } catch (const std::exception &cause) {
+  const bool isParsers = dynamic_cast<const Json::exception *>(&cause) != nullptr;
   throw Error(Errc::InvalidArgument,
-              fmt::format("{} is no record of a search: {}", path.string(), cause.what()));
+              fmt::format("{} is no record of a search: {}; remove it to run that shard afresh",
+                          path.string(),
+                          isParsers ? "a field is missing or has the wrong type" : cause.what()));
 }
 
 void ShardRecord::write(const std::filesystem::path &folder) const {

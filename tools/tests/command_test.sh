@@ -57,6 +57,44 @@ check 2 "has none" replay nothing
 mkdir empty
 check 2 "no .scenario files" replay empty
 
+# Hidden files in a folder are not replayed.
+mkdir archive && cp "$example" archive/a.scenario && printf '\0\5\26\7' >archive/._a.scenario
+check 0 "replayed 1 scenario" replay archive
+check 0 "seed 1: " fuzz --seed 1 --cases 1 --out archive
+: >archive/shard-1-of-1.json
+check 2 "shard-1-of-1.json is no record of a search: it is empty" merge archive
+echo '{"version": 1}' >archive/shard-1-of-1.json
+check 2 "a field is missing" merge archive
+lacks json.exception
+
+# An option that lacks its value does not write over the input that it takes for one.
+for file in first.scenario first; do
+  cp "$example" $file
+  for flag in --report --junit; do
+    check 2 "another kind of file" replay $flag $file "$example"
+    check 2 "cannot write" replay $flag $file $file
+  done
+  cmp -s $file "$example" || wrong "$file was overwritten"
+done
+for again in 1 2; do check 0 "" replay --report page --junit junit "$example"; done
+check 2 "another of the command's files" replay --report "both$again" --junit "both$again" "$example"
+
+# An interrupted command removes its temporary folders, and those of its compilers.
+mkdir tools temporary && mkfifo compiling
+printf '#!/bin/sh\necho $$ >%s/compiling\nexec sleep 60\n' "$PWD" >tools/clang++ && chmod +x tools/clang++
+TMPDIR=$PWD/temporary TENURE_TOOLS=$PWD/tools env --default-signal=INT "$tenure" replay --real-libraries "$example" >out 2>&1 &
+read -r compiler <compiling
+kill -INT $!
+wait $!
+[[ $? == 130 && -z $(ls -A temporary) ]] || wrong "an interrupt left $(ls -A temporary)"
+kill "$compiler" 2>/dev/null
+TMPDIR=$PWD/temporary check 0 "1 case" fuzz --real-libraries --seed 1 --cases 1 --out real
+rmdir temporary || wrong "a search left a temporary folder"
+
+# Two calls of the workflow in one run share no artifact.
+grep -A4 -- '-artifact@' "$source/.github/workflows/campaign.yml" | grep -E '^ +(name|pattern):' | grep -v inputs.name >out &&
+  wrong "an artifact has a fixed name"
+
 json '.finished and .findings == [] and .cases > 100' explore "$example" --bound 1
 check 3 "ran out of time" explore "$example" --bound 64 --time 0.1
 check 1 "replay: tenure replay saved/expectation-" explore "it's false.scenario" --out saved

@@ -42,8 +42,6 @@ Diagnostic stale(const CallRecord &call, const Object &object) {
 
 } // namespace
 
-std::string Object::label() const { return fmt::format("{}#{}", name(kind), number); }
-
 namespace diagnose {
 
 Diagnostic leak(const Object &object, std::string_view when) {

@@ -61,12 +61,6 @@ void leaveContext(Object &object) {
 
 } // namespace
 
-const Ref &CallRecord::object(std::optional<HandleKind> wanted) const {
-  static const auto *const none = new Ref; // Calls are made late in exit too.
-  const auto found = std::ranges::find(handles, wanted, &Named::kind);
-  return found == handles.end() ? *none : found->object;
-}
-
 Ref HandleTracker::find(Address address) const {
   const auto found = objects_.find(address);
   return found == objects_.end() ? nullptr : found->second;

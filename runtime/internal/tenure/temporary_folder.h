@@ -20,6 +20,10 @@ public:
   /// tools replace each one with a random digit when they create a file.
   const std::string &path() const { return path_; }
 
+  /// For a single-threaded command, never a library. From now on, SIGINT, SIGTERM, SIGHUP and
+  /// SIGPIPE remove this process's folders before they end it.
+  static void removeAllOnInterrupt();
+
 private:
   std::string location_;
   /// Open if `location_` has a `%`. Then `path_` names this descriptor in `/proc`.

@@ -3,6 +3,8 @@
 #include "tenure/checker/check.h"
 #include "tenure/checker/session.h"
 
+#include <functional>
+
 namespace tenure::checker {
 
 struct Run : SessionOptions {
@@ -11,6 +13,8 @@ struct Run : SessionOptions {
   std::uint64_t fail = 0;
   /// Run once as it is, and then once for each call, failing that one.
   bool sweep = false;
+  /// Called before each failing run of a sweep, with its call and the calls of the first run.
+  std::function<void(std::uint64_t failing, std::uint64_t calls)> progress;
 };
 
 struct RunResult {

@@ -29,7 +29,7 @@ struct Moment {
   bool isCall, returned;
   Op op;
   Errc result;
-  const void *context, *queue, *object, *made, *destroyed;
+  void *context, *device, *queue, *object, *made;
 };
 
 /// A broken rule, and the run that broke it.

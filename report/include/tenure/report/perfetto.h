@@ -1,38 +1,31 @@
 #pragma once
 
 #include "tenure/report/finding.h"
+#include "tenure/validation/call_record.h"
 
 #include <fstream>
+#include <map>
 
 namespace tenure::report {
 
-/// Writes Chrome's trace event format, which Perfetto opens, an event at a time.
+/// Writes Chrome's trace event format, which Perfetto opens, a call at a time.
 class PerfettoWriter {
 public:
-  struct Instant {
-    std::uint64_t process = 0, thread = 0, nanoseconds = 0;
-  };
-  using Details = std::vector<std::pair<std::string_view, std::string>>;
-
   explicit PerfettoWriter(const std::string &path);
 
-  /// A slice on its thread's track. `line` is the call's line in the trace.
-  void call(std::string_view name, Instant start, std::uint64_t nanoseconds, std::uint64_t line,
-            const Details &details);
-  /// Begins or ends an object's lifetime, a slice on a track of its own.
-  void life(std::string_view kind, const std::string &label, bool begins, Instant at,
-            const Details &details);
-  void mark(const Finding &finding, Instant at);
+  /// `newFinding` says that the call broke a rule in a way that no earlier call did.
+  void add(const validation::CallRecord &call, bool newFinding);
   /// Throws `Error` if the file could not be written.
-  void finish();
+  void finish(std::span<const Finding> findings);
 
 private:
-  void write(std::string_view name, std::string_view fields, Instant at, const Details &details,
-             std::string arguments = "");
+  void write(std::string_view name, const std::string &when, const std::string &fields);
 
   std::string path_;
   std::ofstream file_;
   const char *separator_ = "";
+  /// The process, thread and time of each call with a new finding, by its line in the trace.
+  std::map<std::uint64_t, std::string> offending_;
 };
 
 } // namespace tenure::report

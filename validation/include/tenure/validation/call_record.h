@@ -104,13 +104,17 @@ struct CallRecord {
   std::uint64_t ticket = 0;
   std::vector<Ref> results;
 
-  /// Known only in a trace. The times are in nanoseconds. `result` is the name of liboffload's
-  /// code, and is empty if the call never returned.
+  /// Filled in only for a report. The times are in nanoseconds. `result` is the name of the
+  /// driver's code, and is empty if the call never returned.
   std::uint64_t process = 0, began = 0, ended = 0;
   std::string result;
 
   /// The first object of a kind that it names, or null.
   const Ref &object(std::optional<HandleKind> wanted) const;
+  /// The objects that it is about, devices aside.
+  std::vector<Ref> objects() const;
+  /// Such as "olCreateEvent queue#1 → event#4".
+  std::string text() const;
   /// The object that it destroys, or null.
   const Ref &destroyed() const { return object(effect == Effect::Destroy ? kind : std::nullopt); }
 };

@@ -9,12 +9,11 @@
 namespace tenure::validation {
 
 /// What happens on the host, with its name in a scenario.
-#define TENURE_HOST_OPS(X)                                                                         \
-  X(New, new)                                                                                      \
-  X(Map, map)                                                                                      \
-  X(Tool, tool)                                                                                    \
-  X(Lock, lock)                                                                                    \
-  X(Atomic, atomic) X(Wait, wait) X(Notify, notify) X(Start, start) X(Block, block) X(End, end)
+// clang-format off
+#define TENURE_HOST_OPS(X) \
+  X(New, new) X(Map, map) X(Tool, tool) X(Lock, lock) X(Atomic, atomic) X(Wait, wait) \
+  X(Notify, notify) X(Start, start) X(Block, block) X(End, end)
+// clang-format on
 
 /// Something that a thread does, at which there may be a choice to make: a call of `Offload`, or an
 /// operation on the host.
@@ -58,10 +57,22 @@ struct CallInfo {
   Effect effect;
   /// What it creates or destroys.
   std::optional<HandleKind> kind;
+  /// The kind of each parameter that is a handle.
+  std::array<std::optional<HandleKind>, 8> parameters;
 };
 
+template <class T> inline constexpr std::optional<HandleKind> kindOfHandle;
+template <HandleKind Kind>
+inline constexpr std::optional<HandleKind> kindOfHandle<Handle<Kind>> = Kind;
+
+template <class Returned, class... Parameters>
+constexpr decltype(CallInfo::parameters) parametersOf(Returned (Offload::*)(Parameters...)) {
+  return {kindOfHandle<Parameters>...};
+}
+
 inline constexpr auto calls = std::to_array<CallInfo>({
-#define TENURE_CALL(op, effect, kind, ...) {Op::op, Effect::effect, kind},
+#define TENURE_CALL(op, effect, kind, Returned, method, ...)                                       \
+  {Op::op, Effect::effect, kind, parametersOf(&Offload::method)},
 #include "tenure/validation/calls.def"
 });
 
