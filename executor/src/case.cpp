@@ -33,7 +33,7 @@ Case::Case(ExecutorState &state, const Scenario &scenario, Strategy &strategy)
                                : mock::Mock::create({&choices_, script_.capacity})),
       faults_(*devices_, choices_),
       ledger_(faults_, std::bind_front(&ExecutorState::found, &state), devices_.get()),
-      gate_(ledger_, state, script_, choices_, seen_), audit_(script_, ledger_, cache_),
+      interceptor_(ledger_, state, script_, choices_, seen_), audit_(script_, ledger_, cache_),
       // Without a `cache` line, `expect programs` assumes the default policy.
       expectations_(script_, seen_, *devices_, ledger_,
                     script_.cacheLimit || cache_.limit == CachePolicy::unlimited) {
@@ -41,7 +41,8 @@ Case::Case(ExecutorState &state, const Scenario &scenario, Strategy &strategy)
   // Making the subject belongs to no line, so like the teardown it makes no choices.
   choices_.enter(static_cast<Index>(script_.actions.size() - 1));
   interpreter_.emplace(
-      StepInterpreter::Parts{state, script_, seen_, choices_, faults_, gate_, audit_}, cache_);
+      StepInterpreter::Parts{state, script_, seen_, choices_, faults_, interceptor_, audit_},
+      cache_);
   model_.emplace(model::ModelInput{script_, seen_, claims(), reached_});
 }
 
@@ -162,7 +163,7 @@ void Case::checkLiveObjects(bool last) {
     audit_.check(snapshot, live_);
   live_.programs = ledger_.livePrograms();
   live_.reports = interpreter_->reports();
-  live_.nativeContexts = gate_.liveContexts();
+  live_.nativeContexts = interceptor_.liveContexts();
   if (const auto violation = model_->checkLiveObjects(live_))
     throw model::Violation(*violation);
 }

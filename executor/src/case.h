@@ -33,7 +33,7 @@ private:
   std::unique_ptr<mock::Mock> devices_;
   mock::Faults faults_;
   mock::Ledger ledger_;
-  Gate gate_;
+  CallInterceptor interceptor_;
 
   Audit audit_;
   Expectations expectations_;

@@ -36,7 +36,7 @@ void StepInterpreter::fork(Index step) {
 }
 
 void StepInterpreter::runChild(Index step) {
-  parts_.gate.forked(step);
+  parts_.interceptor.forked(step);
   // The parent would not learn of the child's choices, so it makes none, like the teardown.
   parts_.choices.enter(static_cast<Index>(parts_.script.actions.size() - 1));
   parts_.state.log.enter(step);

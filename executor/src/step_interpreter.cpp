@@ -24,11 +24,11 @@ StepInterpreter::Held::~Held() {
 
 StepInterpreter::StepInterpreter(Parts parts, CachePolicy cache)
     : parts_(parts), objects_(parts.script.actions.size()), loaded_(parts.script.libraries.size()) {
-  const auto start = [&gate = parts.gate] {
-    check(gate.init(), "start the offload layer");
-    return unowned<Offload>(gate);
+  const auto start = [&interceptor = parts.interceptor] {
+    check(interceptor.init(), "start the offload layer");
+    return unowned<Offload>(interceptor);
   };
-  const Runtime::Options options{start, unowned<Toolchain>(parts.gate), cache,
+  const Runtime::Options options{start, unowned<Toolchain>(parts.interceptor), cache,
                                  [this](const std::exception &error) { report(error); }};
   ExecutorState &state = parts.state;
   if (state.external)
@@ -60,7 +60,7 @@ void StepInterpreter::drop(Object &object) {
 
 void StepInterpreter::report(const std::exception &error) {
   const On side(Side::Harness);
-  parts_.gate.checkNoLockHeld("the handler of errors");
+  parts_.interceptor.checkNoLockHeld("the handler of errors");
   const Index step = parts_.choices.step();
   if (parts_.script.actions[step].step.verb == Verb::Load)
     parts_.seen[step].error = error.what();
@@ -137,7 +137,7 @@ void StepInterpreter::perform(Index step) {
   for (std::size_t i = 0; i < action.uses.size(); ++i)
     if (auto copy = copies_.extract({step, i}))
       drop(copy.mapped());
-  seen.frees = parts_.gate.frees(action.context);
+  seen.frees = parts_.interceptor.frees(action.context);
 
   if (seen.ended == 0)
     seen.ended = now();
@@ -321,28 +321,29 @@ Subject::Object StepInterpreter::link(Index step) {
 Subject::Object StepInterpreter::adopt(Index step) {
   const Action &action = parts_.script.actions[step];
   const Object &context = used(step, 0);
-  Gate &gate = parts_.gate;
+  CallInterceptor &interceptor = parts_.interceptor;
   const auto [nativeContext, device] =
       inSubject([&] { return subject_->native(context, action.device); });
   const std::string code =
       parts_.state.builder.code(parts_.script, parts_.script.images[action.image]);
   NativeKernel kernel{
       parts_.audit.linkName(action.symbol),
-      check(gate.createProgram(nativeContext, device, code), "build a native program"),
+      check(interceptor.createProgram(nativeContext, device, code), "build a native program"),
       {},
       {}};
-  const auto destroy = [&gate, program = kernel.program] {
-    std::ignore = gate.destroyProgram(program);
+  const auto destroy = [&interceptor, program = kernel.program] {
+    std::ignore = interceptor.destroyProgram(program);
   };
   try {
-    kernel.symbol = check(gate.getSymbol(kernel.program, kernel.name.c_str(), SymbolKind::Kernel),
-                          "find a native kernel");
+    kernel.symbol =
+        check(interceptor.getSymbol(kernel.program, kernel.name.c_str(), SymbolKind::Kernel),
+              "find a native kernel");
     if (action.step.flag)
       kernel.giveBack = destroy;
     return inSubject([&] { return subject_->adopt(context, kernel, action.device); });
   } catch (...) {
     destroy();
-    gate.discountFree(action.context);
+    interceptor.discountFree(action.context);
     throw;
   }
 }

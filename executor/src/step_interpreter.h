@@ -1,7 +1,7 @@
 #pragma once
 
 #include "audit.h"
-#include "gate.h"
+#include "call_interceptor.h"
 #include "libraries.h"
 #include "tenure/mock/faults.h"
 
@@ -16,7 +16,7 @@ public:
     std::span<model::Observation> seen;
     ScenarioChooser &choices;
     mock::Faults &faults;
-    Gate &gate;
+    CallInterceptor &interceptor;
     Audit &audit;
   };
 

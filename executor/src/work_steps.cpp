@@ -18,8 +18,9 @@ constexpr std::size_t allocationSize = words * sizeof(std::uint32_t);
 /// What a host callback holds. Its destructor is user code, like the callback itself.
 class Captured {
 public:
-  Captured(model::CallbackRecord &record, const model::Observation *ahead, const Gate &gate)
-      : record_(record), ahead_(ahead), gate_(gate) {}
+  Captured(model::CallbackRecord &record, const model::Observation *ahead,
+           const CallInterceptor &interceptor)
+      : record_(record), ahead_(ahead), interceptor_(interceptor) {}
   Captured(const Captured &) = delete;
   Captured &operator=(const Captured &) = delete;
 
@@ -28,7 +29,7 @@ public:
     if (!On::subject()) // On a driver's thread, which the scheduler knows nothing of.
       return;
     const On side(Side::Harness);
-    gate_.checkNoLockHeld("the destructor of a host callback");
+    interceptor_.checkNoLockHeld("the destructor of a host callback");
   }
 
   void run() const {
@@ -39,7 +40,7 @@ public:
 private:
   model::CallbackRecord &record_;
   const model::Observation *ahead_;
-  const Gate &gate_;
+  const CallInterceptor &interceptor_;
 };
 
 } // namespace
@@ -67,9 +68,9 @@ void StepInterpreter::free(Index step) {
   const bool careful = action.step.flag || parts_.choices.improvisedFault();
   if (careful && std::ranges::any_of(memory.usedAt, unfinished))
     return;
-  const std::uint64_t before = parts_.gate.frees(action.context);
+  const std::uint64_t before = parts_.interceptor.frees(action.context);
   inSubject([&] { subject_->free(context.object, memory.address); });
-  parts_.seen[step].answer = parts_.gate.frees(action.context) == before;
+  parts_.seen[step].answer = parts_.interceptor.frees(action.context) == before;
 }
 
 void StepInterpreter::accessMemory(Index step) {
@@ -94,7 +95,7 @@ void StepInterpreter::call(Index step) {
   std::function<void()> callback = [captured = std::make_shared<const Captured>(
                                         parts_.seen[step].callback,
                                         ahead != model::none ? &parts_.seen[ahead] : nullptr,
-                                        parts_.gate)] { captured->run(); };
+                                        parts_.interceptor)] { captured->run(); };
   inSubject([&] { subject_->call(queue, std::move(callback)); });
 }
 

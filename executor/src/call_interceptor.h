@@ -1,7 +1,6 @@
 #pragma once
 
 #include "executor_state.h"
-#include "narrator.h"
 #include "scenario_chooser.h"
 #include "tenure/mock/ledger.h"
 #include "tenure/models/observation.h"
@@ -10,12 +9,12 @@
 
 namespace tenure::executor {
 
-/// Where the subject's calls leave it: the first layer of its `Offload`, and its toolchain. Each
+/// The first layer of the subject's `Offload`, and its toolchain. Each
 /// call is a scheduling point, and is counted for the step that makes it.
-class Gate final : public mock::Layer, public Toolchain {
+class CallInterceptor final : public mock::Layer, public Toolchain {
 public:
-  Gate(mock::Ledger &ledger, ExecutorState &state, const model::Script &script,
-       ScenarioChooser &choices, std::span<model::Observation> seen);
+  CallInterceptor(mock::Ledger &ledger, ExecutorState &state, const model::Script &script,
+                  ScenarioChooser &choices, std::span<model::Observation> seen);
 
   DeviceObject compile(const Source &source, const Target &target) override;
   std::string link(std::span<const std::string> objects, const Target &target) override;
@@ -36,6 +35,8 @@ private:
   Status around(mock::Call &call, const Next &next) override;
   bool takesLoaderLock(Op op);
   void observe(const mock::Call &call, Status status);
+  /// Writes to the run log, in the scenario's words, what the call did to programs and contexts.
+  void logCall(Index step, const mock::Call &call, Status status);
   template <class Tool> auto useTool(const Tool &tool);
 
   struct Frees {
@@ -45,9 +46,9 @@ private:
 
   mock::Ledger &ledger_;
   ExecutorState &state_;
+  const model::Script &script_;
   ScenarioChooser &choices_;
   std::span<model::Observation> seen_;
-  std::optional<Narrator> narrator_;
   std::map<Index, Frees> frees_;
   std::size_t liveContexts_ = 0;
   std::optional<Index> forkedAt_;

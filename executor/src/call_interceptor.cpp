@@ -1,11 +1,15 @@
-#include "gate.h"
+#include "call_interceptor.h"
 
 #include "sides.h"
 #include "tenure/mock/faults.h"
+#include "tenure/mock/light_image.h"
 #include "tenure/mock/mock.h"
+#include "tenure/models/devices.h"
 #include "tenure/validation/scheduled.h"
 
 #include <fmt/core.h>
+
+#include <algorithm>
 
 namespace tenure::executor {
 namespace {
@@ -35,25 +39,34 @@ bool loadsCode(Op op) {
          op == Op::ShutDown;
 }
 
-} // namespace
-
-Gate::Gate(mock::Ledger &ledger, ExecutorState &state, const model::Script &script,
-           ScenarioChooser &choices, std::span<model::Observation> seen)
-    : Layer(static_cast<Offload &>(ledger)), ledger_(ledger), state_(state), choices_(choices),
-      seen_(seen) {
-  state.log.narrated = state.setup.narrate;
-  if (state.setup.narrate)
-    narrator_.emplace(script, ledger, state.log);
+/// Only a light image names its library.
+std::string ownerOf(std::string_view image, const model::Script &script) {
+  const std::string_view body = mock::posedBody(image).value_or("");
+  if (!body.starts_with('U'))
+    return "";
+  const auto found =
+      std::ranges::find(script.images, mock::readUnits(body).front().tag, &model::Image::tag);
+  return found == script.images.end() ? "" : " from " + found->owner;
 }
 
-void Gate::checkNoLockHeld(std::string_view what) const {
+} // namespace
+
+CallInterceptor::CallInterceptor(mock::Ledger &ledger, ExecutorState &state,
+                                 const model::Script &script, ScenarioChooser &choices,
+                                 std::span<model::Observation> seen)
+    : Layer(static_cast<Offload &>(ledger)), ledger_(ledger), state_(state), script_(script),
+      choices_(choices), seen_(seen) {
+  state.log.narrated = state.setup.narrate;
+}
+
+void CallInterceptor::checkNoLockHeld(std::string_view what) const {
   if (state_.scheduler.holdsOwnLock() && state_.claims(TENURE_NO_LOCK_ACROSS_CALLS))
     state_.found({model::Rule::LockHeld,
                   fmt::format("a lock of the runtime's is held across {}", what),
                   {}});
 }
 
-bool Gate::takesLoaderLock(Op op) {
+bool CallInterceptor::takesLoaderLock(Op op) {
   const Setup &setup = state_.setup;
   if (!state_.claims(TENURE_NO_LOCK_ACROSS_CALLS))
     return false;
@@ -63,7 +76,7 @@ bool Gate::takesLoaderLock(Op op) {
   return choices_.yes(Topic::Loader, op) || (setup.realLibraries && loadsCode(op));
 }
 
-Status Gate::around(mock::Call &call, const Next &next) {
+Status CallInterceptor::around(mock::Call &call, const Next &next) {
   const On side(Side::Harness);
   Scheduler &scheduler = state_.scheduler;
   if (forkedAt_)
@@ -89,7 +102,7 @@ Status Gate::around(mock::Call &call, const Next &next) {
   return status;
 }
 
-void Gate::observe(const mock::Call &call, Status status) {
+void CallInterceptor::observe(const mock::Call &call, Status status) {
   const Index step = choices_.step();
   model::Observation &seen = seen_[step];
   const std::uint32_t injected = mock::Faults::injected(status) ? 1 : 0;
@@ -110,27 +123,45 @@ void Gate::observe(const mock::Call &call, Status status) {
   } else if (call.op == Op::DestroyContext) {
     --liveContexts_;
   }
-  if (narrator_)
-    narrator_->tell(step, call, status);
+  if (state_.setup.narrate)
+    logCall(step, call, status);
 }
 
-std::uint64_t Gate::frees(Index context) const {
+void CallInterceptor::logCall(Index step, const mock::Call &call, Status status) {
+  const model::Action &action = script_.actions[step];
+  if (!status.ok()) {
+    state_.log.note(step, fmt::format("{} failed ({})", name(call.op), name(status.code)));
+  } else if (call.op == Op::CreateProgram) {
+    // Another runtime may build in a step that has no context, such as a load.
+    const std::string place =
+        action.context == model::none
+            ? ""
+            : fmt::format(" for {} on {}", script_.actions[action.context].step.made,
+                          model::devices[action.device].name);
+    state_.log.note(step, fmt::format("built {}{}{}", ledger_.labelOf(call.made),
+                                      ownerOf(call.text, script_), place));
+  } else if (call.op == Op::DestroyProgram || call.op == Op::DestroyContext) {
+    state_.log.note(step, "destroyed " + ledger_.labelOf(destroyedBy(call)));
+  }
+}
+
+std::uint64_t CallInterceptor::frees(Index context) const {
   const auto found = frees_.find(context);
   return found == frees_.end() ? 0 : *found->second.all - found->second.notTheSubjects;
 }
 
-template <class Tool> auto Gate::useTool(const Tool &tool) {
+template <class Tool> auto CallInterceptor::useTool(const Tool &tool) {
   const On side(Side::Harness);
   checkNoLockHeld("a compiler or linker");
   state_.scheduler.point({scheduler::Operation::Tool}, &theDriver);
   return tool();
 }
 
-DeviceObject Gate::compile(const Source &source, const Target &target) {
+DeviceObject CallInterceptor::compile(const Source &source, const Target &target) {
   return useTool([&] { return state_.builder.compile(source, target); });
 }
 
-std::string Gate::link(std::span<const std::string> objects, const Target &target) {
+std::string CallInterceptor::link(std::span<const std::string> objects, const Target &target) {
   return useTool([&] { return state_.builder.link(objects, target); });
 }
 
