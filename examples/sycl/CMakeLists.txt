@@ -12,3 +12,11 @@ endforeach()
 tenure_sycl_test(plugin_host examples/plugin_host examples/plugin-1.so examples/plugin-2.so
   WITH plugin_host plugin-1 plugin-2
        ${folder}/plugin_host ${folder}/plugin-1.so ${folder}/plugin-2.so)
+
+# Each stays clean whichever offload call fails.
+foreach(command first_kernel reduction matrix_product "plugin_host;./plugin-1.so;./plugin-2.so")
+  list(GET command 0 example)
+  add_test(NAME ${example}_swept COMMAND tenure-tool run --sweep -- ./${command} WORKING_DIRECTORY ${folder})
+  # With this the host of plugins takes a few steps, and not a thousand.
+  set_tests_properties(${example}_swept PROPERTIES ENVIRONMENT TENURE_SEARCHED=1)
+endforeach()

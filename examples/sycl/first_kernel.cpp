@@ -7,6 +7,10 @@ int main() {
   constexpr std::size_t count = 1000;
   sycl::queue queue;
   auto *squares = sycl::malloc_shared<std::size_t>(count, queue);
+  if (squares == nullptr) {
+    std::cerr << "no memory on the device\n";
+    return 1;
+  }
 
   queue.parallel_for(count, [=](std::size_t i) { squares[i] = i * i; }).wait();
 

@@ -32,6 +32,10 @@ int main(int count, char **arguments) {
   const std::size_t each = std::getenv("TENURE_SEARCHED") != nullptr ? 10 : 1000;
   sycl::queue queue;
   int *results = sycl::malloc_shared<int>(each, queue);
+  if (results == nullptr) {
+    std::cerr << "no memory on the device\n";
+    return 1;
+  }
   std::vector<int> expected;
   std::size_t unloads = 0;
   std::size_t stillMapped = 0;

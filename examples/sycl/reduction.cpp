@@ -14,6 +14,10 @@ int main() {
   sycl::queue queue(sycl::property::queue::in_order{});
   long *input = sycl::malloc_device<long>(numbers.size(), queue);
   long *results = sycl::malloc_shared<long>(2, queue);
+  if (input == nullptr || results == nullptr) {
+    std::cerr << "no memory on the device\n";
+    return 1;
+  }
   const sycl::property::reduction::initialize_to_identity fresh;
 
   queue.copy(numbers.data(), input, numbers.size());
