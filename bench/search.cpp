@@ -117,7 +117,7 @@ void report(benchmark::State &state, const tenure::executor::Totals &totals,
     state.counters["of bare " + name] = (handOffs != 0 ? handOffs : steps) / elapsed.count() / rate;
 }
 
-/// The whole of `tenure fuzz`: generating, forking, running, and all three witnesses.
+/// The whole of `tenure fuzz`: generating, forking, running, and all three checks.
 void search(benchmark::State &state) {
   tenure::properties::Search search{.scope = {.threads = static_cast<unsigned>(state.range(0))},
                                     .cases = 10'000,

@@ -1,4 +1,4 @@
-// A RapidCheck property for each guarantee: generated cases are clean before all three witnesses,
+// A RapidCheck property for each guarantee: generated cases are clean before all three checks,
 // and enough of them put that guarantee to the test.
 #include "tenure/executor/executor.h"
 #include "tenure/properties/generator.h"
