@@ -133,17 +133,21 @@ void Case::runBlock(Index begin, Index end) {
 void Case::checkSteps(Index begin, Index end) {
   try {
     if (end - begin > 1 || script_.actions[begin].step.acts()) {
+      state_.log.inModel.store(true, std::memory_order_relaxed);
       if (const auto violation = model_->checkSteps(begin, end))
         throw model::Violation(*violation);
+      state_.log.inModel.store(false, std::memory_order_relaxed);
       checkLiveObjects(end == script_.actions.size());
     }
     if (!(state_.setup.expectOnlyWithoutFaults && choices_.improvisedFault()))
       expectations_.check(begin, end);
   } catch (const model::Violation &violation) {
     state_.found(violation);
-  } catch (const model::TooManyOrders &cause) {
-    throw Inconclusive(cause.what());
+  } catch (const model::TooManyOrders &) {
+    ++state_.log.totals.undecided;
+    state_.pastTheModel = true;
   }
+  state_.log.inModel.store(false, std::memory_order_relaxed);
 }
 
 /// This reads everything that is alive. It runs after every step while that is little, and else as

@@ -42,8 +42,7 @@ struct ExecutorState {
   LibraryPages pages;
   std::optional<Gpu> startedGpu;
   report::Symbolizer symbolizer;
-  /// In this case a suppressed finding has left the subject in a state that the model does not
-  /// have.
+  /// The model has lost track of this case, after a suppressed finding or an undecided block.
   bool pastTheModel = false;
 };
 

@@ -20,6 +20,7 @@ Totals &Totals::operator+=(const Totals &other) {
   switches += other.switches;
   handOffs += other.handOffs;
   suppressed += other.suppressed;
+  undecided += other.undecided;
   std::ranges::transform(reached, other.reached, reached.begin(), std::plus());
   return *this;
 }
@@ -38,6 +39,7 @@ void RunLog::beginCase() {
   stacks.clear();
   momentCount_.store(0, std::memory_order_relaxed);
   misfits = 0;
+  inModel.store(false, std::memory_order_relaxed);
   enter(0);
 }
 

@@ -121,7 +121,8 @@ void Sandbox::readOutput() {
 
 void Sandbox::watch(Clock::duration waited) {
   const std::uint64_t progress = log_->progress();
-  idle_ = std::exchange(lastProgress_, progress) == progress ? idle_ + waited : Clock::duration();
+  idle_ = std::exchange(lastProgress_, progress) == progress && !log_->inModel ? idle_ + waited
+                                                                               : Clock::duration();
   if (idle_ < patience_)
     return;
   cancel();

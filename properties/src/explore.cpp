@@ -52,12 +52,14 @@ Outcome explore(const Scenario &scenario, const Exploration &exploration,
   executor::Setup lenient = setup;
   lenient.expectOnlyWithoutFaults = true;
   executor::Sandbox sandbox;
-  sandbox.run(lenient, [&](executor::Executor &executor, executor::RunLog &log) {
+  sandbox.start(lenient, [&](executor::Executor &executor, executor::RunLog &log) {
     log.finished = exploreWithin(exploration, true, [&](Explorer &explorer) {
       return Clock::now() - began < exploration.time && executor.run(steps, explorer);
     });
   });
   const executor::RunLog &log = sandbox.log();
+  for (; sandbox.running(); exploration.progress(log.totals.cases))
+    executor::Sandbox::poll({&sandbox, 1});
   Outcome outcome{.totals = log.totals, .elapsed = Clock::now() - began, .finished = log.finished};
   if (log.hasFinding() && isSuppressed(sandbox.finding(steps), setup))
     throw executor::Inconclusive(

@@ -120,6 +120,7 @@ public:
     // The reduction needs to see all that threads share, and a program's memory is not seen.
     outcome.finished = exploreWithin(exploration, /*reduce=*/false, [&](Explorer &explorer) {
       outcome.elapsed = Sandbox::Clock::now() - began;
+      exploration.progress(outcome.totals.cases);
       request.plan = explorer.plan();
       request.reuseEverything = explorer.reusesEverything();
       if (outcome.elapsed >= exploration.time || !runInto(outcome, runner, request))

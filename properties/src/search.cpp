@@ -2,6 +2,9 @@
 #include "confirm.h"
 #include "searcher.h"
 #include "tenure/properties/report.h"
+#include "tenure/report/output_file.h"
+
+#include <fmt/core.h>
 
 namespace tenure::properties {
 namespace {
@@ -42,7 +45,13 @@ private:
     return [=, this](executor::Executor &executor, executor::RunLog &log) {
       batch.forEach(log, [&](std::uint64_t number) {
         const Case next = generate(number);
-        return executor.run(next.scenario, *next.strategy());
+        const std::uint64_t undecided = log.totals.undecided;
+        const bool clean = executor.run(next.scenario, *next.strategy());
+        if (log.totals.undecided != undecided && !search_.undecided.empty())
+          report::writeWhole(search_.undecided /
+                                 fmt::format("{}-{}.scenario", search_.seed, number),
+                             write(log.finding(next.scenario).scenario));
+        return clean;
       });
     };
   }

@@ -5,6 +5,8 @@
 namespace tenure::report {
 namespace {
 
+bool printed = false;
+
 Json eventToJson(const Event &event) {
   Json stack = Json::array();
   for (const Frame &frame : event.stack)
@@ -95,7 +97,12 @@ std::string text(const Json &json) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
-void print(const Json &json) { fmt::print("{}", text(json)); }
+void print(const Json &json) {
+  printed = true;
+  fmt::print("{}", text(json));
+}
+
+bool hasPrinted() { return printed; }
 
 Json toJson(std::span<const Finding> findings) {
   Json list = Json::array();

@@ -49,10 +49,12 @@ struct RealFunction {
 
 /// Runs `body` with the scheduler, on the harness's side, and leaves `errno` as it was.
 template <class Body> auto withScheduler(const Body &body) {
+#ifdef TENURE_PRELOAD // A subject's hooks are only those after which `errno` means nothing.
   struct KeptErrno {
     int value = errno;
     ~KeptErrno() { errno = value; }
   } const kept;
+#endif
   const On harness(Side::Harness);
   return body(*hooks.scheduler);
 }

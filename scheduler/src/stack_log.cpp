@@ -20,6 +20,25 @@ const link_map *libraryAt(std::uintptr_t address) {
                                                                       : nullptr;
 }
 
+/// Resolving a name takes a system call for each of its folders, so the latest few are kept.
+const char *pathOf(const link_map &library) {
+  static constinit struct {
+    std::uint64_t name;
+    std::array<char, PATH_MAX> path;
+  } known[8]{};
+  static constinit std::size_t resolved = 0;
+  const std::string_view name = *library.l_name != '\0' ? library.l_name : "/proc/thread-self/exe";
+  const std::uint64_t hash = std::hash<std::string_view>()(name);
+  for (const auto &each : std::span(known).first(std::min(resolved, std::size(known))))
+    if (each.name == hash)
+      return each.path.data();
+  auto &added = known[resolved++ % std::size(known)];
+  added.name = hash;
+  if (realpath(name.data(), added.path.data()) == nullptr) // NOLINT(*-stringview-data-usage)
+    added.path[name.copy(added.path.data(), PATH_MAX - 1)] = '\0';
+  return added.path.data();
+}
+
 using Addresses = FixedList<std::uintptr_t, 48>;
 
 _Unwind_Reason_Code addFrame(_Unwind_Context *context, void *data) {
@@ -37,14 +56,8 @@ _Unwind_Reason_Code addFrame(_Unwind_Context *context, void *data) {
 
 std::string_view placeOf(std::uintptr_t address, std::array<char, PATH_MAX + 32> &buffer) {
   const link_map *library = libraryAt(address);
-  buffer[0] = '\0';
-  if (library != nullptr) {
-    const char *name = *library->l_name != '\0' ? library->l_name : "/proc/thread-self/exe";
-    if (realpath(name, buffer.data()) == nullptr)
-      buffer[std::string_view(name).copy(buffer.data(), PATH_MAX)] = '\0';
-    address -= library->l_addr;
-  }
-  char *end = stpcpy(buffer.data() + std::strlen(buffer.data()), "+0x");
+  char *end = stpcpy(stpcpy(buffer.data(), library != nullptr ? pathOf(*library) : ""), "+0x");
+  address -= library != nullptr ? library->l_addr : 0;
   return {buffer.data(), std::to_chars(end, buffer.data() + buffer.size(), address, 16).ptr};
 }
 

@@ -4,7 +4,6 @@
 #include "tenure/properties/report.h"
 
 #include <random>
-#include <unistd.h>
 #include <utility>
 
 namespace tenure::tool {
@@ -21,7 +20,8 @@ public:
     search_ = {.scope = {arguments.threads, arguments.faults, {}, {}},
                .cases = arguments.cases.value_or(UINT64_MAX),
                .jobs = arguments.jobs,
-               .shard = arguments.shard.value_or(properties::Shard())};
+               .shard = arguments.shard.value_or(properties::Shard()),
+               .undecided = fs::path(arguments.out) / "undecided"};
     if (isProgram()) {
       plan_ = {{false, timeGiven()}};
       return;
@@ -37,8 +37,10 @@ public:
   }
 
   Exit run() {
+    target_ = targetFor(arguments_, setup_);
+    const std::vector<std::string> saved = savedFindings();
     openRecord();
-    replaySaved();
+    replay(saved);
     results_.totals = record_.totals;
     keep();
     while (!stopped_) {
@@ -96,7 +98,13 @@ private:
     search_.seed = arguments_.seed ? *arguments_.seed : std::random_device()();
     record_ = {.campaign = campaign(search_.seed), .shard = search_.shard};
     const fs::path path = fs::path(arguments_.out) / ShardRecord::fileName(search_.shard);
-    if (std::error_code ignored; !fs::exists(path, ignored))
+    ownsRecord_ = ShardRecord::claim(arguments_.out, search_.shard);
+    if (!ownsRecord_)
+      fmt::print(stderr,
+                 "tenure: another search is using {}, so this one starts afresh and does not save "
+                 "its progress\n",
+                 path.string());
+    if (std::error_code ignored; !ownsRecord_ || !fs::exists(path, ignored))
       return;
     ShardRecord old = ShardRecord::read(path);
     const std::uint64_t seed = arguments_.seed.value_or(old.campaign.value("seed", search_.seed));
@@ -114,8 +122,7 @@ private:
   }
 
   /// The findings in the folder are the regression tests.
-  void replaySaved() {
-    target_ = targetFor(arguments_, setup_);
+  std::vector<std::string> savedFindings() const {
     std::vector<std::string> files;
     std::error_code absent;
     for (const fs::directory_entry &entry : fs::directory_iterator(arguments_.out, absent))
@@ -124,6 +131,10 @@ private:
           !properties::isHidden(entry.path()))
         files.push_back(entry.path());
     std::ranges::sort(files);
+    return files;
+  }
+
+  void replay(const std::vector<std::string> &files) {
     for (const std::string &file : files) {
       const auto same = [&](const report::Finding &each) {
         return fs::path(each.reproducer->file).filename() == fs::path(file).filename();
@@ -158,7 +169,7 @@ private:
     isNew(shrunk.found->symptom);
     if (std::ranges::none_of(results_.findings(),
                              [&](const report::Finding &each) { return each.kind == kind; })) {
-      clearProgress();
+      progress_.clear();
       lostFinding_ = !results_.add(shrunk) || lostFinding_;
     }
   }
@@ -178,10 +189,8 @@ private:
     search_.time = phase.time - Seconds(before.seconds);
     search_.progress = [&, kept = Seconds()](const Outcome &sofar) mutable {
       reach(sofar);
-      if (terminal_)
-        fmt::print(stderr, "\r\x1b[K{}, seed {}: {:.0f} s, {} cases, {} steps", nameOf(phase),
-                   search_.seed, record_.phases.back().seconds, record_.totals.cases,
-                   record_.totals.steps);
+      progress_.show("{}, seed {}: {:.0f} s, {} cases, {} steps", nameOf(phase), search_.seed,
+                     record_.phases.back().seconds, record_.totals.cases, record_.totals.steps);
       if (sofar.elapsed - kept >= betweenRecords && sofar.done != before.done) {
         kept = sofar.elapsed;
         keep();
@@ -190,7 +199,7 @@ private:
     if (arguments_.keepGoing)
       search_.found = std::bind_front(&Fuzzer::found, this);
     const Outcome outcome = target_->search(search_);
-    clearProgress();
+    progress_.clear();
     reach(outcome);
     lostFinding_ = !results_.add(outcome) || lostFinding_;
     stopped_ = outcome.found.has_value();
@@ -198,7 +207,8 @@ private:
 
   /// Writes the record, and returns whether it could. The search goes on either way.
   bool keep() {
-    if (lostFinding_) // The last record stays, so that the same command finds it again.
+    // After a lost finding the last record stays, so that the same command finds it again.
+    if (lostFinding_ || !ownsRecord_)
       return false;
     record_.findings = results_.findings();
     try {
@@ -210,11 +220,6 @@ private:
                    error.what());
       return false;
     }
-  }
-
-  void clearProgress() const {
-    if (terminal_)
-      fmt::print(stderr, "\r\x1b[K");
   }
 
   const char *nameOf(const Phase &phase) const {
@@ -261,9 +266,9 @@ private:
   std::vector<Phase> plan_;
   ShardRecord record_;
   Results results_;
-  const bool terminal_ = isatty(STDERR_FILENO) != 0;
+  ProgressLine progress_;
   std::size_t replayed_ = 0;
-  bool stopped_ = false, lostFinding_ = false, warned_ = false;
+  bool ownsRecord_ = false, stopped_ = false, lostFinding_ = false, warned_ = false;
 };
 
 } // namespace

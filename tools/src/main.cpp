@@ -1,5 +1,6 @@
 #include "ci.h"
 #include "commands.h"
+#include "tenure/report/json.h"
 #include "tenure/scenarios/suggestion.h"
 
 #include <CLI/CLI.hpp>
@@ -247,10 +248,17 @@ auto programMarkIn(const std::vector<std::string> &words) {
   return (command == "replay" || command == "explore") && !scenarioFollows ? mark : words.end();
 }
 
+/// With --json, a command that has no result prints this in its place.
+void printError(bool json, const char *message, Exit status) {
+  if (json && !report::hasPrinted())
+    report::print({{"error", message}, {"inconclusive", status == Inconclusive}});
+}
+
 /// Runs `command`, and tells what it throws to the user and to CI.
 int attempt(Exit (*command)(const Arguments &), const Arguments &arguments) {
-  const auto stopped = [](Exit status, const char *heading, const std::exception &cause) {
+  const auto stopped = [&](Exit status, const char *heading, const std::exception &cause) {
     std::fprintf(stderr, "%s%s\n", heading, cause.what());
+    printError(arguments.json, cause.what(), status);
     ciReport().addError("run", cause.what(), status == Inconclusive);
     return status;
   };
@@ -334,6 +342,7 @@ int run(int argc, char **argv) {
   } catch (const CLI::ParseError &error) {
     if (app.exit(error) == 0)
       return Clean;
+    printError(std::find(words.begin(), mark, "--json") != mark, error.what(), BadInput);
     if (const std::string hint = suggestionFor(app); !hint.empty())
       std::cerr << "tenure: " << hint << '\n';
     return BadInput;

@@ -94,8 +94,14 @@ std::string Results::tally() const {
                                             : "");
 }
 
-Exit Results::finish(const std::string &summary, const Json &extra,
-                     const std::string &lacking) const {
+Exit Results::finish(const std::string &summary, const Json &extra, std::string lacking) const {
+  if (totals.undecided != 0) {
+    const std::string why =
+        fmt::format("in {}, the steps of a parallel block overlap in too many ways to check\n",
+                    count(totals.undecided, "case"));
+    fmt::print(stderr, "tenure: inconclusive: {}", why);
+    lacking += why;
+  }
   if (arguments_.json) {
     Json all{{"cases", totals.cases},
              {"steps", totals.steps},
@@ -103,6 +109,7 @@ Exit Results::finish(const std::string &summary, const Json &extra,
              {"seconds", elapsed.count()},
              {"findings", report::toJson(findings_)},
              {"suppressed", totals.suppressed},
+             {"undecided", totals.undecided},
              {"notes", notes_}};
     all.update(extra);
     report::print(all);

@@ -6,6 +6,8 @@
 
 #include <fmt/core.h>
 
+#include <unistd.h>
+
 namespace tenure::tool {
 
 using report::Json;
@@ -13,6 +15,23 @@ using report::orNull;
 
 /// "1 case", "2 cases".
 std::string count(std::uint64_t number, std::string_view noun);
+
+/// A line on standard error that is overwritten a few times a second, if that is a terminal.
+class ProgressLine {
+public:
+  template <class... Parts> void show(fmt::format_string<Parts...> format, Parts &&...parts) {
+    const auto now = std::chrono::steady_clock::now();
+    if (!terminal_ || now < next_)
+      return;
+    next_ = now + std::chrono::milliseconds(100);
+    fmt::print(stderr, "\r\x1b[K{}", fmt::format(format, std::forward<Parts>(parts)...));
+  }
+  void clear() const { fmt::print(stderr, "{}", terminal_ ? "\r\x1b[K" : ""); }
+
+private:
+  const bool terminal_ = isatty(STDERR_FILENO) != 0;
+  std::chrono::steady_clock::time_point next_;
+};
 
 /// Gathers what a command's runs came to, prints findings as they arrive, and gives the status.
 class Results {
@@ -27,7 +46,7 @@ public:
   bool add(report::Finding finding, report::Timeline timeline = {});
   /// Prints `summary`; or, with --json, `extra` and everything that was added. `lacking` says what
   /// keeps the result from being conclusive, if anything does.
-  Exit finish(const std::string &summary, const Json &extra, const std::string &lacking = "") const;
+  Exit finish(const std::string &summary, const Json &extra, std::string lacking = "") const;
 
   const std::vector<report::Finding> &findings() const { return findings_; }
   /// How many cases, steps and findings there were.

@@ -103,9 +103,12 @@ Exit explore(const Arguments &arguments) {
   Results results(arguments);
   properties::Exploration exploration = arguments.exploration;
   exploration.time = Seconds(arguments.time.value_or(exploration.time.count()));
+  ProgressLine line;
+  exploration.progress = [&](std::uint64_t cases) { line.show("explored {} cases", cases); };
   const properties::Outcome outcome =
       targetFor(arguments, setupFor(arguments))
           ->explore(arguments.files.empty() ? "" : arguments.files.front(), exploration);
+  line.clear();
   results.add(outcome);
   const char *unfinished = outcome.found ? "stopped" : "ran out of time";
   return results.finish(fmt::format("{} within bound {}: {}\n",

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include <fcntl.h>
 #include <fstream>
 
 namespace tenure::tool {
@@ -23,6 +24,19 @@ Json situationsOf(const executor::Totals &totals) {
 
 std::string ShardRecord::fileName(properties::Shard shard) {
   return fmt::format("shard-{}-of-{}.json", shard.index, shard.count);
+}
+
+bool ShardRecord::claim(const std::filesystem::path &folder, properties::Shard shard) {
+  std::error_code ignored; // Then no record can be written there either.
+  std::filesystem::create_directories(folder, ignored);
+  // A folder can only have read locks. So each search takes one, on its shard's byte, and looks for
+  // another's. The descriptor stays open, and a process that is killed loses its lock.
+  const int descriptor = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  const auto byte = static_cast<off_t>((shard.count * properties::Shard::limit) + shard.index);
+  struct flock mine{.l_type = F_RDLCK, .l_start = byte, .l_len = 1}, other = mine;
+  other.l_type = F_WRLCK;
+  return fcntl(descriptor, F_SETLK, &mine) != 0 || fcntl(descriptor, F_GETLK, &other) != 0 ||
+         other.l_type == F_UNLCK;
 }
 
 bool ShardRecord::isOne(const std::filesystem::path &path) {
@@ -50,6 +64,8 @@ ShardRecord ShardRecord::read(const std::filesystem::path &path) try {
                      .totals = {json.at("cases"), json.at("steps"), json.at("switches")},
                      .symptoms = json.at("symptoms"),
                      .findings = report::findingsFrom(json.at("findings"))};
+  record.totals.suppressed = json.value("suppressed", std::uint64_t{0});
+  record.totals.undecided = json.value("undecided", std::uint64_t{0});
   for (const Json &phase : json.at("phases"))
     record.phases.push_back({phase.at("done"), phase.at("cases"), phase.at("seconds")});
   for (std::size_t i = 0; i < model::situationNames.size(); ++i)
@@ -73,6 +89,7 @@ void ShardRecord::write(const std::filesystem::path &folder) const {
             {"cases", totals.cases},       {"steps", totals.steps},
             {"switches", totals.switches}, {"situations", situationsOf(totals)},
             {"symptoms", symptoms},        {"findings", report::toJson(findings)}};
+  json.update({{"suppressed", totals.suppressed}, {"undecided", totals.undecided}});
   for (const Phase &phase : phases)
     json["phases"].push_back(
         {{"done", phase.done}, {"cases", phase.cases}, {"seconds", phase.seconds}});

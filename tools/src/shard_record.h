@@ -30,6 +30,9 @@ struct ShardRecord {
   std::vector<report::Finding> findings;
 
   static std::string fileName(properties::Shard shard);
+  /// Returns false if a running search has this shard's record in `folder`. The claim ends when
+  /// this process next closes that folder, so list it first.
+  static bool claim(const std::filesystem::path &folder, properties::Shard shard);
   static bool isOne(const std::filesystem::path &path);
   /// Throws an `Error` that names the file if it is not a record of this version.
   static ShardRecord read(const std::filesystem::path &path);

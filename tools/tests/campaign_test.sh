@@ -81,6 +81,17 @@ has "going on from $record, after $(jq .cases before/*.json) case"
 same "killed ten times" "$resumed" "$(result "[$totals, ($found)]" "${buggy[@]}" --cases "$cases" --jobs 2 --out alone)"
 same "the files" "$(cat killed/*.scenario)" "$(cat alone/*.scenario)"
 
+# A second search in the folder of a running one does not take its seed.
+"$tenure" fuzz --time 600 --jobs 1 --out busy >/dev/null 2>&1 &
+until [[ -f busy/shard-1-of-1.json ]]; do sleep 0.05; done
+check 0 "another search is using" fuzz --cases 5 --out busy
+same "the first search's record" "$(jq .campaign.time busy/shard-1-of-1.json)" 600
+{ kill $! && wait $!; } 2>/dev/null
+
+# With --json, whatever stops a command is JSON too.
+same "an error as JSON" "$(result .error replay absent)" '"absent: cannot read it: No such file or directory"'
+same "bad usage as JSON" "$(result 'has("error")' fuzz --nothing)" true
+
 # A user's names stay text in XML, in a workflow command and in Markdown.
 odd=$'a,b:%0A<&"\n::error::\x01\xff.scenario'
 printf 'library </pre>&]]> kernels K\nlibrary B kernels K\nload B\ncontext C on gpu0\nqueue Q in C\n' >passes.scenario

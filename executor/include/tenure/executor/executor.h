@@ -40,7 +40,7 @@ std::optional<std::string> whyUnsupported(const Scenario &scenario, const Setup 
 
 struct ExecutorState;
 
-/// Runs scenarios on fresh runtimes, with the ledger, the model and the audit watching.
+/// Runs scenarios on fresh runtimes, under the validator, the model and the audit.
 /// One process can have one at a time.
 class Executor {
 public:

@@ -17,6 +17,8 @@ struct Totals {
   /// How often one thread passed control to another, by a switch or in the usual order.
   std::uint64_t handOffs = 0;
   std::uint64_t suppressed = 0;
+  /// Cases with a block that overlapped in too many ways for the model.
+  std::uint64_t undecided = 0;
   /// How many cases reached each situation.
   std::array<std::uint64_t, model::situationNames.size()> reached{};
 
@@ -88,6 +90,8 @@ public:
   scheduler::ChoiceLog choices;
   scheduler::StackLog stacks;
   bool narrated = false;
+  /// The model is at work, so the subject is not to blame for the time.
+  std::atomic<bool> inModel = false;
   /// Which case is being run. Whoever runs several numbers them.
   std::uint64_t caseNumber = 0;
   /// How many `with` lines of the latest case did not fit, and the step of the first.

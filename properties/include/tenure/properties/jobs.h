@@ -73,6 +73,8 @@ struct Search {
   Shard shard;
   /// How many of the shard's cases an earlier search has done.
   std::uint64_t from = 0;
+  /// Where to save the cases that the model cannot decide, unless it is empty.
+  std::filesystem::path undecided;
   /// Called many times a second, with the outcome so far.
   std::function<void(const Outcome &)> progress;
   /// If set, the search goes on past its findings, and gives each to this in the order of their
@@ -95,6 +97,8 @@ struct Exploration {
   unsigned bound = 2;
   bool faults = true;
   Seconds time = std::chrono::minutes(2);
+  /// Called many times a second, with the number of cases so far.
+  std::function<void(std::uint64_t)> progress = [](std::uint64_t) {};
 };
 
 class Explorer;

@@ -12,6 +12,7 @@ using Json = nlohmann::ordered_json;
 std::string text(const Json &json);
 /// Writes `text(json)` to standard output.
 void print(const Json &json);
+bool hasPrinted();
 
 /// Null for a value that is zero or empty, or for an optional that has none.
 template <class Value> Json orNull(const Value &value) {

@@ -15,7 +15,8 @@ inline std::string nameOf(ThreadId thread) {
   return thread == mainThread ? "the main thread" : "thread " + std::to_string(thread);
 }
 
-/// Writes the instruction at `address` as `FILE+0xOFFSET`. It is safe in a signal handler.
+/// Writes the instruction at `address` as `FILE+0xOFFSET`. It is safe in a signal handler, but
+/// only one thread may call it at a time.
 std::string_view placeOf(std::uintptr_t address, std::array<char, PATH_MAX + 32> &buffer);
 
 class StackLog {
