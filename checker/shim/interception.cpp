@@ -333,7 +333,7 @@ std::uint32_t nameStack(std::span<const Address> frames, std::uint64_t unloads) 
 ol_result_t intercept(const Function &function, Entry entry, const Words &words, Caller caller) {
   if (scheduler::Service *service = schedulerService())
     service->point(validation::pointOf(function.op));
-  const ScheduledOn uninterrupted(scheduler::Side::Service);
+  const SideScope uninterrupted(scheduler::Side::Service);
   const std::uint32_t stack = processState().inherited ? 0 : currentStack(caller, nameStack);
   return Interception(function, words, stack).run(entry);
 }

@@ -149,7 +149,7 @@ void ProcessLog::noteFinding(const Diagnostic &diagnostic, std::uint64_t times,
 bool ProcessLog::awaitAnswer(std::uint64_t question) const {
   const std::string link =
       folder_ + "/" + std::to_string(process_) + "-" + std::to_string(question);
-  const ScheduledOn inRealTime(scheduler::Side::Harness);
+  const SideScope inRealTime(scheduler::Side::Harness);
   // The folder goes when `tenure run` ends.
   for (char first = 0; access((folder_ + "/notes").c_str(), W_OK) == 0; usleep(1000))
     if (readlink(link.c_str(), &first, 1) == 1)

@@ -40,7 +40,7 @@ void inChild() {
 }
 
 void atExit(void * /*nothing*/) {
-  const ScheduledOn uninterrupted(scheduler::Side::Service);
+  const SideScope uninterrupted(scheduler::Side::Service);
   ProcessState &state = processState();
   const std::scoped_lock lock(state.mutex);
   if (state.inherited)
@@ -108,7 +108,7 @@ void ProcessState::release(const std::vector<Ref> &memory) {
 
 ProcessState &processState() {
   static auto *const state = [] {
-    const ScheduledOn uninterrupted(scheduler::Side::Service);
+    const SideScope uninterrupted(scheduler::Side::Service);
     return new ProcessState;
   }();
   return *state;

@@ -18,13 +18,13 @@ inline scheduler::Service *schedulerService() {
 }
 
 /// Moves a thread that is under a scheduler to a side, for a scope.
-class ScheduledOn {
+class SideScope {
 public:
-  explicit ScheduledOn(scheduler::Side side)
+  explicit SideScope(scheduler::Side side)
       : outer_(service_ != nullptr ? service_->moveTo(side) : side) {}
-  ScheduledOn(const ScheduledOn &) = delete;
-  ScheduledOn &operator=(const ScheduledOn &) = delete;
-  ~ScheduledOn() {
+  SideScope(const SideScope &) = delete;
+  SideScope &operator=(const SideScope &) = delete;
+  ~SideScope() {
     if (service_ != nullptr)
       service_->moveTo(outer_);
   }

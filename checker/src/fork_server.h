@@ -50,7 +50,7 @@ private:
   /// The server's next word, if it comes in time. Throws `Error` if the server has gone.
   std::optional<int> receive(scheduler::Time patience);
 
-  scheduler::OneCore oneCore_;
+  scheduler::CorePin corePin_;
   std::string name_;
   Descriptor input_, output_;
   std::optional<Descriptor> socket_;

@@ -16,20 +16,20 @@ namespace tenure::checker {
 namespace {
 
 using model::Rule;
-using scheduler::Problem;
 using scheduler::StackLog;
+using scheduler::StopReason;
 
-Rule ruleOf(Problem problem) {
+Rule ruleOf(StopReason problem) {
   switch (problem) {
-  case Problem::Deadlock:
+  case StopReason::Deadlock:
     return Rule::Deadlock;
-  case Problem::Hang:
+  case StopReason::Hang:
     return Rule::Hang;
-  case Problem::UseAfterFree:
+  case StopReason::UseAfterFree:
     return Rule::UseAfterFree;
-  case Problem::DoubleFree:
+  case StopReason::DoubleFree:
     return Rule::DoubleDestroy;
-  case Problem::BadUnlock:
+  case StopReason::BadUnlock:
     break;
   }
   return Rule::Crash;
@@ -114,7 +114,7 @@ CaseResult ProgramRunner::run(const CaseRequest &request) {
     if (!program_.suppressions.empty())
       session_.answerQuestions();
   });
-  RunReport checked = session_.endRun(0);
+  RunFindings checked = session_.endRun(0);
   if (!checked.problems.empty())
     throw Error(Errc::Unavailable, *checked.problems.begin());
   notesAreEmpty_ = checked.started == 0;

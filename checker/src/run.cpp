@@ -35,7 +35,7 @@ RunResult runAll(const Run &run, Session &session, bool hasSuppressions) {
   RunResult result;
   FindingSet findings;
   FindingSet suppressed;
-  RunReport last;
+  RunFindings last;
   std::uint64_t firstCalls = 0;
   bool anyStarted = false;
   bool allExited = true;

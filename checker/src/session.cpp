@@ -113,9 +113,9 @@ void Session::answerQuestions() {
   run_.unread.erase(0, start);
 }
 
-RunReport Session::endRun(int signal) {
+RunFindings Session::endRun(int signal) {
   answerQuestions();
-  RunReport result = std::move(run_.report);
+  RunFindings result = std::move(run_.report);
   if (access(notesPath_.c_str(), F_OK) != 0)
     result.problems.insert(
         fmt::format("findings may be missing: the checker could not write in {}, which may be full",

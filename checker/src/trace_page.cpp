@@ -29,7 +29,7 @@ void TracePage::keepRecent() {
 }
 
 void TracePage::finish(const CheckResult &checked) {
-  report::TimelineBuilder builder([](std::uint64_t process, const validation::CallSite &site) {
+  report::TimelineBuilder builder([](std::uint64_t process, const validation::CallOrigin &site) {
     const std::string lane =
         (site.thread == process ? "process " : "thread ") + std::to_string(site.thread);
     return report::Timeline::Row{.number = std::to_string(site.position),

@@ -82,7 +82,7 @@ int drive(std::span<const char *const> arguments) {
     else
       build(workspace, line);
     return 0;
-  } catch (const Stopped &stopped) {
+  } catch (const ToolFailed &stopped) {
     return stopped.status;
   } catch (const SourceError &error) {
     std::fprintf(stderr, "%s\n", error.what());

@@ -66,7 +66,7 @@ void Workspace::conclude(const Process &process, int status) {
   if (!process.log.empty())
     std::fputs(toolchain::contents(process.log).c_str(), stderr);
   if (status != 0)
-    throw Stopped{status};
+    throw ToolFailed{status};
 }
 
 void Workspace::run(const std::string &tool, const Words &arguments, const Words &variables) {

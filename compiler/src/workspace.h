@@ -9,7 +9,7 @@
 namespace tenure::compiler {
 
 /// A tool has failed, and has said why.
-struct Stopped {
+struct ToolFailed {
   int status;
 };
 
@@ -31,11 +31,11 @@ public:
   Process start(const std::string &tool, const Words &arguments, bool quiet,
                 const Words &variables = {});
   static int wait(const Process &process);
-  /// Prints the log, and throws `Stopped` unless `status` is 0.
+  /// Prints the log, and throws `ToolFailed` unless `status` is 0.
   static void conclude(const Process &process, int status);
   /// `variables`, as `NAME=VALUE`, are added to the tool's environment.
   void run(const std::string &tool, const Words &arguments, const Words &variables = {});
-  /// What the tool prints. If it fails, this prints that and throws `Stopped`.
+  /// What the tool prints. If it fails, this prints that and throws `ToolFailed`.
   std::string outputOf(const std::string &tool, const Words &arguments);
 
   const Settings settings = Settings::fromEnvironment();

@@ -68,8 +68,8 @@ void BlockRunner::runFree(scheduler::ThreadId thread) {
 }
 
 void BlockRunner::run(std::span<const scheduler::ThreadId> threads, const Body &body) {
-  if (!free_ && !oneCore_)
-    oneCore_.emplace();
+  if (!free_ && !corePin_)
+    corePin_.emplace();
   body_ = &body;
   late_ = unfinished_ = threads.size();
   for (const scheduler::ThreadId id : threads)
@@ -88,7 +88,7 @@ void BlockRunner::run(std::span<const scheduler::ThreadId> threads, const Body &
 }
 
 LoaderLock::LoaderLock(Scheduler &scheduler) : scheduler_(scheduler) {
-  scheduler.point({scheduler::Operation::Lock}, &theLoader);
+  scheduler.point({scheduler::PointKind::Lock}, &theLoader);
   while (On::harnessLock != nullptr && heldByAnother(scheduler)) {
     const On away(Side::Driver);
     sched_yield();

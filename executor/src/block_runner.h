@@ -36,7 +36,7 @@ private:
   /// Of free threads: how many have yet to reach the start, and whether one is in the harness.
   std::atomic<std::size_t> late_ = 0;
   std::atomic<bool> occupied_ = false;
-  std::optional<scheduler::OneCore> oneCore_;
+  std::optional<scheduler::CorePin> corePin_;
 };
 
 /// Holds the modelled lock of the dynamic loader. The real one must never be wanted without it, or

@@ -17,19 +17,19 @@ namespace {
 /// All offload calls count as touching one object, so the explorer tries them in every order.
 const char theDriver = 0;
 
-model::BuildEnd endOf(Status status) {
+model::BuildResult endOf(Status status) {
   switch (status.code) {
   case Errc::Success:
-    return model::BuildEnd::Built;
+    return model::BuildResult::Built;
   case Errc::InvalidBinary:
   case Errc::CompileFailure:
   case Errc::AssembleFailure:
   case Errc::LinkFailure:
-    return model::BuildEnd::Rejected;
+    return model::BuildResult::Rejected;
   case Errc::Unknown:
-    return model::BuildEnd::Unexplained;
+    return model::BuildResult::Unexplained;
   default:
-    return model::BuildEnd::OutOfResources;
+    return model::BuildResult::OutOfResources;
   }
 }
 
@@ -56,7 +56,7 @@ CallInterceptor::CallInterceptor(mock::Ledger &ledger, ExecutorState &state,
                                  std::span<model::Observation> seen)
     : Layer(static_cast<Offload &>(ledger)), ledger_(ledger), state_(state), script_(script),
       choices_(choices), seen_(seen) {
-  state.log.narrated = state.setup.narrate;
+  state.log.detailed = state.setup.detailed;
 }
 
 void CallInterceptor::checkNoLockHeld(std::string_view what) const {
@@ -90,13 +90,14 @@ Status CallInterceptor::around(mock::Call &call, const Next &next) {
     scheduler.touch(&theDriver);
   }
   // First, because a call that breaks a rule may be the last thing that the process does.
-  Moment *moment = state_.log.record({choices_.step(), true, false, call.op, Errc::Success,
-                                      call.context, call.device, call.queue, call.object, nullptr});
+  RunLogEntry *entry =
+      state_.log.record({choices_.step(), true, false, call.op, Errc::Success, call.context,
+                         call.device, call.queue, call.object, nullptr});
   const Status status = next();
-  if (moment != nullptr) {
-    moment->returned = true;
-    moment->result = status.code;
-    moment->made = call.made;
+  if (entry != nullptr) {
+    entry->returned = true;
+    entry->result = status.code;
+    entry->made = call.made;
   }
   observe(call, status);
   return status;
@@ -123,7 +124,7 @@ void CallInterceptor::observe(const mock::Call &call, Status status) {
   } else if (call.op == Op::DestroyContext) {
     --liveContexts_;
   }
-  if (state_.setup.narrate)
+  if (state_.setup.detailed)
     logCall(step, call, status);
 }
 
@@ -153,7 +154,7 @@ std::uint64_t CallInterceptor::frees(Index context) const {
 template <class Tool> auto CallInterceptor::useTool(const Tool &tool) {
   const On side(Side::Harness);
   checkNoLockHeld("a compiler or linker");
-  state_.scheduler.point({scheduler::Operation::Tool}, &theDriver);
+  state_.scheduler.point({scheduler::PointKind::Tool}, &theDriver);
   return tool();
 }
 

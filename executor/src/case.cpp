@@ -120,7 +120,7 @@ void Case::runBlock(Index begin, Index end) {
   state_.blocks.run(threads, [&](unsigned thread) {
     for (Index step = first[thread]; step < end && script_.actions[step].thread == thread; ++step) {
       if (step != first[thread])
-        scheduler.point({scheduler::Operation::End}, &first[thread]);
+        scheduler.point({scheduler::PointKind::End}, &first[thread]);
       interpreter_->perform(step);
     }
   });

@@ -93,8 +93,8 @@ void ExecutorState::fatal(const model::Violation &violation) {
   std::abort();
 }
 
-void ExecutorState::stuck(scheduler::Problem problem, const std::string &message) {
-  using enum scheduler::Problem;
+void ExecutorState::stuck(scheduler::StopReason problem, const std::string &message) {
+  using enum scheduler::StopReason;
   log.stacks.add(problem, scheduler);
   const model::Rule stopped = problem == Deadlock ? model::Rule::Deadlock : model::Rule::Hang;
   fatal({problem == Deadlock || problem == Hang ? stopped : model::Rule::Crash, message, {}});

@@ -21,7 +21,7 @@ struct ExecutorState {
   void record(const model::Violation &violation);
   /// For a finding after which the case cannot be wound up.
   [[noreturn]] void fatal(const model::Violation &violation);
-  [[noreturn]] void stuck(scheduler::Problem problem, const std::string &message);
+  [[noreturn]] void stuck(scheduler::StopReason problem, const std::string &message);
   /// The case cannot go on, through no fault of the subject's.
   [[noreturn]] void giveUp(std::string_view why);
   bool claims(std::uint32_t claim) const { return !external || external->claims(claim); }

@@ -54,11 +54,11 @@ std::string ImageBuilder::sharedLibrary(const model::Script &script,
 DeviceObject ImageBuilder::compile(const Source &source, const Target &target) {
   if (system_)
     return system_->compile(source, target);
-  const mock::LightUnit unit = mock::readUnits(source.text).at(0);
+  const mock::LightObjectFile unit = mock::readUnits(source.text).at(0);
   if (unit.unbuildable)
     throw Error(Errc::CompileFailure, "the image does not build");
   DeviceObject object{mock::poseAs(target, source.text, /*objectFile=*/true), {}};
-  for (const mock::LightUnit::Kernel &kernel : unit.kernels)
+  for (const mock::LightObjectFile::Kernel &kernel : unit.kernels)
     object.kernels.push_back(kernel.symbol);
   return object;
 }

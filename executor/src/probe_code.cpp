@@ -32,8 +32,8 @@ std::vector<std::string> linkNames(const model::Script &script, std::span<const 
   return names;
 }
 
-std::string kernelSource(const model::Symbol &symbol, model::ProbeTraits traits, std::uint32_t tag,
-                         std::string_view common) {
+std::string kernelSource(const model::Symbol &symbol, model::ProbeSignature traits,
+                         std::uint32_t tag, std::string_view common) {
   return fmt::format(
       "TENURE_KERNEL({}, Result *result; {}{}unsigned input; {}) {{\n{}{}"
       "  *result = {{{}u, {}u, {} * {}u + {} * {}u + input * {}u, callees}};\n}}\n",
@@ -54,12 +54,12 @@ std::string linkName(const model::Symbol &symbol) {
 }
 
 std::string lightCode(const model::Script &script, const model::Image &image) {
-  mock::LightUnit unit{image.tag,
-                       {},
-                       linkNames(script, image.exports),
-                       linkNames(script, image.imports),
-                       linkNames(script, image.globals),
-                       image.unbuildable};
+  mock::LightObjectFile unit{image.tag,
+                             {},
+                             linkNames(script, image.exports),
+                             linkNames(script, image.imports),
+                             linkNames(script, image.globals),
+                             image.unbuildable};
   for (const auto &[symbol, traits] : image.kernels)
     unit.kernels.push_back(
         {linkName(script.symbols[symbol]), probe::tag(script.symbols[symbol].name), traits});

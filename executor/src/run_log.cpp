@@ -37,7 +37,7 @@ void RunLog::beginCase() {
   noteCount_ = 0;
   choices.clear();
   stacks.clear();
-  momentCount_.store(0, std::memory_order_relaxed);
+  entryCount_.store(0, std::memory_order_relaxed);
   misfits = 0;
   inModel.store(false, std::memory_order_relaxed);
   enter(0);
@@ -49,14 +49,14 @@ void RunLog::note(Index step, std::string_view text) {
   store(note.text, text);
 }
 
-Moment *RunLog::record(const Moment &moment) {
+RunLogEntry *RunLog::record(const RunLogEntry &entry) {
   const std::size_t index =
-      narrated ? momentCount_.fetch_add(1, std::memory_order_relaxed) : SIZE_MAX;
-  return index < moments_.size() ? &(moments_[index] = moment) : nullptr;
+      detailed ? entryCount_.fetch_add(1, std::memory_order_relaxed) : SIZE_MAX;
+  return index < entries_.size() ? &(entries_[index] = entry) : nullptr;
 }
 
-std::vector<Moment> RunLog::moments() const {
-  return {moments_.begin(), moments_.begin() + std::min(momentCount_.load(), moments_.size())};
+std::vector<RunLogEntry> RunLog::entries() const {
+  return {entries_.begin(), entries_.begin() + std::min(entryCount_.load(), entries_.size())};
 }
 
 void RunLog::found(const model::Violation &violation) {
@@ -97,7 +97,7 @@ Failure RunLog::finding(Scenario scenario) const {
     line.choices.clear();
   for (const scheduler::Choice &choice : choices.items())
     scenario.lines.at(choice.scope).choices.push_back(withLineOf(choice));
-  Failure finding{rule_, message_.data(), std::move(scenario), blamed_, {}, {}, moments()};
+  Failure finding{rule_, message_.data(), std::move(scenario), blamed_, {}, {}, entries()};
   for (std::size_t i = noteCount_ - std::min(noteCount_, notes_.size()); i < noteCount_; ++i)
     finding.notes.emplace_back(notes_[i % notes_.size()].step,
                                notes_[i % notes_.size()].text.data());

@@ -62,7 +62,7 @@ void ScenarioChooser::chose(const scheduler::Choice &made, bool scripted) {
     reached_.mark(DeviceLost, choice.answer == static_cast<unsigned>(mock::Fault::LostDevice));
   } else if (choice.topic == Topic::Switch) {
     ++log_.totals.switches;
-    if (log_.narrated)
+    if (log_.detailed)
       log_.stacks.add(scheduler::StackLog::Role::Choice, scheduler_.current(),
                       log_.choices.items().size() - 1);
   }
@@ -72,7 +72,7 @@ void ScenarioChooser::countMisfits(const Setup &setup) const {
   using scheduler::Topic;
   for (const scheduler::Choice &choice : unused()) {
     const bool followed = !(setup.gpu && choice.topic == Topic::Reuse &&
-                            choice.point.is(scheduler::Operation::Call)) &&
+                            choice.point.is(scheduler::PointKind::Call)) &&
                           !(setup.freeThreads && choice.topic == Topic::Switch);
     if (followed && log_.misfits++ == 0)
       log_.firstMisfit = choice.scope;

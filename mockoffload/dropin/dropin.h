@@ -36,7 +36,7 @@ namespace trunk = liboffload::trunk;
 extern const bool isTrunk;
 
 /// What liboffload tells of its objects and `Offload` does not. Handles are the mock's own.
-struct Records {
+struct ObjectInfo {
   /// Where a queue or a program was made.
   struct Place {
     ol_context_handle_t context;
@@ -86,7 +86,7 @@ struct Records {
 };
 
 /// Never destroyed.
-Records &records();
+ObjectInfo &records();
 Offload &mock();
 
 /// Throws the `ol_result_t` that the entry point then returns. The code is LLVM 22's.
@@ -128,7 +128,7 @@ template <class Record> void forget(std::map<const void *, Record> &table, const
 }
 
 /// The allocation that `address` points into, if `context` is null or its own.
-Records::Memory allocationAt(ol_context_handle_t context, const void *address);
+ObjectInfo::Memory allocationAt(ol_context_handle_t context, const void *address);
 
 void start();
 ol_context_handle_t createContext(std::span<const ol_device_handle_t> devices);

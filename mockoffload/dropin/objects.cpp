@@ -16,7 +16,7 @@ ol_platform_backend_t backendOf(const Target &target) {
 }
 
 /// As in liboffload, the host comes last, on a platform of its own.
-void listDevices(Records &all) {
+void listDevices(ObjectInfo &all) {
   std::vector<DeviceInfo> infos = require(mock().devices());
   infos.push_back({.handle = infos.front().handle,
                    .name = "mock host",
@@ -37,7 +37,7 @@ void listDevices(Records &all) {
 }
 
 void stop() {
-  Records &all = records();
+  ObjectInfo &all = records();
   {
     const std::scoped_lock lock(all.mutex);
     if (--all.inits == 0)
@@ -54,22 +54,22 @@ Handle keep(std::map<const void *, Record> &table, void *made, Record record) {
 }
 
 /// The caller holds the mutex.
-const Records::Memory *findAllocation(const void *address) {
+const ObjectInfo::Memory *findAllocation(const void *address) {
   const auto next = records().memory.upper_bound(address);
-  const Records::Memory *memory =
+  const ObjectInfo::Memory *memory =
       next == records().memory.begin() ? nullptr : &std::prev(next)->second;
   return memory != nullptr && address < static_cast<char *>(memory->start) + memory->size ? memory
                                                                                           : nullptr;
 }
 
 /// Where device memory was allocated; for any other address, the host's own context.
-Records::Place placeOf(const void *address) {
-  Records &all = records();
+ObjectInfo::Place placeOf(const void *address) {
+  ObjectInfo &all = records();
   const std::scoped_lock lock(all.mutex);
-  const Records::Memory *memory = findAllocation(address);
+  const ObjectInfo::Memory *memory = findAllocation(address);
   return memory != nullptr && memory->type == OL_ALLOC_TYPE_DEVICE
-             ? Records::Place{memory->context, memory->device}
-             : Records::Place{all.devices.back().own, &all.devices.back()};
+             ? ObjectInfo::Place{memory->context, memory->device}
+             : ObjectInfo::Place{all.devices.back().own, &all.devices.back()};
 }
 
 /// Without a queue, the work is done before the call returns, on a brief queue at `place()`.
@@ -91,8 +91,9 @@ ol_symbol_handle_t getSymbol(ol_program_handle_t program, const char *name, ol_s
   const SymbolHandle symbol = require(
       mock().getSymbol({handle(program)}, pointer(name),
                        kind == OL_SYMBOL_KIND_KERNEL ? SymbolKind::Kernel : SymbolKind::Global));
-  return keep<ol_symbol_handle_t>(records().symbols, symbol.address,
-                                  Records::Symbol{name, kind, lookUp(records().programs, program)});
+  return keep<ol_symbol_handle_t>(
+      records().symbols, symbol.address,
+      ObjectInfo::Symbol{name, kind, lookUp(records().programs, program)});
 }
 
 void copy(ol_queue_handle_t queue, void *to, ol_device_handle_t target, const void *from,
@@ -111,8 +112,8 @@ void copy(ol_queue_handle_t queue, void *to, ol_device_handle_t target, const vo
 
 } // namespace
 
-Records &records() {
-  static auto *const all = new Records;
+ObjectInfo &records() {
+  static auto *const all = new ObjectInfo;
   return *all;
 }
 
@@ -146,7 +147,7 @@ void require(Status status) {
 
 void start() {
   require(mock().init());
-  Records &all = records();
+  ObjectInfo &all = records();
   const std::scoped_lock lock(all.mutex);
   if (all.inits == 0)
     listDevices(all);
@@ -168,7 +169,8 @@ ol_context_handle_t createContext(std::span<const ol_device_handle_t> devices) {
 ol_queue_handle_t createQueue(ol_context_handle_t context, ol_device_handle_t device) {
   const QueueHandle queue =
       require(mock().createQueue({handle(context)}, handle(device)->info.handle));
-  return keep<ol_queue_handle_t>(records().queues, queue.address, Records::Place{context, device});
+  return keep<ol_queue_handle_t>(records().queues, queue.address,
+                                 ObjectInfo::Place{context, device});
 }
 
 ol_program_handle_t createProgram(ol_context_handle_t context, ol_device_handle_t device,
@@ -179,12 +181,12 @@ ol_program_handle_t createProgram(ol_context_handle_t context, ol_device_handle_
   const ProgramHandle program =
       require(mock().createProgram({handle(context)}, device->info.handle, code));
   return keep<ol_program_handle_t>(records().programs, program.address,
-                                   Records::Place{context, device});
+                                   ObjectInfo::Place{context, device});
 }
 
 ol_event_handle_t createEvent(ol_queue_handle_t queue, bool profiled) {
-  using Time = decltype(Records::Event::reached);
-  const Records::Event event{queue, profiled, std::make_shared<Time::element_type>()};
+  using Time = decltype(ObjectInfo::Event::reached);
+  const ObjectInfo::Event event{queue, profiled, std::make_shared<Time::element_type>()};
   auto held = std::make_unique<Time>(event.reached);
   const auto stamp = [](void *time) {
     **std::unique_ptr<Time>(static_cast<Time *>(time)) =
@@ -214,25 +216,25 @@ void *allocate(ol_context_handle_t context, ol_device_handle_t device, ol_alloc_
   void *start = block.address;
   std::align(alignment, size, start, room);
   return keep<void *>(records().memory, start,
-                      Records::Memory{context, device, type, start, size, block});
+                      ObjectInfo::Memory{context, device, type, start, size, block});
 }
 
-Records::Memory allocationAt(ol_context_handle_t context, const void *address) {
+ObjectInfo::Memory allocationAt(ol_context_handle_t context, const void *address) {
   const std::scoped_lock lock(records().mutex);
-  if (const Records::Memory *memory = findAllocation(pointer(address));
+  if (const ObjectInfo::Memory *memory = findAllocation(pointer(address));
       memory != nullptr && (context == nullptr || context == memory->context))
     return *memory;
   refuse(OL_ERRC_NOT_FOUND, "the address is in no allocation");
 }
 
 void release(ol_context_handle_t context, void *address) {
-  const Records::Memory memory = lookUp(records().memory, pointer(address));
+  const ObjectInfo::Memory memory = lookUp(records().memory, pointer(address));
   if (context != nullptr && context != memory.context && records().served == nullptr)
     refuse(OL_ERRC_INVALID_ARGUMENT, "the allocation is another context's"); // Or the ledger does.
   // A search keeps the record, for a second free. Emptied, it answers no query.
   keep<void *>(
       records().memory, address,
-      Records::Memory{memory.context, memory.device, memory.type, address, 0, memory.block});
+      ObjectInfo::Memory{memory.context, memory.device, memory.type, address, 0, memory.block});
   forget(records().memory, address);
   require(mock().free({context != nullptr ? context : memory.context}, memory.block));
 }
@@ -241,7 +243,7 @@ void launch(ol_queue_handle_t queue, ol_device_handle_t device, ol_symbol_handle
             std::span<const Argument> arguments, const ol_kernel_launch_size_args_t *size) {
   if (queue != nullptr && lookUp(records().queues, queue).device != handle(device))
     refuse(OL_ERRC_INVALID_DEVICE, "the device is not the queue's");
-  const Records::Symbol symbol = lookUp(records().symbols, kernel);
+  const ObjectInfo::Symbol symbol = lookUp(records().symbols, kernel);
   if (symbol.kind != OL_SYMBOL_KIND_KERNEL)
     refuse(OL_ERRC_SYMBOL_KIND, "the symbol is not a kernel");
   using Axes = decltype(Launch::groups);
@@ -249,7 +251,7 @@ void launch(ol_queue_handle_t queue, ol_device_handle_t device, ol_symbol_handle
                       std::bit_cast<Axes>(size->GroupSize), size->DynSharedMemory};
   const auto place = [&] {
     return symbol.place.device == device ? symbol.place
-                                         : Records::Place{handle(device)->own, device};
+                                         : ObjectInfo::Place{handle(device)->own, device};
   };
   submit(queue, place, [&](QueueHandle on) {
     const Status status = mock().launchKernel(on, {kernel}, launch);

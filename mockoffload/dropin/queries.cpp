@@ -93,7 +93,7 @@ Answer deviceInfo(ol_device_handle_t device, std::uint32_t what) {
 }
 
 Answer queueInfo(ol_queue_handle_t queue, std::uint32_t what) {
-  const Records::Place record = lookUp(records().queues, queue);
+  const ObjectInfo::Place record = lookUp(records().queues, queue);
   if (what == OL_QUEUE_INFO_DEVICE)
     return bytesOf(record.device);
   if (isTrunk && what == trunk::queueContext)
@@ -105,7 +105,7 @@ Answer queueInfo(ol_queue_handle_t queue, std::uint32_t what) {
 
 /// A search's chooser and ledger know only the calls of `Offload`. So they see this as a question
 /// about the queue; or, if the queue has later work, as a wait that is already over.
-bool isComplete(ol_event_handle_t event, const Records::Event &record) {
+bool isComplete(ol_event_handle_t event, const ObjectInfo::Event &record) {
   const bool searched = records().served != nullptr;
   if (searched && require(mock().queryQueue({record.queue})))
     return true;
@@ -116,7 +116,7 @@ bool isComplete(ol_event_handle_t event, const Records::Event &record) {
 }
 
 Answer eventInfo(ol_event_handle_t event, std::uint32_t what) {
-  const Records::Event record = lookUp(records().events, event);
+  const ObjectInfo::Event record = lookUp(records().events, event);
   if (what == OL_EVENT_INFO_QUEUE)
     return bytesOf(record.queue);
   if (what != OL_EVENT_INFO_IS_COMPLETE)
@@ -125,7 +125,7 @@ Answer eventInfo(ol_event_handle_t event, std::uint32_t what) {
 }
 
 Answer symbolInfo(ol_symbol_handle_t symbol, std::uint32_t what) {
-  const Records::Symbol record = lookUp(records().symbols, symbol);
+  const ObjectInfo::Symbol record = lookUp(records().symbols, symbol);
   if (what == OL_SYMBOL_INFO_KIND)
     return bytesOf(record.kind);
   if (isTrunk && what == trunk::symbolName)
@@ -142,7 +142,7 @@ Answer symbolInfo(ol_symbol_handle_t symbol, std::uint32_t what) {
 } // namespace
 
 Answer memoryInfo(ol_context_handle_t context, const void *address, std::uint32_t what) {
-  const Records::Memory memory = allocationAt(context, address);
+  const ObjectInfo::Memory memory = allocationAt(context, address);
   switch (what) {
   case OL_MEM_INFO_DEVICE:
     if (isTrunk && memory.type == OL_ALLOC_TYPE_HOST)

@@ -35,7 +35,7 @@ std::vector<Argument> argumentsOf(std::size_t count, void **values, const std::s
 }
 
 std::chrono::nanoseconds timeOf(ol_event_handle_t event) {
-  const Records::Event record = lookUp(records().events, event);
+  const ObjectInfo::Event record = lookUp(records().events, event);
   if (!record.profiled)
     refuse(OL_ERRC_INVALID_ARGUMENT, "the event was made without profiling");
   require(mock().syncEvent({event}));

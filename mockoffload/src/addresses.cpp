@@ -5,7 +5,7 @@
 
 namespace tenure::mock {
 
-void *Blocks::allocate(std::size_t size, Chooser &chooser) {
+void *DeviceMemory::allocate(std::size_t size, Chooser &chooser) {
   constexpr std::size_t alignment = 256;
 
   Block block{{nullptr, std::free}, size};
@@ -23,7 +23,7 @@ void *Blocks::allocate(std::size_t size, Chooser &chooser) {
   return address;
 }
 
-bool Blocks::free(void *address) {
+bool DeviceMemory::free(void *address) {
   constexpr std::size_t mostKept = std::size_t{64} << 20;
   auto node = live_.extract(address);
   if (!node)
@@ -35,15 +35,15 @@ bool Blocks::free(void *address) {
   return true;
 }
 
-bool Blocks::contains(const void *pointer) const {
+bool DeviceMemory::contains(const void *pointer) const {
   const auto next = live_.upper_bound(pointer);
   return next != live_.begin() && std::prev(next)->second.contains(pointer);
 }
 
-bool Blocks::keepsFreed(const void *pointer) const {
+bool DeviceMemory::keepsFreed(const void *pointer) const {
   return std::ranges::any_of(freed_, [&](const Block &block) { return block.contains(pointer); });
 }
 
-void Blocks::clear() { *this = {}; }
+void DeviceMemory::clear() { *this = {}; }
 
 } // namespace tenure::mock

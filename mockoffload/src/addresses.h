@@ -65,7 +65,7 @@ private:
 
 /// Device memory, which is host memory. Recently freed blocks are kept, so that whether their
 /// addresses come back is the `Chooser`'s decision and not the allocator's.
-class Blocks {
+class DeviceMemory {
 public:
   static constexpr std::size_t deviceMemory = std::size_t{16} << 30;
 

@@ -20,8 +20,8 @@ inline DeviceFacts facts() {
           .groupSize = largestGroup,
           .groupSizes = {largestGroup, largestGroup, largestGroup},
           .subGroupSize = Target::named(model::hostTarget).subGroupSize(),
-          .memory = Blocks::deviceMemory,
-          .largestAllocation = Blocks::deviceMemory,
+          .memory = DeviceMemory::deviceMemory,
+          .largestAllocation = DeviceMemory::deviceMemory,
           .localMemory = mostLocalMemory};
 }
 

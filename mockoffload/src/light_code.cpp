@@ -12,10 +12,10 @@ namespace probe = model::probe;
 class LightCode final : public Code {
 public:
   explicit LightCode(std::string_view text) {
-    for (LightUnit &unit : readUnits(text)) {
+    for (LightObjectFile &unit : readUnits(text)) {
       if (unit.unbuildable)
         throw Error(Errc::CompileFailure, "the image does not build");
-      std::ranges::sort(unit.kernels, {}, &LightUnit::Kernel::symbol);
+      std::ranges::sort(unit.kernels, {}, &LightObjectFile::Kernel::symbol);
       std::vector<std::uint32_t> globals(unit.globals.size(), probe::initialGlobal);
       units_.push_back({std::move(unit), std::move(globals)});
     }
@@ -27,7 +27,7 @@ public:
   Kernel kernel(const char *name) override {
     for (Loaded &loaded : units_) {
       const auto found = std::ranges::lower_bound(loaded.unit.kernels, name, std::less(),
-                                                  &LightUnit::Kernel::symbol);
+                                                  &LightObjectFile::Kernel::symbol);
       if (found != loaded.unit.kernels.end() && found->symbol == name)
         return [&loaded, &kernel = *found](const Launch &launch) {
           return prepare(loaded, kernel, launch);
@@ -46,20 +46,20 @@ public:
 
 private:
   struct Loaded {
-    LightUnit unit;
+    LightObjectFile unit;
     std::vector<std::uint32_t> globals;
     std::uint32_t callees = 0;
   };
 
-  const LightUnit &exporter(const std::string &function) const {
+  const LightObjectFile &exporter(const std::string &function) const {
     for (const Loaded &loaded : units_)
       if (std::ranges::count(loaded.unit.exports, function) != 0)
         return loaded.unit;
     throw Error(Errc::LinkFailure, "undefined symbol: " + function);
   }
 
-  static Result<std::function<void()>> prepare(Loaded &loaded, const LightUnit::Kernel &kernel,
-                                               const Launch &launch) {
+  static Result<std::function<void()>>
+  prepare(Loaded &loaded, const LightObjectFile::Kernel &kernel, const Launch &launch) {
     const std::optional<ProbeArguments> unpacked = unpack(launch.arguments, kernel.traits);
     if (!unpacked)
       return Status{Errc::InvalidArgument, "the kernel takes other arguments than these"};

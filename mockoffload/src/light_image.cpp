@@ -45,7 +45,8 @@ Elf64_Ehdr headerOf(const Target &target) {
 
 } // namespace
 
-std::optional<ProbeArguments> unpack(std::span<const Argument> given, model::ProbeTraits traits) {
+std::optional<ProbeArguments> unpack(std::span<const Argument> given,
+                                     model::ProbeSignature traits) {
   // No kernel takes just one, so that is all of them as a struct, as liboffload passes them.
   const bool packed = given.size() == 1;
   std::size_t at = 0;
@@ -69,7 +70,7 @@ std::optional<ProbeArguments> unpack(std::span<const Argument> given, model::Pro
 }
 
 // A line for each fact, with a letter that says which.
-std::string writeUnit(const LightUnit &unit) {
+std::string writeUnit(const LightObjectFile &unit) {
   std::string text = fmt::format("U{} {:d}\n", unit.tag, unit.unbuildable);
   for (const auto &[symbol, tag, traits] : unit.kernels)
     text += fmt::format("K{} {:d} {:d} {:d} {}\n", tag, traits.asserts, traits.local,
@@ -84,8 +85,8 @@ std::string writeUnit(const LightUnit &unit) {
   return text;
 }
 
-std::vector<LightUnit> readUnits(std::string_view text) {
-  std::vector<LightUnit> units;
+std::vector<LightObjectFile> readUnits(std::string_view text) {
+  std::vector<LightObjectFile> units;
   while (!text.empty()) {
     const char letter = text.front();
     std::string_view line = take(text, '\n');
@@ -95,8 +96,8 @@ std::vector<LightUnit> readUnits(std::string_view text) {
       units.back().unbuildable = letter != 'U' || takeNumber(line) != 0;
     } else if (letter == 'K') {
       const std::uint32_t tag = takeNumber(line);
-      const model::ProbeTraits traits{takeNumber(line) != 0, takeNumber(line) != 0,
-                                      takeNumber(line) != 0};
+      const model::ProbeSignature traits{takeNumber(line) != 0, takeNumber(line) != 0,
+                                         takeNumber(line) != 0};
       units.back().kernels.push_back({std::string(line), tag, traits});
     } else if (letter == 'E') {
       units.back().exports.emplace_back(line);

@@ -390,7 +390,7 @@ private:
   Handles<Symbol> symbols_{Op::GetSymbol};
   Handles<Queue> queues_{Op::CreateQueue};
   Handles<Event> events_{Op::CreateEvent};
-  Blocks blocks_;
+  DeviceMemory blocks_;
   std::set<std::string> details_;
   /// Last, so that its thread ends before what its work uses.
   Streams streams_;

@@ -42,7 +42,7 @@ void ModelState::endBatch(std::span<const Index> steps, const Batch &batch) {
   unheld_.clear();
 }
 
-void ModelState::finish(const Work &work, bool mustHaveRun) {
+void ModelState::finish(const PendingWork &work, bool mustHaveRun) {
   if (work.program == none)
     return finishHostWork(work, mustHaveRun);
   checkResult(work, mustHaveRun);
@@ -53,7 +53,7 @@ void ModelState::finish(const Work &work, bool mustHaveRun) {
 
 /// Finishes what was surely in `queue` when `step` began, and that step's own work.
 void ModelState::finishBefore(QueueState &queue, Index step, bool mustHaveRun) {
-  std::erase_if(queue.work, [&](const Work &work) {
+  std::erase_if(queue.work, [&](const PendingWork &work) {
     if (work.step != step && !precedes(work.step, step))
       return false;
     if (work.failsUnreported &&
@@ -81,7 +81,7 @@ void ModelState::endWait() {
     if (const auto broken = queue.life.on(finished ? Event::WaitReported : Event::WaitInterrupted))
       violate(*broken, "waiting for {} reported an assert that did not fail", name);
     queue.unreported = none;
-    for (Work &work : queue.work)
+    for (PendingWork &work : queue.work)
       work.failsUnreported = false;
   }
   if (!finished)
@@ -149,7 +149,7 @@ void ModelState::exit() {
   clearCache();
   const auto drain = [&](auto &object) {
     reached().mark(Situation::ExitWithWorkInFlight, !object.second.work.empty());
-    for (const Work &work : std::exchange(object.second.work, {}))
+    for (const PendingWork &work : std::exchange(object.second.work, {}))
       finish(work, !anyFault_);
   };
   std::ranges::for_each(contexts_, drain);
@@ -165,7 +165,7 @@ void ModelState::releaseContext(Index index) {
       violate(*broken, "the step waited for the device, though context {} lives on", nameOf(index));
   if (!context.life.is(ContextLife::State::Gone))
     return;
-  for (const Work &work : context.work)
+  for (const PendingWork &work : context.work)
     finish(work, !anyFault_);
   reportsDue_ += exited_ || anyFault_ ? 0 : context.reportsDue;
   auto entry = cache_.lower_bound({index, 0, {0, 0}});
@@ -181,7 +181,7 @@ void ModelState::releaseQueue(Index index) {
     return reached().mark(Situation::EventOutlivesQueue, index == action().uses[0]);
   ContextState &context = contexts_.at(action().context);
   reached().mark(Situation::BusyQueueDropped, !queue.work.empty());
-  for (const Work &work : queue.work)
+  for (const PendingWork &work : queue.work)
     reached().mark(Situation::CallbackOnDroppedQueue, action(work.step).step.verb == Verb::Call);
   context.work.insert(context.work.end(), queue.work.begin(), queue.work.end());
   context.reportsDue += queue.life.is(QueueLife::State::Unreported) ? 1U : 0U;

@@ -50,7 +50,7 @@ std::vector<Index> Script::addImages(const ImageSpec &spec, const std::string &o
   for (const Index kernel : list(SymbolKind::Kernel, spec.kernels))
     image.kernels.push_back({kernel, {}});
   std::ranges::sort(image.kernels, {}, &Image::Kernel::symbol);
-  const auto give = [&](const Names &names, bool ProbeTraits::*trait) {
+  const auto give = [&](const Names &names, bool ProbeSignature::*trait) {
     for (const std::string &name : names) {
       const Image::Kernel *found = image.kernel(symbol(SymbolKind::Kernel, name, true));
       if (found == nullptr)
@@ -58,10 +58,10 @@ std::vector<Index> Script::addImages(const ImageSpec &spec, const std::string &o
       image.kernels[static_cast<std::size_t>(found - image.kernels.data())].traits.*trait = true;
     }
   };
-  give(spec.asserts, &ProbeTraits::asserts);
-  give(spec.local, &ProbeTraits::local);
-  give(spec.eliminates, &ProbeTraits::eliminates);
-  give(spec.miscounts, &ProbeTraits::miscounts);
+  give(spec.asserts, &ProbeSignature::asserts);
+  give(spec.local, &ProbeSignature::local);
+  give(spec.eliminates, &ProbeSignature::eliminates);
+  give(spec.miscounts, &ProbeSignature::miscounts);
   image.exports = list(SymbolKind::Function, spec.exports);
   image.imports = list(SymbolKind::Function, spec.imports);
   image.globals = list(SymbolKind::Global, spec.globals);

@@ -38,10 +38,10 @@ void LoadedImages::load(Index library, Index step, Situations &reached) {
   }
 }
 
-std::vector<Instance> LoadedImages::unload(Index library, Situations &reached) {
+std::vector<LoadedImage> LoadedImages::unload(Index library, Situations &reached) {
   libraries_[library].life.on(LibraryLife::Event::Unloaded);
   const Index loaded = std::exchange(libraries_[library].since, none);
-  std::vector<Instance> gone;
+  std::vector<LoadedImage> gone;
   for (const Index image : script_->libraries[library].images) {
     if (--images_[image].libraries != 0) {
       reached.mark(Situation::DeviceLibraryOutlivesLibrary);
@@ -59,15 +59,15 @@ std::vector<Instance> LoadedImages::unload(Index library, Situations &reached) {
   return gone;
 }
 
-bool LoadedImages::registered(Instance instance) const {
+bool LoadedImages::registered(LoadedImage instance) const {
   return images_[instance.image].since == instance.since;
 }
 
-std::optional<Instance> LoadedImages::select(Index symbol, Index library, std::uint8_t device,
-                                             Situations &reached) const {
-  std::optional<Instance> best;
+std::optional<LoadedImage> LoadedImages::select(Index symbol, Index library, std::uint8_t device,
+                                                Situations &reached) const {
+  std::optional<LoadedImage> best;
   int bestFit = 0;
-  for (const Instance candidate : names_[symbol].definitions) {
+  for (const LoadedImage candidate : names_[symbol].definitions) {
     if (best && candidate.since != best->since)
       break;
     if (library != none && candidate.since != libraries_[library].since)
@@ -82,10 +82,10 @@ std::optional<Instance> LoadedImages::select(Index symbol, Index library, std::u
   return best;
 }
 
-std::optional<Instance> LoadedImages::exporter(Instance importer, Index function) const {
+std::optional<LoadedImage> LoadedImages::exporter(LoadedImage importer, Index function) const {
   const Image &from = script_->images[importer.image];
-  std::optional<Instance> oldest;
-  for (const Instance candidate : names_[function].definitions) {
+  std::optional<LoadedImage> oldest;
+  for (const LoadedImage candidate : names_[function].definitions) {
     const Image &image = script_->images[candidate.image];
     if (image.target != from.target)
       continue;
@@ -96,17 +96,17 @@ std::optional<Instance> LoadedImages::exporter(Instance importer, Index function
   return oldest;
 }
 
-Closure LoadedImages::closure(Instance root) const {
-  Closure closure{{root}};
+ImportClosure LoadedImages::closure(LoadedImage root) const {
+  ImportClosure closure{{root}};
   for (std::size_t next = 0; next < closure.inputs.size(); ++next) {
-    const Instance importer = closure.inputs[next];
+    const LoadedImage importer = closure.inputs[next];
     for (const Index function : script_->images[importer.image].imports) {
-      const auto exports = [&](Instance input) {
+      const auto exports = [&](LoadedImage input) {
         return std::ranges::count(script_->images[input.image].exports, function) != 0;
       };
       if (std::ranges::any_of(closure.inputs, exports))
         continue;
-      if (const std::optional<Instance> found = exporter(importer, function))
+      if (const std::optional<LoadedImage> found = exporter(importer, function))
         closure.inputs.push_back(*found);
       else
         closure.complete = false;

@@ -7,20 +7,20 @@
 namespace tenure::model {
 
 /// An image, from one load to its unload: a library that is loaded again has new ones.
-struct Instance {
+struct LoadedImage {
   Index image = none;
   /// The step that brought it.
   Index since = none;
 
-  friend auto operator<=>(const Instance &, const Instance &) = default;
+  friend auto operator<=>(const LoadedImage &, const LoadedImage &) = default;
 };
 
 /// An image, then the images that it imports from.
-struct Closure {
-  std::vector<Instance> inputs;
+struct ImportClosure {
+  std::vector<LoadedImage> inputs;
   bool complete = true;
 
-  friend bool operator==(const Closure &, const Closure &) = default;
+  friend bool operator==(const ImportClosure &, const ImportClosure &) = default;
 };
 
 /// The model of the registry: which images are loaded, and what a name resolves to.
@@ -30,18 +30,18 @@ public:
 
   void load(Index library, Index step, Situations &reached);
   /// Returns the images that went.
-  std::vector<Instance> unload(Index library, Situations &reached);
+  std::vector<LoadedImage> unload(Index library, Situations &reached);
 
   Life<LibraryLife> life(Index library) const { return libraries_[library].life; }
-  bool registered(Instance instance) const;
+  bool registered(LoadedImage instance) const;
   std::size_t definitions(Index symbol) const { return names_[symbol].definitions.size(); }
   /// The step since which the name has had a definition without a break; `none` if it has none.
   Index since(Index symbol) const { return names_[symbol].since; }
 
   /// The image that a kernel or global stands for on `device`, in `library` or in any.
-  std::optional<Instance> select(Index symbol, Index library, std::uint8_t device,
-                                 Situations &reached) const;
-  Closure closure(Instance root) const;
+  std::optional<LoadedImage> select(Index symbol, Index library, std::uint8_t device,
+                                    Situations &reached) const;
+  ImportClosure closure(LoadedImage root) const;
 
   friend bool operator==(const LoadedImages &, const LoadedImages &) = default;
 
@@ -58,13 +58,13 @@ private:
   };
   struct Name {
     /// Oldest first.
-    std::vector<Instance> definitions;
+    std::vector<LoadedImage> definitions;
     Index since = none;
     friend bool operator==(const Name &, const Name &) = default;
   };
 
   template <class Visit> void eachSymbol(Index image, const Visit &visit);
-  std::optional<Instance> exporter(Instance importer, Index function) const;
+  std::optional<LoadedImage> exporter(LoadedImage importer, Index function) const;
 
   const Script *script_;
   std::vector<LibraryState> libraries_;

@@ -10,7 +10,7 @@ namespace tenure::model {
 
 template <class... Parts>
 [[noreturn]] void mistake(fmt::format_string<Parts...> format, Parts &&...parts) {
-  throw Mistake(fmt::format(format, std::forward<Parts>(parts)...));
+  throw InvalidStep(fmt::format(format, std::forward<Parts>(parts)...));
 }
 
 inline void checkDistinct(std::vector<Index> indices, std::string_view what) {

@@ -59,7 +59,7 @@ private:
     ++contexts_.at(action().context).holders;
     return made;
   }
-  void addWork(Work work);
+  void addWork(PendingWork work);
 
   // work.cpp
   bool enqueued();
@@ -69,7 +69,7 @@ private:
   void await();
   void endEventUse();
   void endFree();
-  void finishHostWork(const Work &work, bool mustHaveRun);
+  void finishHostWork(const PendingWork &work, bool mustHaveRun);
   bool precedes(Index earlier, Index later) const {
     return seen(earlier).ended <= seen(later).began;
   }
@@ -83,21 +83,21 @@ private:
   bool waited() const { return claims().waitsOnlyIfNeeded && seen().waits != 0; }
   void mustNotWait() const;
   bool usable();
-  std::optional<Instance> mustFind(bool stale = false);
-  void checkResult(const Work &work, bool mustHaveRun) const;
+  std::optional<LoadedImage> mustFind(bool stale = false);
+  void checkResult(const PendingWork &work, bool mustHaveRun) const;
   std::string describe(std::uint32_t tag) const;
 
   // programs.cpp
-  bool linkable(const Closure &closure) const;
-  bool buildable(std::span<const Instance> inputs) const;
-  Index sharedProgram(const Closure &closure);
+  bool linkable(const ImportClosure &closure) const;
+  bool buildable(std::span<const LoadedImage> inputs) const;
+  Index sharedProgram(const ImportClosure &closure);
   void followBuild(CacheEntry &entry, bool kept);
-  Index privateProgram(std::vector<Instance> inputs, std::size_t roots);
-  void checkBuildAttempts(std::span<const Instance> inputs);
-  Index newProgram(std::vector<Instance> inputs, std::size_t roots);
+  Index privateProgram(std::vector<LoadedImage> inputs, std::size_t roots);
+  void checkBuildAttempts(std::span<const LoadedImage> inputs);
+  Index newProgram(std::vector<LoadedImage> inputs, std::size_t roots);
   void advance(CacheEntry &entry, ProgramLife::Event event);
   void uncache(CacheEntry &entry);
-  void setInputs(const CacheKey &key, CacheEntry &entry, std::vector<Instance> inputs);
+  void setInputs(const CacheKey &key, CacheEntry &entry, std::vector<LoadedImage> inputs);
   Cache::iterator removeEntry(Cache::iterator entry);
   void allowEviction(Index except);
   void evictIdle();
@@ -111,7 +111,7 @@ private:
   void endDrop();
   void releaseQueue(Index queue);
   void releaseContext(Index context);
-  void finish(const Work &work, bool mustHaveRun);
+  void finish(const PendingWork &work, bool mustHaveRun);
   void finishBefore(QueueState &queue, Index step, bool mustHaveRun);
 
   // live_objects.cpp
@@ -126,7 +126,7 @@ private:
   const Action &action() const { return action(now_.step); }
   const Observation &seen(Index step) const { return input_->seen[step]; }
   const Observation &seen() const { return seen(now_.step); }
-  const Image &image(Instance instance) const { return script().images[instance.image]; }
+  const Image &image(LoadedImage instance) const { return script().images[instance.image]; }
   const std::string &nameOf(Index object) const { return action(object).step.made; }
 
   const ModelInput *input_;
@@ -139,7 +139,7 @@ private:
   LoadedImages loaded_;
   Cache cache_;
   /// The entries that each image is an input of.
-  std::set<std::pair<Instance, CacheKey>> uses_;
+  std::set<std::pair<LoadedImage, CacheKey>> uses_;
   std::map<Index, ProgramState> programs_;
 
   // The scenario's objects.
@@ -149,7 +149,7 @@ private:
   std::set<Index> events_;
   /// For each kernel id, the step since which its name had been defined.
   std::map<Index, Index> ids_;
-  std::map<Index, Closure> unbuiltBundles_;
+  std::map<Index, ImportClosure> unbuiltBundles_;
   /// For each built bundle and each kernel, its program.
   std::map<Index, Index> programOf_;
 

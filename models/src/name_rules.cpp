@@ -2,7 +2,7 @@
 
 namespace tenure::model {
 
-Problem ObjectName::checkUse(Verb verb, Place place) const {
+StopReason ObjectNameRules::checkUse(Verb verb, StepPosition place) const {
   if (freed_)
     return "{} has been freed";
   if (dropped_ && (info(verb).is(StepInfo::Releases) || !place.racesWith(droppedAt_)))
@@ -12,7 +12,7 @@ Problem ObjectName::checkUse(Verb verb, Place place) const {
   return place.racesWith(madeAt_) ? "another thread of this block makes {}" : nullptr;
 }
 
-Problem ObjectName::checkReuse(Place place) const {
+StopReason ObjectNameRules::checkReuse(StepPosition place) const {
   if (!dropped_)
     return "{} is already in use: drop it first, or pick another name";
   if (place.thread != 0 && droppedAt_.block == place.block)
@@ -20,7 +20,7 @@ Problem ObjectName::checkReuse(Place place) const {
   return nullptr;
 }
 
-void ObjectName::use(Verb verb, Place place) {
+void ObjectNameRules::use(Verb verb, StepPosition place) {
   if (usedAt_.block != place.block)
     usedAt_ = place;
   if (info(verb).is(StepInfo::Releases)) {
@@ -30,7 +30,7 @@ void ObjectName::use(Verb verb, Place place) {
   }
 }
 
-Problem LibraryName::checkUse(Verb verb, Place place) const {
+StopReason LibraryNameRules::checkUse(Verb verb, StepPosition place) const {
   if (verb != Verb::Load && verb != Verb::Unload)
     return place.racesWith(loadedAt) ? "another thread loads {}, so this one cannot run its code"
                                      : nullptr;
@@ -43,7 +43,7 @@ Problem LibraryName::checkUse(Verb verb, Place place) const {
   return loaded ? "{} is already loaded" : nullptr;
 }
 
-void LibraryName::use(Verb verb, Place place) {
+void LibraryNameRules::use(Verb verb, StepPosition place) {
   if (verb == Verb::Load || verb == Verb::Unload) {
     loaded = verb == Verb::Load;
     everLoaded = true;
@@ -55,7 +55,7 @@ void LibraryName::use(Verb verb, Place place) {
   }
 }
 
-Problem BlockRules::check(Verb verb, Place place) const {
+StopReason BlockRules::check(Verb verb, StepPosition place) const {
   if (place.thread == 0)
     return nullptr;
   if (info(verb).is(StepInfo::Declaration) || info(verb).is(StepInfo::OutsideBlocks))
@@ -66,7 +66,7 @@ Problem BlockRules::check(Verb verb, Place place) const {
   return nullptr;
 }
 
-void BlockRules::add(Verb verb, Place place) {
+void BlockRules::add(Verb verb, StepPosition place) {
   exitBlock_ = verb == Verb::Exit ? place.block : exitBlock_;
   adoptBlock_ = verb == Verb::Adopt ? place.block : adoptBlock_;
 }

@@ -17,7 +17,7 @@ struct Contents {
 };
 
 /// What a step has queued, until that is known to have finished.
-struct Work {
+struct PendingWork {
   Index step;
   /// That of a launch, or of a copy to or from a global.
   Index program = none;
@@ -29,7 +29,7 @@ struct Work {
   Index awaited = none;
   /// Of a `fetch`.
   Contents fetched;
-  bool operator==(const Work &) const = default;
+  bool operator==(const PendingWork &) const = default;
 };
 
 struct ContextState {
@@ -41,7 +41,7 @@ struct ContextState {
   /// How often work on its memory has been queued in no sure order with other work.
   std::uint32_t races = 0;
   /// What its dropped queues left.
-  std::vector<Work> work;
+  std::vector<PendingWork> work;
   bool operator==(const ContextState &) const = default;
 };
 
@@ -54,7 +54,7 @@ struct QueueState {
   /// For each other queue, the latest of its events that this one awaits.
   std::map<Index, Index> follows;
   /// Sorted by step.
-  std::vector<Work> work;
+  std::vector<PendingWork> work;
   bool operator==(const QueueState &) const = default;
 };
 
@@ -79,7 +79,7 @@ struct GlobalWrite {
 /// Known by the step that built it.
 struct ProgramState {
   /// In link order. The first `roots` are those whose kernels can be asked for.
-  std::vector<Instance> inputs;
+  std::vector<LoadedImage> inputs;
   std::size_t roots = 1;
   /// Its holders: the cache, the scenario's bundles and kernels, and unfinished work.
   std::uint32_t cached = 0, users = 0, work = 0;
@@ -93,13 +93,13 @@ struct ProgramState {
 struct CacheKey {
   Index context;
   std::uint8_t device;
-  Instance image;
+  LoadedImage image;
   auto operator<=>(const CacheKey &) const = default;
 };
 
 struct CacheEntry {
   Life<ProgramLife> life;
-  std::vector<Instance> inputs;
+  std::vector<LoadedImage> inputs;
   Index program = none;
   /// How many things its context had freed when its build failed.
   std::uint64_t freesAtFailure = 0;

@@ -8,8 +8,8 @@ namespace tenure::model {
 /// Whether the step had a reason to fail that the subject did not cause. One failed build is
 /// no such reason for a subject that claims to try again.
 bool ModelState::mayFail() const {
-  const bool gaveUp =
-      !claims().recoversFromFaults || (seen().buildAttempts > 1 && seen().build != BuildEnd::Built);
+  const bool gaveUp = !claims().recoversFromFaults ||
+                      (seen().buildAttempts > 1 && seen().build != BuildResult::Built);
   const bool buildWasHit = seen().buildFaults != 0 || seen().deviceFull;
   return now_.exits || seen().faults > seen().buildFaults || (gaveUp && buildWasHit);
 }
@@ -49,7 +49,7 @@ bool ModelState::usable() {
 }
 
 /// The image that the step's symbol stands for, if the step can go on.
-std::optional<Instance> ModelState::mustFind(bool stale) {
+std::optional<LoadedImage> ModelState::mustFind(bool stale) {
   if (!usable())
     return std::nullopt;
   const Action &step = action();
@@ -73,7 +73,7 @@ std::string ModelState::describe(std::uint32_t tag) const {
   return fmt::format("the {} image of {}", found->target, found->owner);
 }
 
-void ModelState::checkResult(const Work &work, bool mustHaveRun) const {
+void ModelState::checkResult(const PendingWork &work, bool mustHaveRun) const {
   const ProbeResult &expected = work.expected;
   const ProbeResult &result = seen(work.step).result;
   if (result == expected || (result.image == 0 && !mustHaveRun))

@@ -9,19 +9,19 @@ namespace tenure::model {
 using Event = ProgramLife::Event;
 using State = ProgramLife::State;
 
-bool ModelState::linkable(const Closure &closure) const {
+bool ModelState::linkable(const ImportClosure &closure) const {
   return closure.complete &&
          std::all_of(closure.inputs.begin() + 1, closure.inputs.end(),
-                     [&](Instance input) { return image(input).globals.empty(); });
+                     [&](LoadedImage input) { return image(input).globals.empty(); });
 }
 
-bool ModelState::buildable(std::span<const Instance> inputs) const {
+bool ModelState::buildable(std::span<const LoadedImage> inputs) const {
   const auto exported = [&](Index function) {
-    return std::ranges::any_of(inputs, [&](Instance input) {
+    return std::ranges::any_of(inputs, [&](LoadedImage input) {
       return std::ranges::count(image(input).exports, function) != 0;
     });
   };
-  return std::ranges::all_of(inputs, [&](Instance input) {
+  return std::ranges::all_of(inputs, [&](LoadedImage input) {
     return !image(input).unbuildable && std::ranges::all_of(image(input).imports, exported);
   });
 }
@@ -54,11 +54,12 @@ void ModelState::uncache(CacheEntry &entry) {
   entry.warm.clear();
 }
 
-void ModelState::setInputs(const CacheKey &key, CacheEntry &entry, std::vector<Instance> inputs) {
-  for (const Instance input : entry.inputs)
+void ModelState::setInputs(const CacheKey &key, CacheEntry &entry,
+                           std::vector<LoadedImage> inputs) {
+  for (const LoadedImage input : entry.inputs)
     uses_.erase({input, key});
   entry.inputs = std::move(inputs);
-  for (const Instance input : entry.inputs)
+  for (const LoadedImage input : entry.inputs)
     uses_.emplace(input, key);
 }
 
@@ -68,7 +69,7 @@ ModelState::Cache::iterator ModelState::removeEntry(Cache::iterator entry) {
   return cache_.erase(entry);
 }
 
-Index ModelState::newProgram(std::vector<Instance> inputs, std::size_t roots) {
+Index ModelState::newProgram(std::vector<LoadedImage> inputs, std::size_t roots) {
   ProgramState &program = programs_[now_.step];
   program.inputs = std::move(inputs);
   program.roots = roots;
@@ -103,15 +104,16 @@ void ModelState::clearCache() {
 }
 
 /// What holds for every build, cached or not.
-void ModelState::checkBuildAttempts(std::span<const Instance> inputs) {
+void ModelState::checkBuildAttempts(std::span<const LoadedImage> inputs) {
   const std::string &owner = image(inputs.front()).owner;
   if (seen().buildAttempts > 2 && now_.alone)
     violate(Rule::RedundantBuild, "{} was tried {} times in one step", owner, seen().buildAttempts);
   if (seen().buildAttempts == 1 && seen().buildMayPass() && !mayFail())
     violate(Rule::SpuriousError, "the build of {} was not tried again: {}", owner, seen().error);
-  if (seen().build == BuildEnd::Built && !buildable(inputs))
+  if (seen().build == BuildResult::Built && !buildable(inputs))
     violate(Rule::MissedError, "{} was built, though it cannot be", owner);
-  if (seen().build != BuildEnd::Built && seen().build != BuildEnd::NotTried && buildable(inputs))
+  if (seen().build != BuildResult::Built && seen().build != BuildResult::NotTried &&
+      buildable(inputs))
     mustWork();
 }
 
@@ -120,16 +122,16 @@ void ModelState::followBuild(CacheEntry &entry, bool kept) {
   reached().mark(Situation::RebuiltAfterEviction, entry.life.is(State::Evictable));
   advance(entry, Event::BuildTried);
   uncache(entry);
-  if (seen().build == BuildEnd::Built) {
+  if (seen().build == BuildResult::Built) {
     newProgram(entry.inputs, 1);
     if (kept) {
       entry.life.on(Event::Built);
       entry.program = now_.step;
       programs_[now_.step].cached = 1;
     }
-  } else if (claims().cacheLimit != 0 && seen().build != BuildEnd::OutOfResources) {
-    entry.life.on(seen().build == BuildEnd::Rejected ? Event::BuildRejected
-                                                     : Event::BuildUnexplained);
+  } else if (claims().cacheLimit != 0 && seen().build != BuildResult::OutOfResources) {
+    entry.life.on(seen().build == BuildResult::Rejected ? Event::BuildRejected
+                                                        : Event::BuildUnexplained);
     entry.freesAtFailure = seen().frees;
     // In a block, something may have been freed between the failure and the step's end.
     if (now_.exits || seen().faults > seen().buildFaults ||
@@ -139,7 +141,7 @@ void ModelState::followBuild(CacheEntry &entry, bool kept) {
 }
 
 /// Checks a step that gets its program through the cache. Returns the program, if it got one.
-Index ModelState::sharedProgram(const Closure &closure) {
+Index ModelState::sharedProgram(const ImportClosure &closure) {
   if (!linkable(closure)) {
     mustFail(Rule::StaleSymbol, "its image cannot be linked with what is loaded");
     return none;
@@ -147,7 +149,7 @@ Index ModelState::sharedProgram(const Closure &closure) {
   if (!claims().buildsOnce) // The step may build a program, or use one that it has kept.
     return newProgram(closure.inputs, 1);
   checkBuildAttempts(closure.inputs);
-  const Instance root = closure.inputs.front();
+  const LoadedImage root = closure.inputs.front();
   const CacheKey key{action().context, action().device, root};
   CacheEntry &entry = cache_[key];
   if (entry.life.is(State::Absent))
@@ -157,7 +159,7 @@ Index ModelState::sharedProgram(const Closure &closure) {
   else if (seen().frees > entry.freesAtFailure)
     entry.life.on(Event::SomethingFreed);
 
-  if (seen().build == BuildEnd::NotTried) {
+  if (seen().build == BuildResult::NotTried) {
     if (seen().outcome == Outcome::Done)
       advance(entry, Event::Reused);
     else if (entry.program == none && !mayFail())
@@ -168,7 +170,7 @@ Index ModelState::sharedProgram(const Closure &closure) {
     return entry.program;
   }
   followBuild(entry, claims().cacheLimit != 0 || !image(root).globals.empty());
-  if (seen().build != BuildEnd::Built)
+  if (seen().build != BuildResult::Built)
     return none;
   const auto counts = [&](const auto &each) {
     return each.first.context == action().context && each.second.program != none &&
@@ -180,7 +182,7 @@ Index ModelState::sharedProgram(const Closure &closure) {
 }
 
 /// Checks a step that builds a program for itself. Returns it, if the step worked.
-Index ModelState::privateProgram(std::vector<Instance> inputs, std::size_t roots) {
+Index ModelState::privateProgram(std::vector<LoadedImage> inputs, std::size_t roots) {
   checkBuildAttempts(inputs);
   if (!buildable(inputs)) {
     mustFail(Rule::MissedError, "its code cannot be built");
@@ -188,7 +190,7 @@ Index ModelState::privateProgram(std::vector<Instance> inputs, std::size_t roots
   }
   if (!mustWork())
     return none;
-  if (seen().build != BuildEnd::Built)
+  if (seen().build != BuildResult::Built)
     violate(Rule::DanglingCacheEntry, "the step needs a new program, but built none");
   return newProgram(std::move(inputs), roots);
 }

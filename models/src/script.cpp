@@ -27,7 +27,7 @@ std::string_view describe(ObjectKind kind) {
   return {};
 }
 
-void refuseIf(Problem problem, std::string_view name = {}) {
+void refuseIf(StopReason problem, std::string_view name = {}) {
   if (problem != nullptr)
     mistake(fmt::runtime(problem), name);
 }
@@ -95,7 +95,7 @@ void Script::resolveCode(Action &action) {
 
 void Script::make(Action &action, ObjectKind kind) {
   const Step &step = action.step;
-  const NamedObject fresh{static_cast<Index>(actions.size()), ObjectName(action.place())};
+  const NamedObject fresh{static_cast<Index>(actions.size()), ObjectNameRules(action.place())};
   if (kind == ObjectKind::Context) {
     checkDistinct({step.devices.begin(), step.devices.end()}, "a device");
     action.context = fresh.object;

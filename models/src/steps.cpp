@@ -88,7 +88,7 @@ void ModelState::load() {
 void ModelState::unload() {
   if (waited())
     violate(Rule::NeedlessWait, "unloading {} waited for the device", action().step.library);
-  for (const Instance gone : loaded_.unload(action().library, reached())) {
+  for (const LoadedImage gone : loaded_.unload(action().library, reached())) {
     const auto first = [&] { return uses_.lower_bound({gone, {0, 0, {0, 0}}}); };
     for (auto use = first(); use != uses_.end() && use->first == gone; use = first()) {
       const auto entry = cache_.find(use->second);
@@ -132,16 +132,16 @@ void ModelState::makeId() {
     ids_[now_.step] = since;
 }
 
-void ModelState::addWork(Work work) {
+void ModelState::addWork(PendingWork work) {
   if (work.program != none)
     ++programs_.at(work.program).work;
-  std::vector<Work> &queued = queues_.at(action().uses.back()).work;
-  queued.insert(std::ranges::upper_bound(queued, work.step, {}, &Work::step), work);
+  std::vector<PendingWork> &queued = queues_.at(action().uses.back()).work;
+  queued.insert(std::ranges::upper_bound(queued, work.step, {}, &PendingWork::step), work);
 }
 
 /// `since` is the step since which the name had been defined when the caller looked it up.
 void ModelState::launchNamed(Index since) {
-  const std::optional<Instance> found = mustFind(since != loaded_.since(action().symbol));
+  const std::optional<LoadedImage> found = mustFind(since != loaded_.since(action().symbol));
   const Index program = found ? sharedProgram(loaded_.closure(*found)) : none;
   if (!found || program == none)
     return;
@@ -164,7 +164,7 @@ void ModelState::launchHeld() {
   if (maker.context != action().context || maker.device != action().device) {
     mustFail(Rule::CrossContext, "the kernel was built for another context or device");
   } else if (usable()) {
-    const Instance root = programs_.at(program).inputs.front();
+    const LoadedImage root = programs_.at(program).inputs.front();
     reached().mark(Situation::KernelOutlivesLibrary,
                    action(root.since).step.verb == Verb::Load && !loaded_.registered(root));
     launch(program);
@@ -175,23 +175,23 @@ void ModelState::launch(Index index) {
   ProgramState &program = programs_.at(index);
   const auto first = [&](const auto &has) -> const Image & {
     return image(
-        *std::ranges::find_if(program.inputs, [&](Instance in) { return has(image(in)); }));
+        *std::ranges::find_if(program.inputs, [&](LoadedImage in) { return has(image(in)); }));
   };
   const Index symbol = action().symbol;
   const Image &code = first([&](const Image &each) { return each.kernel(symbol) != nullptr; });
-  const ProbeTraits traits = code.kernel(symbol)->traits;
+  const ProbeSignature traits = code.kernel(symbol)->traits;
   if (traits.miscounts)
     return mustFail(Rule::MissedError, "the call site contradicts the image");
   if (!mustWork())
     return;
   const bool failing = action().step.flag;
-  Work work{.step = now_.step,
-            .program = index,
-            .expected = {code.tag, probe::tag(script().symbols[symbol].name),
-                         probe::value(traits.local ? probe::localMemory : 0,
-                                      traits.eliminates ? 0 : probe::spare,
-                                      probe::input(now_.step, failing))},
-            .failsUnreported = failing && traits.asserts};
+  PendingWork work{.step = now_.step,
+                   .program = index,
+                   .expected = {code.tag, probe::tag(script().symbols[symbol].name),
+                                probe::value(traits.local ? probe::localMemory : 0,
+                                             traits.eliminates ? 0 : probe::spare,
+                                             probe::input(now_.step, failing))},
+                   .failsUnreported = failing && traits.asserts};
   for (const Index function : code.imports)
     work.expected.callees =
         probe::fold(work.expected.callees, first([&](const Image &each) {
@@ -205,7 +205,7 @@ void ModelState::launch(Index index) {
 }
 
 void ModelState::copyGlobal() {
-  const std::optional<Instance> found = mustFind();
+  const std::optional<LoadedImage> found = mustFind();
   const Index program = found ? sharedProgram(loaded_.closure(*found)) : none;
   if (program == none || !mustWork())
     return;
@@ -215,7 +215,7 @@ void ModelState::copyGlobal() {
 
 void ModelState::makeBundle() {
   if (action().step.verb == Verb::Bundle) {
-    if (const std::optional<Instance> found = mustFind(); found && mustWork())
+    if (const std::optional<LoadedImage> found = mustFind(); found && mustWork())
       makeInContext(unbuiltBundles_) = loaded_.closure(*found);
   } else if (script().images[action().image].unbuildable) {
     mustFail(Rule::MissedError, "the source has an error in it");
@@ -227,8 +227,8 @@ void ModelState::makeBundle() {
 void ModelState::build() {
   if (!usable())
     return;
-  const Closure &copied = unbuiltBundles_.at(action().uses[0]);
-  const Instance root = copied.inputs.front();
+  const ImportClosure &copied = unbuiltBundles_.at(action().uses[0]);
+  const LoadedImage root = copied.inputs.front();
   Index program = none;
   if (const bool registered = loaded_.registered(root);
       registered && loaded_.closure(root).complete) {
@@ -247,8 +247,8 @@ void ModelState::build() {
 void ModelState::link() {
   if (!usable())
     return;
-  std::vector<Instance> inputs;
-  const auto take = [&](Instance input) {
+  std::vector<LoadedImage> inputs;
+  const auto take = [&](LoadedImage input) {
     if (std::ranges::count(inputs, input) == 0)
       inputs.push_back(input);
   };
@@ -265,7 +265,7 @@ void ModelState::link() {
   const std::size_t roots = inputs.size();
   for (const Index bundle : action().uses)
     std::ranges::for_each(unbuiltBundles_.at(bundle).inputs, take);
-  if (std::ranges::any_of(inputs, [&](Instance input) { return !image(input).globals.empty(); }))
+  if (std::ranges::any_of(inputs, [&](LoadedImage input) { return !image(input).globals.empty(); }))
     return mustFail(Rule::MissedError, "linking would copy a device global");
   if (const Index program = privateProgram(std::move(inputs), roots); program != none) {
     reached().mark(Situation::MixedOriginLink, roots > 1);
@@ -276,7 +276,7 @@ void ModelState::link() {
 void ModelState::makeKernel() {
   const Index index = programOf_.at(action().uses[0]);
   const ProgramState &program = programs_.at(index);
-  const auto has = [&](Instance root) { return image(root).kernel(action().symbol) != nullptr; };
+  const auto has = [&](LoadedImage root) { return image(root).kernel(action().symbol) != nullptr; };
   if (std::ranges::none_of(std::span(program.inputs).first(program.roots), has))
     mustFail(Rule::StaleSymbol, "the bundle has no such kernel");
   else if (usable() && mustWork())
@@ -285,7 +285,7 @@ void ModelState::makeKernel() {
 
 void ModelState::adopt() {
   // The scenario builds this program itself, once, so any failure of that build ends the step.
-  const bool notBuilt = seen().buildAttempts == 1 && seen().build != BuildEnd::Built;
+  const bool notBuilt = seen().buildAttempts == 1 && seen().build != BuildResult::Built;
   if (usable() && !notBuilt && mustWork())
     makeProgramUser(newProgram({{action().image, now_.step}}, 1));
 }

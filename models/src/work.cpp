@@ -37,7 +37,7 @@ void ModelState::accessMemory() {
     accesses.push_back(now_.step);
   }
   Contents &first = allocations_.at(action().uses[0]).contents;
-  Work work{.step = now_.step};
+  PendingWork work{.step = now_.step};
   if (action().step.verb == Verb::Fill)
     first = {action().step.number, races};
   else if (action().step.verb == Verb::Copy)
@@ -77,9 +77,9 @@ void ModelState::await() {
   latest = precedes(latest, event) ? event : latest;
   // A queue runs in order, so one piece of work that shows whether it ran stands for the rest.
   constexpr std::size_t farthest = 16;
-  const std::vector<Work> &ahead = queues_.at(queueOf(event)).work;
-  const auto end = std::ranges::upper_bound(ahead, event, {}, &Work::step);
-  for (const Work &work :
+  const std::vector<PendingWork> &ahead = queues_.at(queueOf(event)).work;
+  const auto end = std::ranges::upper_bound(ahead, event, {}, &PendingWork::step);
+  for (const PendingWork &work :
        std::span(ahead.begin(), end) | std::views::reverse | std::views::take(farthest))
     if (precedes(work.step, event) &&
         (work.expected.image != 0 || action(work.step).step.verb == Verb::Call)) {
@@ -109,7 +109,7 @@ void ModelState::endFree() {
   endDrop();
 }
 
-void ModelState::finishHostWork(const Work &work, bool mustHaveRun) {
+void ModelState::finishHostWork(const PendingWork &work, bool mustHaveRun) {
   const Action &queued = action(work.step);
   const Observation &result = seen(work.step);
   const auto blame = [&](Rule rule, std::string message) {

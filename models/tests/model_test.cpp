@@ -34,7 +34,7 @@ protected:
         add({.verb = Verb::Launch, .uses = {"Q"}, .symbol = "K", .flag = failing}, thread);
     launched.result = {script.images[ranImage].tag, probe::tag("K"), value, 0};
     launched.buildAttempts = builds ? 1 : 0;
-    launched.build = builds ? BuildEnd::Built : BuildEnd::NotTried;
+    launched.build = builds ? BuildResult::Built : BuildResult::NotTried;
     return launched;
   }
 
@@ -81,9 +81,9 @@ TEST_F(ModelTest, AProgramIsBuiltExactlyOnce) {
   second.coldCalls = 1;
   EXPECT_EQ(verdict(), "redundant-build");
   second.coldCalls = 0;
-  second.build = BuildEnd::Built;
+  second.build = BuildResult::Built;
   EXPECT_EQ(verdict(), "redundant-build");
-  first.build = BuildEnd::NotTried;
+  first.build = BuildResult::NotTried;
   EXPECT_EQ(verdict(), "dangling-cache-entry");
 }
 
@@ -221,7 +221,7 @@ TEST_F(ModelTest, HoldsASubjectOnlyToWhatItClaims) {
   EXPECT_EQ(verdict(&twoPrograms), "leak");
   claims.releasesAtOnce = false;
   EXPECT_EQ(verdict(&twoPrograms), "clean");
-  second.build = BuildEnd::Built;
+  second.build = BuildResult::Built;
   EXPECT_EQ(verdict(), "redundant-build");
   claims.buildsOnce = false;
   EXPECT_EQ(verdict(), "clean");

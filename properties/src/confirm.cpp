@@ -23,15 +23,16 @@ std::optional<Failure> rediscover(const Failure &finding, const executor::Setup 
   constexpr std::uint64_t tries = 4000;
   const Scenario &steps = finding.scenario;
   const auto attempt = [&](std::uint64_t seed) {
-    return seed % 2 == 0 ? nearby(steps, steps, seed, steps.count(mock::Topic::Switch) + 1)
-                         : Attempt{steps.without(mock::Topic::Switch), Case{{}, seed}.strategy()};
+    return seed % 2 == 0
+               ? nearby(steps, steps, seed, steps.count(mock::Topic::Switch) + 1)
+               : NearbyCase{steps.without(mock::Topic::Switch), Case{{}, seed}.strategy()};
   };
   executor::Sandbox sandbox;
   // Each finding of another rule costs a process.
   for (std::uint64_t from = 0, others = 0; others < 20; ++others) {
     sandbox.run(setup, [&](executor::Executor &executor, executor::RunLog &log) {
       for (log.caseNumber = from; log.caseNumber < tries; ++log.caseNumber) {
-        const Attempt next = attempt(log.caseNumber);
+        const NearbyCase next = attempt(log.caseNumber);
         executor.run(next.scenario, *next.strategy);
       }
     });
@@ -77,7 +78,7 @@ bool isSuppressed(const Failure &failure, const executor::Setup &setup) {
 }
 
 Outcome runOnce(const Scenario &scenario, executor::Setup setup) {
-  setup.narrate = true;
+  setup.detailed = true;
   executor::Sandbox sandbox;
   sandbox.run(setup, [&](executor::Executor &executor, executor::RunLog &) {
     executor::Strategy exact;
@@ -92,7 +93,7 @@ Outcome runOnce(const Scenario &scenario, executor::Setup setup) {
   else if (log.misfits != 0)
     outcome.misfit = scenario.lines[log.firstMisfit].number;
   if (!outcome.report)
-    outcome.moments = log.moments();
+    outcome.entries = log.entries();
   return outcome;
 }
 
@@ -145,7 +146,7 @@ std::string kindOf(const Report &report, executor::Setup setup) {
   setup.gpu = nullptr;
   const std::optional<Failure> bare =
       repeat(withoutExpectations(report.finding.scenario), rule, setup);
-  return symptomOf(bare ? shrink(*bare, setup, Keep::AnyRule) : report.finding);
+  return symptomOf(bare ? shrink(*bare, setup, ShrinkGoal::AnyRule) : report.finding);
 }
 
 } // namespace tenure::properties

@@ -4,7 +4,7 @@
 
 namespace tenure::properties {
 
-/// One exact, narrated run in a child process.
+/// One exact, detailed run in a child process.
 Outcome runOnce(const Scenario &scenario, executor::Setup setup);
 
 /// Replays a finding, shrinks it if it repeats, and replays the result as its file would be read.

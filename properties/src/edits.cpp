@@ -204,7 +204,7 @@ bool removeInvalidSteps(Scenario &scenario) {
            try {
              script.add(line.step, line.block, line.thread);
              return false;
-           } catch (const model::Mistake &) {
+           } catch (const model::InvalidStep &) {
              return true;
            }
          }) != 0;

@@ -83,7 +83,7 @@ unsigned Explorer::choose(const scheduler::Question &question) {
     historyOf(question.thread) = mix(mix(historyOf(question.thread), asked), answer);
   // After a reuse or a lasting failure, an allocation's result depends on other threads' in ways
   // that no touch shows.
-  if (question.point.is(scheduler::Operation::New) &&
+  if (question.point.is(scheduler::PointKind::New) &&
       (fault ? answer > scheduler::lastPassingFault : answer == 1))
     reducing_ = false;
   return answer;

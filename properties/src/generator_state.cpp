@@ -92,7 +92,7 @@ GeneratorState::GeneratorState(const Features &features, std::span<const model::
 
 bool GeneratorState::allows(const scenario::Line &line) const {
   const model::Step &step = line.step;
-  const Place place{line.block, line.thread};
+  const StepPosition place{line.block, line.thread};
   const bool follows = line.block == place_.block ? line.thread >= place_.thread
                                                   : line.block == 0 || line.block > blocks_;
   const auto mayUse = [&](const std::string &name) {
@@ -108,7 +108,7 @@ bool GeneratorState::allows(const scenario::Line &line) const {
           withName(libraries_, step.library).state.checkUse(step.verb, place) == nullptr);
 }
 
-void GeneratorState::applyToObjects(const model::Step &step, Place place) {
+void GeneratorState::applyToObjects(const model::Step &step, StepPosition place) {
   for (const std::string &name : step.uses)
     withName(objects_, name).state->use(step.verb, place);
   if (step.made.empty())
@@ -117,7 +117,7 @@ void GeneratorState::applyToObjects(const model::Step &step, Place place) {
   const Object *from = step.uses.empty() ? nullptr : &withName(objects_, step.uses[0]);
   made = {.name = made.name,
           .kind = made.kind,
-          .state = model::ObjectName(place),
+          .state = model::ObjectNameRules(place),
           .context = from != nullptr ? from->context : steps_,
           .devices = step.devices,
           .kernel = step.image ? step.image->kernels.front() : step.symbol};
@@ -129,7 +129,7 @@ void GeneratorState::applyToObjects(const model::Step &step, Place place) {
 
 void GeneratorState::apply(const scenario::Line &line) {
   const model::Step &step = line.step;
-  const Place place{line.block, line.thread};
+  const StepPosition place{line.block, line.thread};
   stepsInThread_ =
       place.block == place_.block && place.thread == place_.thread ? stepsInThread_ + 1 : 1;
   place_ = place;

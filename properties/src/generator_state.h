@@ -18,32 +18,32 @@ public:
 
 private:
   using Kind = model::ObjectKind;
-  using Place = model::Place;
+  using StepPosition = model::StepPosition;
   struct Object {
     std::string_view name;
     Kind kind;
     /// Empty until a step makes it.
-    std::optional<model::ObjectName> state;
+    std::optional<model::ObjectNameRules> state;
     /// The number of the step that made its context, and the devices that it is on.
     unsigned context = 0;
     std::vector<std::uint8_t> devices;
     /// A kernel that it was made from.
     std::string kernel;
 
-    bool usableAt(Place place) const { return state && state->visibleFrom(place); }
-    bool freeAt(Place place) const { return !state || state->checkReuse(place) == nullptr; }
+    bool usableAt(StepPosition place) const { return state && state->visibleFrom(place); }
+    bool freeAt(StepPosition place) const { return !state || state->checkReuse(place) == nullptr; }
   };
   struct Library {
     std::string name;
     model::Names kernels, globals;
-    model::LibraryName state;
+    model::LibraryNameRules state;
   };
   /// A step that is being drawn.
   class Draft;
 
-  Place drawPlace(Rng &rng) const;
-  model::Verb drawVerb(Place place, Rng &rng) const;
-  void applyToObjects(const model::Step &step, Place place);
+  StepPosition drawPlace(Rng &rng) const;
+  model::Verb drawVerb(StepPosition place, Rng &rng) const;
+  void applyToObjects(const model::Step &step, StepPosition place);
 
   Features features_;
   unsigned threads_;
@@ -57,7 +57,7 @@ private:
   std::vector<Object> objects_;
   std::vector<Library> libraries_;
   model::BlockRules blockRules_;
-  Place place_;
+  StepPosition place_;
   std::optional<model::Verb> latest_;
   std::uint32_t blocks_ = 0;
   unsigned steps_ = 0, stepsInThread_ = 0;

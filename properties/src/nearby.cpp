@@ -4,8 +4,8 @@
 
 namespace tenure::properties {
 
-Attempt nearby(const Scenario &steps, const Scenario &original, std::uint64_t seed,
-               std::size_t mostSwitches) {
+NearbyCase nearby(const Scenario &steps, const Scenario &original, std::uint64_t seed,
+                  std::size_t mostSwitches) {
   using mock::Topic;
   scheduler::Rng rng{rc::Random(seed)};
   const bool movesFaults = original.count(Topic::Fault) != 0 && rng.percent(60);

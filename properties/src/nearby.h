@@ -4,14 +4,14 @@
 
 namespace tenure::properties {
 
-struct Attempt {
+struct NearbyCase {
   Scenario scenario;
   std::unique_ptr<executor::Strategy> strategy;
 };
 
 /// A run of `steps` that is like the one that `original` records: the same kinds of reuse and
 /// fault, in the same places or in others, and up to `mostSwitches` switches anywhere.
-Attempt nearby(const Scenario &steps, const Scenario &original, std::uint64_t seed,
-               std::size_t mostSwitches);
+NearbyCase nearby(const Scenario &steps, const Scenario &original, std::uint64_t seed,
+                  std::size_t mostSwitches);
 
 } // namespace tenure::properties

@@ -134,7 +134,7 @@ public:
   /// The request for a run with no choices.
   CaseRequest usual() {
     CaseRequest request;
-    const bool hangs = firstRun().problem == scheduler::Problem::Hang;
+    const bool hangs = firstRun().problem == scheduler::StopReason::Hang;
     request.mostIdleRounds = 20'000 + (hangs ? 0 : 20 * firstRun().idleRounds);
     return request;
   }

@@ -35,19 +35,20 @@ const T *anyOf(const std::vector<T> &all, Rng &rng, const Wanted &wanted) {
 
 } // namespace
 
-model::Place GeneratorState::drawPlace(Rng &rng) const {
+model::StepPosition GeneratorState::drawPlace(Rng &rng) const {
   if (place_.block == 0) {
     const bool opens =
         threads_ > 1 && (steps_ >= 3 || racesAtStart_) && rng.percent(blocks_ == 0 ? 40 : 20);
-    return opens ? Place{blocks_ + 1, 1} : Place{};
+    return opens ? StepPosition{blocks_ + 1, 1} : StepPosition{};
   }
   if (stepsInThread_ < 4 && rng.percent(50))
     return place_;
   const bool another = place_.thread == 1 || (place_.thread < threads_ && rng.percent(60));
-  return another ? Place{place_.block, static_cast<std::uint8_t>(place_.thread + 1)} : Place{};
+  return another ? StepPosition{place_.block, static_cast<std::uint8_t>(place_.thread + 1)}
+                 : StepPosition{};
 }
 
-Verb GeneratorState::drawVerb(Place place, Rng &rng) const {
+Verb GeneratorState::drawVerb(StepPosition place, Rng &rng) const {
   const auto has = [&](Kind kind) {
     return std::ranges::any_of(
         objects_, [&](const Object &each) { return each.kind == kind && each.usableAt(place); });
@@ -70,7 +71,7 @@ Verb GeneratorState::drawVerb(Place place, Rng &rng) const {
 
 class GeneratorState::Draft {
 public:
-  Draft(const GeneratorState &state, Verb verb, Place place, Rng &rng)
+  Draft(const GeneratorState &state, Verb verb, StepPosition place, Rng &rng)
       : state_(state), features_(state.features_), place_(place), rng_(rng), step_{.verb = verb} {}
 
   /// Nothing if the step needs a name that is not there.
@@ -106,7 +107,7 @@ private:
     case Operand::KernelName:
     case Operand::GlobalName:
       return skip || drawSymbol(clause.operand == Operand::GlobalName);
-    case Operand::LibraryName:
+    case Operand::LibraryNameRules:
       return skip || drawLibrary();
     case Operand::Device:
       return skip || drawDevice();
@@ -228,7 +229,7 @@ private:
 
   const GeneratorState &state_;
   const Features &features_;
-  Place place_;
+  StepPosition place_;
   Rng &rng_;
   Step step_;
   /// The object of the latest `use`.
@@ -237,7 +238,7 @@ private:
 
 scenario::Line GeneratorState::draw(Rng &rng) const {
   // A thread may find nothing left that it can do. Outside a block there is always something.
-  for (Place place = drawPlace(rng);; place = {}) {
+  for (StepPosition place = drawPlace(rng);; place = {}) {
     for (int tries = 0; tries < 8; ++tries)
       if (std::optional<Step> step = Draft(*this, drawVerb(place, rng), place, rng).draw())
         if (scenario::Line line{std::move(*step), {}, place.block, place.thread}; allows(line))

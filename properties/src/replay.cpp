@@ -19,7 +19,8 @@ Outcome replay(const Scenario &scenario, const executor::Setup &setup) {
   executor::Sandbox sandbox;
   sandbox.run(setup, [&](executor::Executor &executor, executor::RunLog &) {
     for (std::uint64_t seed = 0; seed < tries; ++seed) {
-      const Attempt next = nearby(steps, scenario, seed, scenario.count(mock::Topic::Switch) + 1);
+      const NearbyCase next =
+          nearby(steps, scenario, seed, scenario.count(mock::Topic::Switch) + 1);
       executor.run(next.scenario, *next.strategy);
     }
   });

@@ -18,8 +18,8 @@ namespace fs = std::filesystem;
 /// The row of the timeline at which `step` starts.
 std::optional<report::Position> rowOf(const executor::Failure &failure, model::Index step) {
   // The last, because the thread that starts a parallel block enters its first step too.
-  for (report::Position row = failure.moments.size(); row-- != 0;)
-    if (!failure.moments[row].isCall && failure.moments[row].step == step)
+  for (report::Position row = failure.entries.size(); row-- != 0;)
+    if (!failure.entries[row].isCall && failure.entries[row].step == step)
       return row;
   return std::nullopt;
 }
@@ -93,7 +93,7 @@ report::Finding findingOf(const Report &report, const std::string &subject) {
       .seenOnGpu = report.seenOnGpu ? scenario::write(*report.seenOnGpu) : "",
       .needsGpu = report.needsGpu};
   const bool endsInCall =
-      !failure.moments.empty() && failure.moments.back().isCall && !failure.moments.back().returned;
+      !failure.entries.empty() && failure.entries.back().isCall && !failure.entries.back().returned;
   report::Symbolizer symbolizer;
   return {.rule = failure.rule,
           .message = failure.message,
@@ -101,7 +101,7 @@ report::Finding findingOf(const Report &report, const std::string &subject) {
           .excerpts = excerptsOf(failure, symbolizer),
           .reproducer = reproducer,
           .output = failure.output,
-          .row = endsInCall ? failure.moments.size() - 1 : rowOf(failure, failure.step)};
+          .row = endsInCall ? failure.entries.size() - 1 : rowOf(failure, failure.step)};
 }
 
 std::string describe(const Report &report) { return report::describe(findingOf(report)); }

@@ -15,7 +15,7 @@ Scenario readFor(const executor::Setup &setup, const std::string &file) {
   for (const std::string &warning : probableTypos(steps, file))
     fmt::print(stderr, "{}\n", warning);
   if (const std::optional<std::string> why = whyUnsupported(steps, setup))
-    throw model::Mistake(file + ":" + *why);
+    throw model::InvalidStep(file + ":" + *why);
   return steps;
 }
 
@@ -31,7 +31,7 @@ public:
     const Scenario &steps = read(file);
     Outcome outcome = reported(properties::replay(steps, setup_));
     if (!outcome.found)
-      outcome.timeline = timelineOf(steps, outcome.moments);
+      outcome.timeline = timelineOf(steps, outcome.entries);
     return outcome;
   }
 
@@ -66,7 +66,7 @@ private:
 
 Found foundOf(const Report &report, const executor::Setup &setup, bool wantsKind) {
   Found found{findingOf(report, setup.subject),
-              timelineOf(report.finding.scenario, report.finding.moments),
+              timelineOf(report.finding.scenario, report.finding.entries),
               symptomOf(report.finding)};
   if (wantsKind)
     found.finding.kind = kindOf(report, setup);

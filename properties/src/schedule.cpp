@@ -12,30 +12,30 @@
 namespace tenure::properties {
 namespace {
 
-using scheduler::Operation;
+using scheduler::PointKind;
 
 constexpr unsigned scheduleVersion = 1;
 
 std::string_view wordFor(scheduler::Point point) {
   // clang-format off
   switch (point.operation) {
-  case Operation::Call: return name(static_cast<validation::Op>(point.call));
-  case Operation::New: return "malloc";
-  case Operation::Free: return "delete";
-  case Operation::Map: return "map";
-  case Operation::Tool: return "tool";
-  case Operation::Lock: return "lock";
-  case Operation::Unlock: return "release";
-  case Operation::Atomic: return "atomic";
-  case Operation::Wait: return "wait";
-  case Operation::Notify: return "notify";
-  case Operation::Spawn: return "spawn";
-  case Operation::Join: return "join";
-  case Operation::Load: return "loader";
-  case Operation::Exit: return "exit";
-  case Operation::Start: return "start";
-  case Operation::Block: return "block";
-  case Operation::End: return "end";
+  case PointKind::Call: return name(static_cast<validation::Op>(point.call));
+  case PointKind::New: return "malloc";
+  case PointKind::Free: return "delete";
+  case PointKind::Map: return "map";
+  case PointKind::Tool: return "tool";
+  case PointKind::Lock: return "lock";
+  case PointKind::Unlock: return "release";
+  case PointKind::Atomic: return "atomic";
+  case PointKind::Wait: return "wait";
+  case PointKind::Notify: return "notify";
+  case PointKind::Spawn: return "spawn";
+  case PointKind::Join: return "join";
+  case PointKind::Load: return "loader";
+  case PointKind::Exit: return "exit";
+  case PointKind::Start: return "start";
+  case PointKind::Block: return "block";
+  case PointKind::End: return "end";
   }
   // clang-format on
   return "";
@@ -43,7 +43,7 @@ std::string_view wordFor(scheduler::Point point) {
 
 std::optional<scheduler::Point> pointNamed(llvm::StringRef word) {
   for (std::uint8_t number = 0;; ++number) {
-    const scheduler::Point own{static_cast<Operation>(number)}, call{Operation::Call, number};
+    const scheduler::Point own{static_cast<PointKind>(number)}, call{PointKind::Call, number};
     const bool isCall = number < validation::calls.size();
     if (isCall && word.equals_insensitive(wordFor(call)))
       return call;

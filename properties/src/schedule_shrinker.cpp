@@ -10,7 +10,7 @@ bool isSwitch(const scheduler::Choice &choice) {
 class ScheduleShrinker {
 public:
   ScheduleShrinker(Choices choices, model::Rule rule, checker::ProgramRunner &runner,
-                   const checker::CaseRequest &usual, const scheduler::RunLength &length)
+                   const checker::CaseRequest &usual, const scheduler::QuestionCounts &length)
       : best_(std::move(choices)), rule_(rule), runner_(runner), usual_(usual), length_(length) {}
 
   Choices run() {
@@ -115,7 +115,7 @@ private:
   model::Rule rule_;
   checker::ProgramRunner &runner_;
   const checker::CaseRequest &usual_;
-  const scheduler::RunLength &length_;
+  const scheduler::QuestionCounts &length_;
   std::int64_t budget_ = 20'000'000;
   std::uint64_t seed_ = 0;
 };
@@ -127,7 +127,7 @@ std::size_t switchesIn(const Choices &choices) {
 }
 
 Choices shrink(Choices choices, model::Rule rule, checker::ProgramRunner &runner,
-               const checker::CaseRequest &usual, const scheduler::RunLength &length) {
+               const checker::CaseRequest &usual, const scheduler::QuestionCounts &length) {
   return ScheduleShrinker(std::move(choices), rule, runner, usual, length).run();
 }
 

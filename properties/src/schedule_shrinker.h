@@ -12,6 +12,6 @@ std::size_t switchesIn(const Choices &choices);
 /// Looks for fewer choices, and above all fewer switches, with which a program still breaks `rule`.
 /// `usual` is the request for a run with no choices, and `length` is that run's.
 Choices shrink(Choices choices, model::Rule rule, checker::ProgramRunner &runner,
-               const checker::CaseRequest &usual, const scheduler::RunLength &length);
+               const checker::CaseRequest &usual, const scheduler::QuestionCounts &length);
 
 } // namespace tenure::properties

@@ -23,7 +23,7 @@ auto sizeOf(const Scenario &scenario) {
 
 class Shrinker {
 public:
-  Shrinker(Failure finding, const executor::Setup &setup, Keep keep)
+  Shrinker(Failure finding, const executor::Setup &setup, ShrinkGoal keep)
       : best_(std::move(finding)), setup_(setup), keep_(keep) {
     if (best_.rule == model::Rule::Hang || setup.realLibraries || setup.gpu)
       failuresLeft_ = 150; // Each costs a wait, a compilation, or a driver's start.
@@ -53,7 +53,7 @@ private:
   /// Looks for the same steps with fewer switches; or, if any rule will do, for a step to do
   /// without, which may take quite another schedule.
   bool lastResort() {
-    return keep_ == Keep::TheRule ? sweep(noEdit, 1500) : sweep(singleDeletions, 500);
+    return keep_ == ShrinkGoal::TheRule ? sweep(noEdit, 1500) : sweep(singleDeletions, 500);
   }
 
   bool dependsOnChance() const {
@@ -63,7 +63,7 @@ private:
 
   /// The first attempt keeps the choices. An edit often moves the point that one of them names, so
   /// the others look near them; with no step saved, they must save a switch.
-  Attempt attempt(const Scenario &candidate, std::uint64_t number) const {
+  NearbyCase attempt(const Scenario &candidate, std::uint64_t number) const {
     if (number == 0)
       return {candidate, std::make_unique<executor::Strategy>()};
     const std::size_t switches = best_.scenario.count(Topic::Switch);
@@ -83,7 +83,7 @@ private:
         log.caseNumber = number;
         if (!setup_.subject.empty() && whyUnsupported(candidate, setup_))
           continue;
-        const Attempt next = attempt(candidate, number % attempts);
+        const NearbyCase next = attempt(candidate, number % attempts);
         executor.run(next.scenario, *next.strategy);
       }
     };
@@ -108,7 +108,7 @@ private:
         continue;
       const std::uint64_t edit = *failed / attempts;
       Failure found = sandbox_.finding(edited(best_.scenario, edits[edit]));
-      if ((keep_ == Keep::TheRule && found.rule != best_.rule) ||
+      if ((keep_ == ShrinkGoal::TheRule && found.rule != best_.rule) ||
           sizeOf(found.scenario) >= sizeOf(best_.scenario)) {
         // A failure costs a process. An edit that fails as it stands is not worth another.
         from = *failed % attempts == 0 && list != noEdit ? *failed + attempts : *failed + 1;
@@ -126,14 +126,14 @@ private:
 
   Failure best_;
   const executor::Setup &setup_;
-  const Keep keep_;
+  const ShrinkGoal keep_;
   executor::Sandbox sandbox_;
   std::size_t failuresLeft_ = 3000;
 };
 
 } // namespace
 
-Failure shrink(Failure finding, const executor::Setup &setup, Keep keep) {
+Failure shrink(Failure finding, const executor::Setup &setup, ShrinkGoal keep) {
   return Shrinker(std::move(finding), setup, keep).run();
 }
 

@@ -147,7 +147,7 @@ TEST(Explorer, RefutesAnExpectationThatHoldsUnderSomeSchedules) {
 std::pair<std::set<std::multiset<std::pair<model::Index, std::string>>>, std::uint64_t>
 behaviours(const Scenario &scenario, Explorer::Options options) {
   const auto log = executor::RunLog::create();
-  executor::Executor executor({.narrate = true}, *log);
+  executor::Executor executor({.detailed = true}, *log);
   Explorer explorer(options);
   std::set<std::multiset<std::pair<model::Index, std::string>>> seen;
   do {

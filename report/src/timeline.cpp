@@ -5,7 +5,7 @@
 namespace tenure::report {
 
 std::optional<Position> TimelineBuilder::pin(std::uint64_t process,
-                                             const validation::CallSite &site,
+                                             const validation::CallOrigin &site,
                                              const std::string &objects) {
   if (site.function == nullptr || site.position == 0)
     return std::nullopt;

@@ -11,7 +11,7 @@
 namespace tenure::scenario {
 namespace {
 
-using model::Mistake;
+using model::InvalidStep;
 using model::Operand;
 using model::Step;
 using model::StepInfo;
@@ -73,7 +73,7 @@ void readOperand(Step &step, Operand operand, Words &words) {
   case Operand::Target:
     respellTarget(step.symbol = words.name("a name"));
     break;
-  case Operand::LibraryName:
+  case Operand::LibraryNameRules:
   case Operand::Caller:
     step.library = words.name("the name of a library");
     break;
@@ -146,7 +146,7 @@ Choice readChoice(Words &words) {
     words.require("thread");
     choice.answer = words.number("the number of a thread") - 1;
     if (choice.answer >= limits::threads)
-      throw Mistake("threads count from 1 to the limit of 64");
+      throw InvalidStep("threads count from 1 to the limit of 64");
   }
   words.require("at");
   static const std::string anyOp = fmt::format("one of {}", fmt::join(mock::opNames, ", "));
@@ -155,7 +155,7 @@ Choice readChoice(Words &words) {
     return choice;
   choice.occurrence = words.number("which one, counting from 1");
   if (choice.occurrence == 0)
-    throw Mistake("expected which one, counting from 1, not '0'");
+    throw InvalidStep("expected which one, counting from 1, not '0'");
   return choice;
 }
 
@@ -166,7 +166,7 @@ public:
       return;
     if (words.accept("with")) {
       if (!afterStep_)
-        throw Mistake("expected a step above this 'with'");
+        throw InvalidStep("expected a step above this 'with'");
       scenario_.lines.back().choices.push_back(readChoice(words));
     } else if (structure(words, number)) {
       afterStep_ = false;
@@ -190,7 +190,7 @@ private:
       block_ = number;
     } else if (words.accept("thread")) {
       if (thread_++ == limits::threads)
-        throw Mistake("the block has more than the limit of 64 threads");
+        throw InvalidStep("the block has more than the limit of 64 threads");
     } else if (words.accept("end")) {
       block_ = thread_ = 0;
     } else {
@@ -201,11 +201,11 @@ private:
 
   void step(Step step, std::uint32_t number) {
     if (block_ != 0 && thread_ == 0)
-      throw Mistake("expected 'thread' before the block's first step");
+      throw InvalidStep("expected 'thread' before the block's first step");
     const Verb verb = step.verb;
     if ((verb == Verb::ExpectRan && !launched_) || (verb == Verb::ExpectValue && !read_) ||
         (verb == Verb::ExpectError && !acted_))
-      throw Mistake("there is no step above that this could be about");
+      throw InvalidStep("there is no step above that this could be about");
     launched_ = launched_ || step.is(StepInfo::Launches);
     read_ = read_ || step.is(StepInfo::ReadsValue);
     acted_ = acted_ || step.acts();
@@ -225,9 +225,9 @@ private:
 
 Scenario read(std::string_view text, std::string_view file) {
   if (text.size() > limits::bytes)
-    throw Mistake(fmt::format("{}: the scenario is larger than the limit of 16 MiB", file));
+    throw InvalidStep(fmt::format("{}: the scenario is larger than the limit of 16 MiB", file));
   if (text.find('\0') != std::string_view::npos)
-    throw Mistake(
+    throw InvalidStep(
         fmt::format("{}:1: expected UTF-8 text, but the file has NUL bytes: it is binary, "
                     "or saved as UTF-16",
                     file));
@@ -240,15 +240,15 @@ Scenario read(std::string_view text, std::string_view file) {
     text.remove_prefix(std::min<std::size_t>(text.starts_with("\r\n") ? 2 : 1, text.size()));
     try {
       reader.line(Words(line), number);
-    } catch (const Mistake &mistake) {
+    } catch (const InvalidStep &mistake) {
       std::string message = fmt::format("{}:{}: {}", file, number, mistake.what());
       for (const std::string &possibleCause : probableTypos(reader.take(), file))
         message += "\n" + possibleCause;
-      throw Mistake(message);
+      throw InvalidStep(message);
     }
   }
   if (reader.openBlock() != 0)
-    throw Mistake(
+    throw InvalidStep(
         fmt::format("{}:{}: expected an 'end' for this 'parallel'", file, reader.openBlock()));
   return reader.take();
 }
@@ -260,10 +260,10 @@ Scenario readFile(const std::string &path) {
   while (text.size() <= limits::bytes && file.read(chunk.data(), chunk.size()).gcount() > 0)
     text.append(chunk.data(), static_cast<std::size_t>(file.gcount()));
   if (!file.is_open() || file.bad())
-    throw Mistake(fmt::format("{}: cannot read it: {}", path, std::strerror(errno)));
+    throw InvalidStep(fmt::format("{}: cannot read it: {}", path, std::strerror(errno)));
   Scenario scenario = read(text, path);
   if (scenario.lines.empty()) // Or a file that was cut to nothing would pass.
-    throw Mistake(fmt::format("{}:1: expected a step, but the file has none", path));
+    throw InvalidStep(fmt::format("{}:1: expected a step, but the file has none", path));
   return scenario;
 }
 

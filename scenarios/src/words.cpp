@@ -56,16 +56,16 @@ void Words::advance() {
 void Words::expected(std::string_view what) const {
   constexpr std::size_t shown = 60;
   if (done())
-    throw model::Mistake(fmt::format("expected {}, but the line ends", what));
+    throw model::InvalidStep(fmt::format("expected {}, but the line ends", what));
   if (std::ranges::any_of(word_, [](unsigned char c) { return std::iscntrl(c) != 0; }))
-    throw model::Mistake(
+    throw model::InvalidStep(
         fmt::format("expected {}, but found control characters, such as colour codes", what));
   const bool misplaced =
       std::ranges::any_of(tried_, [&](std::string_view keyword) { return same(word_, keyword); });
   const std::string hint = misplaced ? "" : suggestion(word_.substr(0, shown), tried_);
-  throw model::Mistake(fmt::format("expected {}, not '{}{}'{}{}", what, word_.substr(0, shown),
-                                   word_.size() > shown ? "..." : "", hint.empty() ? "" : "; ",
-                                   hint));
+  throw model::InvalidStep(fmt::format("expected {}, not '{}{}'{}{}", what, word_.substr(0, shown),
+                                       word_.size() > shown ? "..." : "", hint.empty() ? "" : "; ",
+                                       hint));
 }
 
 bool Words::at(std::string_view keyword) const {

@@ -8,7 +8,7 @@
 
 namespace tenure::scenario {
 
-/// The words of one line, taken from left to right. What does not fit throws `model::Mistake`.
+/// The words of one line, taken from left to right. What does not fit throws `model::InvalidStep`.
 class Words {
 public:
   explicit Words(std::string_view line);

@@ -40,7 +40,7 @@ Text wordsOf(const model::Step &step, Operand operand, std::size_t &uses) {
   case Operand::Target:
   case Operand::Text:
     return one(step.symbol);
-  case Operand::LibraryName:
+  case Operand::LibraryNameRules:
   case Operand::Caller:
     return one(step.library);
   case Operand::Device:

@@ -31,7 +31,7 @@ std::string replaced(const char *pattern, const char *with) {
 }
 
 void expectMistake(const std::string &text, const std::string &message) {
-  EXPECT_THAT([&] { read(text, "f"); }, ThrowsMessage<model::Mistake>(HasSubstr(message)))
+  EXPECT_THAT([&] { read(text, "f"); }, ThrowsMessage<model::InvalidStep>(HasSubstr(message)))
       << text.substr(0, 200);
 }
 

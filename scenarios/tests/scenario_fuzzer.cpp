@@ -1,4 +1,5 @@
-// Any text is either refused with a `Mistake`, or read as a scenario that writes and reads back.
+// Any text is either refused with a `InvalidStep`, or read as a scenario that writes and reads
+// back.
 #include "tenure/scenarios/scenario.h"
 
 #include <cstdlib>
@@ -9,7 +10,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char *data, std::size_t size) {
   Scenario scenario;
   try {
     scenario = read({data, size}, "input");
-  } catch (const tenure::model::Mistake &) {
+  } catch (const tenure::model::InvalidStep &) {
     return 0;
   }
   scenario.resolve().addTeardown();

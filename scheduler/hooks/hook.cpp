@@ -18,22 +18,22 @@ Time orNever(Time deadline) { return deadline > 24h * 365 ? never : deadline; }
 
 } // namespace
 
-void checkNotFreed(Operation operation, const void *object) {
+void checkNotFreed(PointKind operation, const void *object) {
   if (!Heap::looksFreed(object))
     return;
   hooks.freedObject = object;
-  hooks.scheduler->fail(Problem::UseAfterFree,
-                        operation == Operation::Atomic
+  hooks.scheduler->fail(StopReason::UseAfterFree,
+                        operation == PointKind::Atomic
                             ? "an atomic operation touches freed memory"
                             : "a lock or condition variable in freed memory is used");
 }
 
-void pointAt(Operation operation, const void *object) {
+void pointAt(PointKind operation, const void *object) {
   if (On::subject())
     withScheduler([&](Scheduler &scheduler) { scheduler.point({operation}, object); });
 }
 
-void pointBefore(Operation operation, const void *object) {
+void pointBefore(PointKind operation, const void *object) {
   const bool subject = On::subject();
   withScheduler([&](Scheduler &scheduler) {
     if (subject)
@@ -44,7 +44,7 @@ void pointBefore(Operation operation, const void *object) {
 
 void pointAfter(const void *object) {
   if (hooks.wholeProgram)
-    pointAt(Operation::Unlock, object);
+    pointAt(PointKind::Unlock, object);
 }
 
 Time epochOf(clockid_t clock) {

@@ -60,11 +60,11 @@ template <class Body> auto withScheduler(const Body &body) {
 }
 
 /// Fails the case if `object` is in freed memory.
-void checkNotFreed(Operation operation, const void *object);
+void checkNotFreed(PointKind operation, const void *object);
 /// A scheduling point, if the subject is running.
-void pointAt(Operation operation, const void *object);
+void pointAt(PointKind operation, const void *object);
 /// One before an operation on `object`, which must not be freed by then.
-void pointBefore(Operation operation, const void *object);
+void pointBefore(PointKind operation, const void *object);
 /// One after an operation that lets another thread go on, if the scheduler sees no atomics.
 void pointAfter(const void *object);
 

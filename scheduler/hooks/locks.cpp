@@ -17,7 +17,7 @@ template <class Attempt> int acquire(const void *lock, Time deadline, const Atte
         scheduler.acquired(lock);
       if (result != EBUSY || !scheduler.wait(Wait::Lock, lock, deadline))
         return false;
-      checkNotFreed(Operation::Lock, lock);
+      checkNotFreed(PointKind::Lock, lock);
       return true;
     });
     if (!again)
@@ -27,7 +27,7 @@ template <class Attempt> int acquire(const void *lock, Time deadline, const Atte
 
 template <class Lock> int lockBy(int (*attempt)(Lock *), Lock *lock, Time deadline = never) {
   const void *object = const_cast<std::remove_volatile_t<Lock> *>(lock);
-  pointBefore(Operation::Lock, object);
+  pointBefore(PointKind::Lock, object);
   return acquire(object, deadline, [&] { return attempt(lock); });
 }
 
@@ -39,7 +39,7 @@ template <class Lock> int tryLockBy(int (*attempt)(Lock *), Lock *lock) {
 template <class Lock> int release(int (*unlock)(Lock *), Lock *lock) {
   const void *object = const_cast<std::remove_volatile_t<Lock> *>(lock);
   withScheduler([&](Scheduler &scheduler) {
-    checkNotFreed(Operation::Unlock, object);
+    checkNotFreed(PointKind::Unlock, object);
     scheduler.released(object);
   });
   return unlock(lock);
@@ -58,7 +58,7 @@ bool isHeld(const pthread_mutex_t *mutex) {
 int kindOf(const pthread_mutex_t *mutex) { return mutex->__data.__kind & 3; }
 
 int lockMutexAtPoint(pthread_mutex_t *mutex, Time deadline) {
-  pointBefore(Operation::Lock, mutex);
+  pointBefore(PointKind::Lock, mutex);
   return lockMutex(mutex, deadline);
 }
 
@@ -69,7 +69,7 @@ int unlockMutexAtPoint(pthread_mutex_t *mutex) {
 }
 
 int callOnce(pthread_once_t *once, void (*initialise)()) {
-  pointBefore(Operation::Lock, once);
+  pointBefore(PointKind::Lock, once);
   withScheduler([&](Scheduler &scheduler) { scheduler.acquire(once, "a call_once"); });
   const auto unlock = [](pthread_once_t *held) {
     withScheduler([&](Scheduler &scheduler) { scheduler.released(held); });

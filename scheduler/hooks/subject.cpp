@@ -17,7 +17,7 @@ void releaseGuard(const void *guard) {
 /// The pass plugin puts a call of this before each atomic operation.
 extern "C" [[gnu::visibility("default")]] void tenureAtomicPoint(const void *address) {
   if (On::subject())
-    pointBefore(Operation::Atomic, address);
+    pointBefore(PointKind::Atomic, address);
 }
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the C++ library's names.

@@ -14,9 +14,9 @@ bool awaitNotification(const void *object, Time deadline, bool mayBeSpurious) {
   mayBeSpurious = mayBeSpurious && hooks.wholeProgram && On::subject();
   return withScheduler([&](Scheduler &scheduler) {
     if (!mayBeSpurious ||
-        scheduler.strategy().choose({Topic::Spurious, {Operation::Wait}, scheduler.current()}) == 0)
+        scheduler.strategy().choose({Topic::Spurious, {PointKind::Wait}, scheduler.current()}) == 0)
       return scheduler.wait(Wait::Notification, object, deadline);
-    scheduler.point({Operation::Unlock}, object);
+    scheduler.point({PointKind::Unlock}, object);
     return true;
   });
 }
@@ -35,17 +35,17 @@ clockid_t clockOf(const pthread_cond_t *condition) {
 }
 
 int waitForSemaphore(sem_t *semaphore, Time deadline) {
-  for (pointBefore(Operation::Wait, semaphore); TENURE_REAL(sem_trywait)(semaphore) != 0;) {
+  for (pointBefore(PointKind::Wait, semaphore); TENURE_REAL(sem_trywait)(semaphore) != 0;) {
     pthread_testcancel();
     if (!awaitNotification(semaphore, deadline, false))
       return failWith(ETIMEDOUT);
-    withScheduler([&](Scheduler &) { checkNotFreed(Operation::Wait, semaphore); });
+    withScheduler([&](Scheduler &) { checkNotFreed(PointKind::Wait, semaphore); });
   }
   return 0;
 }
 
 int postSemaphore(sem_t *semaphore) {
-  pointBefore(Operation::Notify, semaphore);
+  pointBefore(PointKind::Notify, semaphore);
   wake(semaphore, SIZE_MAX);
   const int result = TENURE_REAL(sem_post)(semaphore);
   pointAfter(semaphore);
@@ -57,7 +57,7 @@ int waitAtBarrier(pthread_barrier_t *barrier) {
   struct [[gnu::may_alias]] State {
     unsigned arrived, unused, count, alsoUnused[2], round;
   } &state = *reinterpret_cast<State *>(barrier);
-  pointBefore(Operation::Wait, barrier);
+  pointBefore(PointKind::Wait, barrier);
   if (++state.arrived < state.count) {
     for (const unsigned round = state.round; state.round == round;)
       awaitNotification(barrier, never, false);
@@ -71,7 +71,7 @@ int waitAtBarrier(pthread_barrier_t *barrier) {
 }
 
 long waitAtFutex(const std::uint32_t *word, std::uint32_t value, Time deadline) {
-  pointBefore(Operation::Wait, word);
+  pointBefore(PointKind::Wait, word);
   if (*word != value)
     return failWith(EAGAIN);
   return awaitNotification(word, deadline, true) ? 0 : failWith(ETIMEDOUT);
@@ -79,7 +79,7 @@ long waitAtFutex(const std::uint32_t *word, std::uint32_t value, Time deadline) 
 
 long wakeAtFutex(const std::uint32_t *word, std::uint32_t most) {
   // A program's waiter may see the word change unnoticed, and free it, before it is woken.
-  (hooks.wholeProgram ? pointAt : pointBefore)(Operation::Notify, word);
+  (hooks.wholeProgram ? pointAt : pointBefore)(PointKind::Notify, word);
   const std::size_t woken = wake(word, most);
   pointAfter(word);
   return static_cast<long>(woken);
@@ -88,19 +88,19 @@ long wakeAtFutex(const std::uint32_t *word, std::uint32_t most) {
 } // namespace
 
 int waitForCondition(pthread_cond_t *condition, pthread_mutex_t *mutex, Time deadline) {
-  pointBefore(Operation::Wait, condition);
+  pointBefore(PointKind::Wait, condition);
   pthread_testcancel();
   if (const int error = unlockMutex(mutex))
     return error;
   const bool notified = awaitNotification(condition, deadline, true);
-  withScheduler([&](Scheduler &) { checkNotFreed(Operation::Lock, mutex); });
+  withScheduler([&](Scheduler &) { checkNotFreed(PointKind::Lock, mutex); });
   const int error = lockMutex(mutex, never);
   pthread_testcancel();
   return error != 0 || notified ? error : ETIMEDOUT;
 }
 
 int notifyCondition(pthread_cond_t *condition, std::size_t most) {
-  pointBefore(Operation::Notify, condition);
+  pointBefore(PointKind::Notify, condition);
   wake(condition, most);
   // For a waiter that the scheduler does not know of.
   const int result = TENURE_REAL(pthread_cond_broadcast)(condition);
@@ -112,7 +112,7 @@ int sleepUntil(Time deadline) {
   pthread_testcancel();
   withScheduler([&](Scheduler &scheduler) {
     if (!hooks.wholeProgram || deadline <= scheduler.now())
-      scheduler.yield(Spin::Likely);
+      scheduler.yield(SpinCertainty::Likely);
     else
       scheduler.wait(Wait::Deadline, nullptr, deadline);
   });
@@ -156,11 +156,11 @@ TENURE_HOOK(int, sem_timedwait, (sem_t *semaphore, const timespec *until), (sema
 TENURE_HOOK(int, sem_clockwait, (sem_t *semaphore, clockid_t clock, const timespec *until), (semaphore, clock, until),
   waitForSemaphore(semaphore, deadlineAt(clock, until)))
 TENURE_HOOK(int, sem_trywait, (sem_t *semaphore), (semaphore),
-  pointBefore(Operation::Wait, semaphore), TENURE_REAL(sem_trywait)(semaphore))
+  pointBefore(PointKind::Wait, semaphore), TENURE_REAL(sem_trywait)(semaphore))
 TENURE_HOOK(int, sem_post, (sem_t *semaphore), (semaphore), postSemaphore(semaphore))
 TENURE_HOOK(int, pthread_barrier_wait, (pthread_barrier_t *barrier), (barrier), waitAtBarrier(barrier))
 
-TENURE_HOOK(int, sched_yield, (), (), withScheduler([](Scheduler &scheduler) { scheduler.yield(Spin::Likely); }), 0)
+TENURE_HOOK(int, sched_yield, (), (), withScheduler([](Scheduler &scheduler) { scheduler.yield(SpinCertainty::Likely); }), 0)
 TENURE_HOOK(int, nanosleep, (const timespec *duration, timespec *left), (duration, left), sleepUntil(deadlineAfter(duration)))
 // clang-format on
 

@@ -68,7 +68,7 @@ private:
   }
 };
 
-[[noreturn]] void fail(Problem problem, const std::string &message) {
+[[noreturn]] void fail(StopReason problem, const std::string &message) {
   channel->message[message.copy(channel->message.data(), channel->message.size() - 1)] = '\0';
   if (hooks.freedObject != nullptr)
     channel->result.block = hooks.heap->freedBlockAt(hooks.freedObject);
@@ -138,7 +138,7 @@ void beginCase() {
   setvbuf(stdout, output.data(), request.detailed ? _IOLBF : _IOFBF, output.size());
   pthread_atfork(nullptr, nullptr, inForkedChild);
   // The first handler runs last, so other threads get a turn after every static's destructor.
-  abi::__cxa_atexit([](void *) { pointAt(Operation::Exit, &channel); }, nullptr, nullptr);
+  abi::__cxa_atexit([](void *) { pointAt(PointKind::Exit, &channel); }, nullptr, nullptr);
   channel->result = {};
   channel->stacks.clear();
   hooks.wholeProgram = true;
@@ -158,14 +158,14 @@ void beginCase() {
 // The loader goes by its caller's address, which only a tail call keeps. Its lock is the C
 // library's own, so a thread that finds it taken is found by a probe.
 TENURE_DEFINE_HOOK(void *, dlopen, (const char *file, int mode)) {
-  pointAt(Operation::Load, &channel);
+  pointAt(PointKind::Load, &channel);
   [[clang::musttail]] return TENURE_REAL(dlopen)(file, mode);
 }
 
 TENURE_DEFINE_HOOK(int, dlclose, (void *library)) {
-  pointAt(Operation::Load, &channel);
+  pointAt(PointKind::Load, &channel);
   const int result = TENURE_REAL(dlclose)(library);
-  pointAt(Operation::Load, &channel);
+  pointAt(PointKind::Load, &channel);
   return result;
 }
 

@@ -14,7 +14,7 @@ constinit std::array<dl_find_object, 2> systemLibraries{};
 
 void *allocate(std::size_t size, const void *caller) {
   if (On::subject() && !isInSystem(caller)) {
-    pointAt(Operation::New, &hooks);
+    pointAt(PointKind::New, &hooks);
     // glibc rounds a request up by at most this.
     constexpr std::size_t slack = 23;
     if (void *reused = withScheduler(
@@ -29,7 +29,7 @@ void checkNotFreedTwice(const void *block) {
     return;
   hooks.freedObject = block;
   withScheduler([](Scheduler &scheduler) {
-    scheduler.fail(Problem::DoubleFree, "a block of memory is freed twice");
+    scheduler.fail(StopReason::DoubleFree, "a block of memory is freed twice");
   });
 }
 
@@ -38,7 +38,7 @@ void release(void *block, const void *caller) {
     return TENURE_REAL(free)(block);
   const bool isPoint = !isInSystem(caller);
   if (isPoint)
-    pointAt(Operation::Free, &hooks);
+    pointAt(PointKind::Free, &hooks);
   checkNotFreedTwice(block);
   withScheduler([&](Scheduler &scheduler) {
     if (block == channel->request.watched)
@@ -46,7 +46,7 @@ void release(void *block, const void *caller) {
     hooks.heap->free(block, TENURE_REAL(malloc_usable_size)(block));
   });
   if (isPoint) // Its last use may be just after this, in a thread that calls nothing.
-    pointAt(Operation::Free, &hooks);
+    pointAt(PointKind::Free, &hooks);
 }
 
 /// The scheduler's blocks, in sizes that are powers of two. What it allocates depends on the

@@ -115,14 +115,14 @@ void sample(Scheduler &scheduler, const mcontext_t &machine) {
       !isInSystem(std::bit_cast<const void *>(at))) {
     const std::uint64_t state = stateOf(machine);
     if (std::ranges::count(seen.states, state) >= 2)
-      return scheduler.yield(Spin::Certain);
+      return scheduler.yield(SpinCertainty::Certain);
     seen.states[seen.count++ % seen.states.size()] = state;
   }
   if (now - seen.first >= longest && scheduler.liveThreads() > 1 &&
       (!isInSystem(std::bit_cast<const void *>(at)) || followsSystemCall(at))) {
     channel->result.interrupted = true;
     scheduler.elapse(longest);
-    return scheduler.yield(Spin::Likely);
+    return scheduler.yield(SpinCertainty::Likely);
   }
   seen.latest = cpuTime();
 }
@@ -137,7 +137,7 @@ void onProbe(int /*signal*/, siginfo_t * /*info*/, void *data) {
     return;
   withScheduler([&](Scheduler &scheduler) {
     if (isLast)
-      scheduler.fail(Problem::Hang, "the program did not end in time");
+      scheduler.fail(StopReason::Hang, "the program did not end in time");
     if (isCurrent && (call < 0 || !waitInsteadOfCall(scheduler, context, call)))
       sample(scheduler, context.uc_mcontext);
   });

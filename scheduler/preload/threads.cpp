@@ -70,7 +70,7 @@ int createThread(pthread_t *handle, const pthread_attr_t *attributes, void *(*fu
     (*threadsByHandle)[*handle] = &thread;
     scheduler.spawn(thread);
   });
-  pointAt(Operation::Spawn, &thread);
+  pointAt(PointKind::Spawn, &thread);
   return 0;
 }
 
@@ -81,7 +81,7 @@ Thread *threadOf(pthread_t handle) {
 
 int joinThread(pthread_t handle, void **result, Time deadline, int ifAlive = ETIMEDOUT) {
   if (const Thread *thread = threadOf(handle)) {
-    pointAt(Operation::Join, thread);
+    pointAt(PointKind::Join, thread);
     while (
         !withScheduler([&](Scheduler &scheduler) { return scheduler.join(*thread, deadline); })) {
       pthread_testcancel();
@@ -95,7 +95,7 @@ int joinThread(pthread_t handle, void **result, Time deadline, int ifAlive = ETI
 
 int cancelThread(pthread_t handle) {
   Thread *thread = threadOf(handle);
-  pointAt(Operation::Notify, thread);
+  pointAt(PointKind::Notify, thread);
   const int result = TENURE_REAL(pthread_cancel)(handle);
   if (thread != nullptr)
     withScheduler([&](Scheduler &scheduler) { scheduler.interrupt(*thread); });

@@ -12,7 +12,7 @@ Time Scheduler::readClock() {
   Thread &self = threads_[current_];
   self.repeats_ = std::exchange(self.lastObject_, &now_) == &now_ ? self.repeats_ + 1 : 0;
   if (self.repeats_ >= readingsInASpin)
-    yield(Spin::Likely);
+    yield(SpinCertainty::Likely);
   return now_ += 1us;
 }
 
@@ -34,7 +34,7 @@ void Scheduler::advanceTo(Time time) {
 
 void Scheduler::countIdleRounds(std::uint64_t rounds) {
   if ((progress_->idleRounds += rounds) > options_.mostIdleRounds)
-    fail(Problem::Hang, options_.describe(current_) + " spins for ever");
+    fail(StopReason::Hang, options_.describe(current_) + " spins for ever");
 }
 
 /// No thread can run.
@@ -45,23 +45,23 @@ void Scheduler::idle() {
     return advanceTo(timer->deadline_);
   }
   if (!options_.awaitOutside || !options_.awaitOutside())
-    fail(Problem::Deadlock, describeDeadlock());
+    fail(StopReason::Deadlock, describeDeadlock());
   while (!blocked_.empty())
     wake(*blocked_.back());
 }
 
 /// Every thread that can run has spun once. The less sure it is that they only wait, the less time
 /// passes, so that a long timeout does not end under a thread that is at work.
-void Scheduler::endRound(Spin spin) {
+void Scheduler::endRound(SpinCertainty spin) {
   // Seeing that a spin is certain takes about as long as this many rounds of another kind.
   constexpr std::uint64_t certainRounds = 2000;
   for (const ThreadId id : runnable_)
     threads_[id].spun_ = false;
   const Thread *timer = firstTimer();
-  Time until = now_ + (spin == Spin::Possible ? 10us : 200us);
+  Time until = now_ + (spin == SpinCertainty::Possible ? 10us : 200us);
   if (timer == nullptr) {
-    countIdleRounds(spin == Spin::Certain ? certainRounds : 1);
-  } else if (timer->mayEndEarly_ || (spin == Spin::Certain && runnable_.size() == 1)) {
+    countIdleRounds(spin == SpinCertainty::Certain ? certainRounds : 1);
+  } else if (timer->mayEndEarly_ || (spin == SpinCertainty::Certain && runnable_.size() == 1)) {
     threads_[timer->id].endedEarly_ += timer->deadline_ - timer->began_;
     until = timer->deadline_;
   }

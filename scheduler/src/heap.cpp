@@ -18,7 +18,7 @@ void *Heap::reuse(std::size_t size, std::size_t slack, Scheduler &scheduler) {
   for (; slack != 0 && size < largestReused && latest_[size] == 0; --slack)
     ++size;
   if (size > largestReused || latest_[size] == 0 ||
-      scheduler.strategy().choose({Topic::Reuse, {Operation::New}, scheduler.current()}) == 0)
+      scheduler.strategy().choose({Topic::Reuse, {PointKind::New}, scheduler.current()}) == 0)
     return nullptr;
   Block &block = freed_[latest_[size] - 1];
   latest_[size] = block.previous;

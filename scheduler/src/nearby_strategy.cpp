@@ -18,7 +18,7 @@ public:
       return question.usual;
     if (question.topic != Topic::Fault)
       return rng_.percent(75) ? like->answer : question.usual;
-    if (left_.mostFaults == 0 || !rng_.perMille(question.point.is(Operation::New) ? rate_ : 400))
+    if (left_.mostFaults == 0 || !rng_.perMille(question.point.is(PointKind::New) ? rate_ : 400))
       return question.usual;
     --left_.mostFaults;
     return like->answer;
@@ -33,7 +33,7 @@ private:
     if (left_.length) // From one to a few in a run, and more where the known ones are.
       return rng_.chance(likeKnown || point.isBoundary() ? 4 : 1,
                          ((left_.length->switches + left_.length->timeouts) * 40ULL / rate_) + 6);
-    const bool rare = !point.is(Operation::Lock, Operation::Atomic);
+    const bool rare = !point.is(PointKind::Lock, PointKind::Atomic);
     return rng_.perMille(rare && (likeKnown || point.isBoundary()) ? 400 : rate_);
   }
 

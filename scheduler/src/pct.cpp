@@ -12,11 +12,11 @@ namespace {
 
 class Pct final : public ThreadPolicy {
 public:
-  Pct(unsigned depth, unsigned length, Points points)
+  Pct(unsigned depth, unsigned length, PointFilter points)
       : changes_(depth - 1), length_(length), points_(points) {}
 
   ThreadId next(const Question &question, Rng &rng) override {
-    const bool begins = question.point.is(Operation::Start) || !position_;
+    const bool begins = question.point.is(PointKind::Start) || !position_;
     if (begins)
       priorities_.clear();
     for (const ThreadId thread : question.answers)
@@ -51,12 +51,12 @@ private:
   std::vector<unsigned> changes_;
   unsigned length_;
   std::optional<unsigned> position_;
-  Points points_;
+  PointFilter points_;
 };
 
 } // namespace
 
-std::unique_ptr<ThreadPolicy> pct(unsigned depth, unsigned length, Points points) {
+std::unique_ptr<ThreadPolicy> pct(unsigned depth, unsigned length, PointFilter points) {
   return std::make_unique<Pct>(depth, length, points);
 }
 

@@ -25,7 +25,7 @@ public:
     }
     callFaults_ = rng_.oneOf({0U, 10U, 40U});
     allocationFaults_ = rng_.oneOf({0U, 3U, 15U});
-    weakCall_ = {Operation::Call, rng_.percent(30)
+    weakCall_ = {PointKind::Call, rng_.percent(30)
                                       ? options.keyCall
                                       : static_cast<std::uint8_t>(rng_.below(options.callKinds))};
   }
@@ -59,16 +59,17 @@ public:
 private:
   std::unique_ptr<ThreadPolicy> shortPolicy(bool onlyCalls) {
     if (rng_.percent(50))
-      return randomWalk(rng_.oneOf({20U, 60U, 200U}), 1000, Points::All);
+      return randomWalk(rng_.oneOf({20U, 60U, 200U}), 1000, PointFilter::All);
     const unsigned depth = rng_.oneOf({2U, 2U, 3U, 4U});
     const unsigned length = rng_.oneOf({20U, 50U, 150U});
-    return pct(depth, onlyCalls ? length / 8 : length, onlyCalls ? Points::Calls : Points::All);
+    return pct(depth, onlyCalls ? length / 8 : length,
+               onlyCalls ? PointFilter::Calls : PointFilter::All);
   }
 
-  std::unique_ptr<ThreadPolicy> fittedPolicy(const RunLength &run) {
-    const std::array kinds{std::pair(Points::All, run.switches),
-                           std::pair(Points::Sync, run.switchesAtSync),
-                           std::pair(Points::Calls, run.switchesAtCalls)};
+  std::unique_ptr<ThreadPolicy> fittedPolicy(const QuestionCounts &run) {
+    const std::array kinds{std::pair(PointFilter::All, run.switches),
+                           std::pair(PointFilter::Sync, run.switchesAtSync),
+                           std::pair(PointFilter::Calls, run.switchesAtCalls)};
     const auto [points, usual] = kinds[rng_.below(run.switchesAtCalls != 0 ? 3 : 2)];
     // With the usual answers the last thread runs alone and asks nothing, so other runs ask more.
     const unsigned length = (usual + 2) * rng_.oneOf({1U, 2U, 3U});
@@ -85,7 +86,7 @@ private:
   }
 
   unsigned fault(const Question &question) {
-    const unsigned rate = question.point.is(Operation::New) ? allocationFaults_ : callFaults_;
+    const unsigned rate = question.point.is(PointKind::New) ? allocationFaults_ : callFaults_;
     if (!rng_.chance(question.point == weakCall_ ? 250 : rate, callsPerRate_))
       return 0;
     // The lasting kinds leave little of a case to test, so they are the rarer.
@@ -106,14 +107,14 @@ private:
 
 } // namespace
 
-void RunLength::count(const Question &question) {
+void QuestionCounts::count(const Question &question) {
   timeouts += question.topic == Topic::Timeout ? 1 : 0;
   faults += question.topic == Topic::Fault ? 1 : 0;
   if (question.topic != Topic::Switch)
     return;
   ++switches;
-  switchesAtSync += isAmong(question.point, Points::Sync) ? 1U : 0U;
-  switchesAtCalls += isAmong(question.point, Points::Calls) ? 1U : 0U;
+  switchesAtSync += isAmong(question.point, PointFilter::Sync) ? 1U : 0U;
+  switchesAtCalls += isAmong(question.point, PointFilter::Calls) ? 1U : 0U;
 }
 
 std::unique_ptr<Strategy> randomStrategy(const RandomOptions &options) {

@@ -7,7 +7,7 @@ namespace {
 
 class RandomWalk final : public ThreadPolicy {
 public:
-  RandomWalk(unsigned times, unsigned total, Points points)
+  RandomWalk(unsigned times, unsigned total, PointFilter points)
       : times_(times), total_(total), points_(points) {}
 
   ThreadId next(const Question &question, Rng &rng) override {
@@ -19,12 +19,12 @@ public:
 
 private:
   unsigned times_, total_;
-  Points points_;
+  PointFilter points_;
 };
 
 } // namespace
 
-std::unique_ptr<ThreadPolicy> randomWalk(unsigned times, unsigned total, Points points) {
+std::unique_ptr<ThreadPolicy> randomWalk(unsigned times, unsigned total, PointFilter points) {
   return std::make_unique<RandomWalk>(times, total, points);
 }
 

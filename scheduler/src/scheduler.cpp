@@ -34,7 +34,7 @@ void awaitExit(const pid_t *kernelId) {
 
 } // namespace
 
-OneCore::OneCore() {
+CorePin::CorePin() {
   cpu_set_t here{};
   CPU_SET(static_cast<unsigned>(sched_getcpu()), &here);
   if (sched_getaffinity(0, sizeof before_, &before_) == 0)
@@ -53,7 +53,7 @@ void Scheduler::begin(Options options) {
   progress_->running = threads_[mainThread].kernelId_ = gettid();
 }
 
-void Scheduler::fail(Problem problem, const std::string &message) const {
+void Scheduler::fail(StopReason problem, const std::string &message) const {
   options_.fail(problem, message);
   std::abort();
 }
@@ -90,7 +90,7 @@ void Scheduler::leave(const pid_t *exiting) {
   for (const Held &held : held_) // A robust mutex passes on when its owner ends.
     if (held.thread == current_)
       notify(held.lock);
-  const ThreadId next = chooseNext({Operation::End});
+  const ThreadId next = chooseNext({PointKind::End});
   exiting_ = exiting;
   handTo(next);
 }
@@ -158,12 +158,12 @@ void Scheduler::point(Point point, const void *object) {
   beat();
   Thread &self = threads_[current_];
   // Calls and allocations do work, even when they repeat.
-  const bool repeats = !point.is(Operation::Call, Operation::Tool, Operation::New, Operation::Free,
-                                 Operation::Load) &&
+  const bool repeats = !point.is(PointKind::Call, PointKind::Tool, PointKind::New, PointKind::Free,
+                                 PointKind::Load) &&
                        std::exchange(self.lastObject_, object) == object;
   self.repeats_ = repeats ? self.repeats_ + 1 : 0;
   if (self.repeats_ >= spinOnOne || ++self.streak_ >= spinOnAny)
-    yield(Spin::Possible);
+    yield(SpinCertainty::Possible);
   else if (liveThreads() > 1)
     switchTo(chooseNext(point));
   touch(object);
@@ -174,7 +174,7 @@ void Scheduler::touch(const void *object) {
     strategy().touches(current_, object);
 }
 
-void Scheduler::yield(Spin spin) {
+void Scheduler::yield(SpinCertainty spin) {
   beat();
   Thread &self = threads_[current_];
   self.repeats_ = self.streak_ = 0;
@@ -205,7 +205,7 @@ bool Scheduler::wait(Wait reason, const void *object, Time deadline) {
   progress_->notificationWaits += reason == Wait::Notification ? 1 : 0;
   std::erase(runnable_, current_);
   blocked_.push_back(&self);
-  switchTo(chooseNext({reason == Wait::Group ? Operation::Start : Operation::Block}));
+  switchTo(chooseNext({reason == Wait::Group ? PointKind::Start : PointKind::Block}));
   return !self.timedOut_;
 }
 
@@ -246,7 +246,7 @@ std::size_t Scheduler::notify(const void *object, std::size_t most) {
   for (std::size_t left = woken; left != 0; --left) {
     ThreadId waiter = answers_.front();
     if (options_.anyWaiter && left < answers_.size())
-      waiter = strategy().choose({Topic::Waiter, {Operation::Notify}, current_, answers_, waiter});
+      waiter = strategy().choose({Topic::Waiter, {PointKind::Notify}, current_, answers_, waiter});
     std::erase(answers_, waiter);
     wake(threads_[waiter]);
   }
@@ -267,7 +267,7 @@ void Scheduler::released(const void *lock) {
   const auto mine = std::ranges::find_if(
       held_, [&](const Held &held) { return held.lock == lock && held.thread == current_; });
   if (mine == held_.end())
-    fail(Problem::BadUnlock,
+    fail(StopReason::BadUnlock,
          options_.describe(current_) + " releases a lock that it does not hold");
   held_.erase(mine);
   touch(lock);

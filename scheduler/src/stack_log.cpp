@@ -106,8 +106,8 @@ void StackLog::add(Role role, ThreadId thread, std::size_t index) {
   entries_.add({role, thread, index, text_.items().size()});
 }
 
-void StackLog::add(Problem problem, Scheduler &scheduler) {
-  if (problem == Problem::Deadlock || problem == Problem::Hang)
+void StackLog::add(StopReason problem, Scheduler &scheduler) {
+  if (problem == StopReason::Deadlock || problem == StopReason::Hang)
     scheduler.onEachThread([this](ThreadId thread) { add(Role::Stuck, thread); });
   else
     add(Role::Failure, scheduler.current());

@@ -18,7 +18,7 @@ public:
 };
 
 /// The points at which a policy may interrupt a thread. Fewer of them make each more likely.
-enum class Points : std::uint8_t {
+enum class PointFilter : std::uint8_t {
   All,
   /// Not allocations and frees.
   Sync,
@@ -26,21 +26,21 @@ enum class Points : std::uint8_t {
   Calls,
 };
 
-inline bool isAmong(Point point, Points points) {
+inline bool isAmong(Point point, PointFilter points) {
   switch (points) {
-  case Points::All:
+  case PointFilter::All:
     return true;
-  case Points::Sync:
-    return !point.is(Operation::New, Operation::Free);
-  case Points::Calls:
-    return point.is(Operation::Call);
+  case PointFilter::Sync:
+    return !point.is(PointKind::New, PointKind::Free);
+  case PointFilter::Calls:
+    return point.is(PointKind::Call);
   }
   return false;
 }
 
 /// Switches at `times` in `total` of the points.
-std::unique_ptr<ThreadPolicy> randomWalk(unsigned times, unsigned total, Points points);
+std::unique_ptr<ThreadPolicy> randomWalk(unsigned times, unsigned total, PointFilter points);
 /// For runs that have about `length` of the points.
-std::unique_ptr<ThreadPolicy> pct(unsigned depth, unsigned length, Points points);
+std::unique_ptr<ThreadPolicy> pct(unsigned depth, unsigned length, PointFilter points);
 
 } // namespace tenure::scheduler

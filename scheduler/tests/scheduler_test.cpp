@@ -20,7 +20,7 @@ public:
   explicit Play(Strategy &strategy) {
     scheduler.begin(
         {.strategy = &strategy,
-         .fail = [](Problem, const std::string &why) { std::fputs(why.c_str(), stderr); },
+         .fail = [](StopReason, const std::string &why) { std::fputs(why.c_str(), stderr); },
          .describe = [](ThreadId id) { return "thread " + std::to_string(id); },
          .shortWait = 100ms,
          .anyWaiter = true});
@@ -44,7 +44,7 @@ public:
   }
 
   void say(char letter) {
-    scheduler.point({Operation::Call}, &story);
+    scheduler.point({PointKind::Call}, &story);
     story += letter;
   }
 
@@ -71,7 +71,7 @@ std::string nested(Strategy &strategy) {
 }
 
 std::unique_ptr<Strategy> randomly(std::uint64_t seed) {
-  return randomStrategy({.seed = seed, .length = RunLength{6, 6, 3, 2, 0}});
+  return randomStrategy({.seed = seed, .length = QuestionCounts{6, 6, 3, 2, 0}});
 }
 
 std::set<std::string> storiesOf(std::string (*run)(Strategy &)) {
@@ -132,7 +132,7 @@ TEST(ChoiceLog, RepeatsARunAndShowsWhereOneDiverges) {
     ChoiceRecorder first({}, *strategy, *log);
     const std::string story = nested(first);
     std::vector<Choice> script(log->items().begin(), log->items().end());
-    const Choice stray{mainThread, Topic::Switch, {Operation::Call}, 1, /*no such thread*/ 7};
+    const Choice stray{mainThread, Topic::Switch, {PointKind::Call}, 1, /*no such thread*/ 7};
     script.push_back(stray);
     ChoiceRecorder again(script, usual, *log);
     EXPECT_EQ(nested(again), story);

@@ -271,7 +271,7 @@ int attempt(Exit (*command)(const Arguments &), const Arguments &arguments) {
     return stopped(Inconclusive, "tenure: inconclusive: ", cause);
   } catch (const scheduler::Diverged &cause) {
     return stopped(Inconclusive, "tenure: inconclusive: ", cause);
-  } catch (const model::Mistake &mistake) {
+  } catch (const model::InvalidStep &mistake) {
     return stopped(BadInput, "", mistake);
   } catch (const std::exception &error) {
     return stopped(BadInput, "tenure: ", error);

@@ -49,7 +49,7 @@ Diagnostic leak(const Object &object, std::string_view when) {
                     {madeAt(object)});
 }
 
-Diagnostic neverShutDown(const CallSite &started) {
+Diagnostic neverShutDown(const CallOrigin &started) {
   return diagnostic(Rule::Leak, "the offload layer was started, and never shut down",
                     {{"it was started", started}});
 }
@@ -60,7 +60,8 @@ Diagnostic driverStopped(const CallRecord &call) {
                     {{"it was called", call.site}});
 }
 
-Diagnostic afterShutdown(const CallRecord &call, const CallSite &started, const CallSite &stopped) {
+Diagnostic afterShutdown(const CallRecord &call, const CallOrigin &started,
+                         const CallOrigin &stopped) {
   return diagnostic(
       Rule::AfterShutdown,
       fmt::format("{} is called while the offload layer is shut down", call.site.function),

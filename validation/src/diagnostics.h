@@ -7,10 +7,11 @@ namespace tenure::validation::diagnose {
 
 /// `when` is "shutdown" or "exit".
 Diagnostic leak(const Object &object, std::string_view when);
-Diagnostic neverShutDown(const CallSite &started);
+Diagnostic neverShutDown(const CallOrigin &started);
 /// liboffload also stops by itself, partway through the exit of the process.
 Diagnostic driverStopped(const CallRecord &call);
-Diagnostic afterShutdown(const CallRecord &call, const CallSite &started, const CallSite &stopped);
+Diagnostic afterShutdown(const CallRecord &call, const CallOrigin &started,
+                         const CallOrigin &stopped);
 /// `truncated` if some destroyed objects are no longer remembered.
 Diagnostic unknown(const CallRecord &call, HandleKind kind, bool destroys, bool truncated);
 Diagnostic wrongKind(const CallRecord &call, HandleKind wanted, const Object &object);

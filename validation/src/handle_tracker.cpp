@@ -146,7 +146,7 @@ void HandleTracker::refuseDestroy(const CallRecord &call) {
     ++object->context->refusedChildren;
 }
 
-void HandleTracker::destroy(const Ref &object, const CallSite &site) {
+void HandleTracker::destroy(const Ref &object, const CallOrigin &site) {
   object->life = {};
   object->life.on(Change::Destroyed);
   object->destroyed = site;
@@ -190,7 +190,7 @@ std::vector<Ref> HandleTracker::alive() const {
   return leaks;
 }
 
-Ref HandleTracker::make(HandleKind kind, Address address, const CallSite &site,
+Ref HandleTracker::make(HandleKind kind, Address address, const CallOrigin &site,
                         const Ref &context) {
   Ref old = find(address);
   // The driver has destroyed the old one, by a call that was refused or not seen.

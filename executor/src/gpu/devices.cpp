@@ -115,7 +115,7 @@ public:
     const Result<QueueHandle> made = callDriver(&Offload::createQueue, context, gpu_.device());
     if (noteCreated(Op::CreateQueue, made))
       queues_[made.value.address] =
-          work_.emplace_back(std::make_shared<Work>(driver_, made.value, context));
+          work_.emplace_back(std::make_shared<GpuQueueWork>(driver_, made.value, context));
     return made;
   }
 
@@ -202,7 +202,7 @@ public:
         mock::unpack(launch.arguments, symbols_.at(kernel.address));
     if (!given)
       return {Errc::InvalidArgument, "the kernel takes other arguments than these"};
-    Work::Completion completion;
+    GpuQueueWork::Completion completion;
     if (!gpuCanReach(given->result)) {
       model::ProbeResult *wanted = std::exchange(given->result, gpu_.borrowResult());
       completion = [this, wanted, written = given->result] {
@@ -234,7 +234,7 @@ private:
     std::set<void *> found;
   };
   struct Event {
-    std::shared_ptr<Work> work;
+    std::shared_ptr<GpuQueueWork> work;
     std::uint64_t mark;
   };
   struct Memory {
@@ -288,7 +288,7 @@ private:
   }
 
   Event markOf(QueueHandle queue) const {
-    const std::shared_ptr<Work> &work = queues_.at(queue.address);
+    const std::shared_ptr<GpuQueueWork> &work = queues_.at(queue.address);
     return {work, work->mark()};
   }
 
@@ -298,10 +298,10 @@ private:
     return waited;
   }
 
-  Status queued(Op op, QueueHandle queue, Status status, Work::Completion completion = {}) {
+  Status queued(Op op, QueueHandle queue, Status status, GpuQueueWork::Completion completion = {}) {
     if (!status.ok())
       return status;
-    const std::shared_ptr<Work> work = queues_.at(queue.address);
+    const std::shared_ptr<GpuQueueWork> work = queues_.at(queue.address);
     work->add(std::move(completion));
     if (!choices_.followsGpu() && choices_.yes(Topic::Completion, op))
       work->finish();
@@ -312,7 +312,7 @@ private:
   void finish(ContextHandle context) {
     // Only its queue and its events can give an idle one more to do.
     std::erase_if(work_, [](const auto &work) { return work.use_count() == 1 && work->idle(); });
-    for (const std::shared_ptr<Work> &work : std::vector(work_))
+    for (const std::shared_ptr<GpuQueueWork> &work : std::vector(work_))
       if (!context || work->context() == context)
         work->finish();
   }
@@ -343,11 +343,11 @@ private:
 
   Table<Context> contexts_;
   Table<Program> programs_;
-  Table<model::ProbeTraits> symbols_;
-  Table<std::shared_ptr<Work>> queues_;
+  Table<model::ProbeSignature> symbols_;
+  Table<std::shared_ptr<GpuQueueWork>> queues_;
   Table<Event> events_;
   Table<Memory> memory_;
-  std::vector<std::shared_ptr<Work>> work_;
+  std::vector<std::shared_ptr<GpuQueueWork>> work_;
   /// Addresses that the driver may use again, with the call that makes their kind.
   std::set<std::pair<Op, void *>> freed_;
 };

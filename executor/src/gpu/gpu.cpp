@@ -23,12 +23,14 @@ constexpr std::size_t fields = slots * Stamp().size();
 /// What a field of the stamps is compiled as. SPIR-V keeps constants apart, so each is found alone.
 std::uint32_t blank(std::size_t field) { return probe::tag(fmt::format("field {}", field)); }
 
-std::uint32_t calleesOf(const mock::LightUnit &unit, std::span<const mock::LightUnit> units) {
+std::uint32_t calleesOf(const mock::LightObjectFile &unit,
+                        std::span<const mock::LightObjectFile> units) {
   std::uint32_t callees = 0;
   for (const std::string &function : unit.imports)
-    callees = probe::fold(callees, std::ranges::find_if(units, [&](const mock::LightUnit &each) {
-                                     return std::ranges::count(each.exports, function) != 0;
-                                   })->tag);
+    callees =
+        probe::fold(callees, std::ranges::find_if(units, [&](const mock::LightObjectFile &each) {
+                               return std::ranges::count(each.exports, function) != 0;
+                             })->tag);
   return callees;
 }
 
@@ -99,11 +101,11 @@ Gpu::~Gpu() {
   std::ignore = driver_->shutDown();
 }
 
-ProbeImage Gpu::translate(std::span<const mock::LightUnit> units) const {
+ProbeImage Gpu::translate(std::span<const mock::LightObjectFile> units) const {
   ProbeImage image{probe_, {}};
   std::size_t kernels = 0;
   std::size_t globals = 0;
-  for (const mock::LightUnit &unit : units) {
+  for (const mock::LightObjectFile &unit : units) {
     std::uint32_t own = 0;
     for (const std::string &global : unit.globals) {
       const std::size_t slot = nextSlot(globals);

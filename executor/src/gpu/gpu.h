@@ -11,7 +11,7 @@ struct ProbeImage {
     /// In the light image, and in this one.
     std::string light, real;
     SymbolKind kind;
-    model::ProbeTraits traits;
+    model::ProbeSignature traits;
   };
 
   std::string code;
@@ -31,7 +31,7 @@ public:
 
   /// The prebuilt probe, with the tags of `units` written into its data. So what a kernel reports
   /// comes from the program that the driver loaded. Throws if they have too many symbols.
-  ProbeImage translate(std::span<const mock::LightUnit> units) const;
+  ProbeImage translate(std::span<const mock::LightObjectFile> units) const;
 
   /// Zeroed host memory that a kernel can write to.
   model::ProbeResult *borrowResult();

@@ -10,12 +10,12 @@ namespace tenure::executor {
 /// The work that one of a GPU's queues has been given. A kernel's result reaches the scenario, and
 /// a host function runs, only when a call shows the work complete, and on that call's thread: so
 /// the model never reads what the GPU is writing, and the scheduler knows every thread.
-class Work {
+class GpuQueueWork {
 public:
   /// What is left to do on the host once a piece of work is complete. It may be empty.
   using Completion = std::function<void()>;
 
-  Work(Offload &driver, QueueHandle queue, ContextHandle context)
+  GpuQueueWork(Offload &driver, QueueHandle queue, ContextHandle context)
       : driver_(driver), queue_(queue), context_(context) {}
 
   ContextHandle context() const { return context_; }

@@ -39,7 +39,7 @@ private:
 };
 
 /// What the checker saw in all the processes of one run.
-struct RunReport {
+struct RunFindings {
   std::vector<report::Finding> findings, suppressed;
   /// A call was made to fail. Each finding then ends with that call.
   bool injected = false;
@@ -67,7 +67,7 @@ public:
   void answerQuestions();
   /// `signal` is what ended the program, or 0. After an injected failure, a memory fault is a
   /// crash.
-  RunReport endRun(int signal);
+  RunFindings endRun(int signal);
 
   report::Symbolizer &symbolizer();
   /// The `source` lines of a trace, for every stack so far.
@@ -94,7 +94,7 @@ private:
     std::map<std::pair<std::uint64_t, std::uint64_t>, std::uint32_t> stacks;
     FindingSet found;
     std::optional<report::Event> injected;
-    RunReport report;
+    RunFindings report;
   } run_;
 };
 

@@ -18,7 +18,7 @@ struct Setup {
   /// The cache policy of scenarios that set none, and where tools and their outputs are.
   Settings settings;
   /// Keep notes of what each step does, for a report.
-  bool narrate = false;
+  bool detailed = false;
   /// Pass over the `expect` lines once the strategy has injected a failure.
   bool expectOnlyWithoutFaults = false;
   /// If set, starts the offload layer whose first device plays all of a scenario's. Only a process

@@ -26,7 +26,7 @@ struct Totals {
 };
 
 /// The start of a step, or an offload call that it makes. The addresses are those of `mock::Call`.
-struct Moment {
+struct RunLogEntry {
   Index step;
   bool isCall, returned;
   Op op;
@@ -42,12 +42,12 @@ struct Failure {
   Scenario scenario;
   /// An index into the scenario's lines; past them for the teardown.
   Index step;
-  /// What the steps did in the offload layer, if the run was narrated.
+  /// What the steps did in the offload layer, if the run was detailed.
   std::vector<std::pair<Index, std::string>> notes;
   /// What a dying process printed, such as a sanitizer's report.
   std::string output;
-  /// The first ones of the run, if it was narrated.
-  std::vector<Moment> moments = {};
+  /// The first ones of the run, if it was detailed.
+  std::vector<RunLogEntry> entries = {};
   /// The stacks of its switches, by their steps, and of the failure, which has no step.
   std::vector<std::pair<std::optional<Index>, scheduler::StackLog::Stack>> stacks = {};
 };
@@ -66,8 +66,8 @@ public:
   }
   void tick() { progress_.store(progress() + 1, std::memory_order_relaxed); }
   void note(Index step, std::string_view text);
-  /// Returns where it is kept: null unless the case is narrated and there is room.
-  Moment *record(const Moment &moment);
+  /// Returns where it is kept: null unless the case is detailed and there is room.
+  RunLogEntry *record(const RunLogEntry &entry);
   /// Keeps the first of a case.
   void found(const model::Violation &violation);
   /// The harness itself cannot go on, for a reason that is no fault of the subject's.
@@ -77,19 +77,19 @@ public:
 
   std::uint64_t progress() const { return progress_.load(std::memory_order_relaxed); }
   bool hasFinding() const { return ending_ == Ending::Found; }
-  std::vector<Moment> moments() const;
+  std::vector<RunLogEntry> entries() const;
   model::Violation violation() const { return {rule_, message_.data(), blamed_}; }
   /// The finding, given the scenario that was run.
   Failure finding(Scenario scenario) const;
   /// Throws what `giveUp` was told, if anything.
   void rethrow() const;
 
-  static constexpr std::size_t mostMoments = 1 << 16;
+  static constexpr std::size_t mostEntries = 1 << 16;
 
   Totals totals;
   scheduler::ChoiceLog choices;
   scheduler::StackLog stacks;
-  bool narrated = false;
+  bool detailed = false;
   /// The model is at work, so the subject is not to blame for the time.
   std::atomic<bool> inModel = false;
   /// Which case is being run. Whoever runs several numbers them.
@@ -117,8 +117,8 @@ private:
   std::array<char, 8192> message_;
   /// The latest ones.
   std::array<Note, 256> notes_;
-  std::atomic<std::size_t> momentCount_ = 0;
-  std::array<Moment, mostMoments> moments_;
+  std::atomic<std::size_t> entryCount_ = 0;
+  std::array<RunLogEntry, mostEntries> entries_;
 };
 
 /// The harness could not decide.

@@ -12,11 +12,11 @@
 namespace tenure::mock {
 
 /// What one object file would hold. The names are the symbols' own.
-struct LightUnit {
+struct LightObjectFile {
   struct Kernel {
     std::string symbol;
     std::uint32_t tag;
-    model::ProbeTraits traits;
+    model::ProbeSignature traits;
   };
 
   std::uint32_t tag = 0;
@@ -33,11 +33,11 @@ struct ProbeArguments {
 };
 
 /// Nothing unless `given` is exactly what a kernel with `traits` takes.
-std::optional<ProbeArguments> unpack(std::span<const Argument> given, model::ProbeTraits traits);
+std::optional<ProbeArguments> unpack(std::span<const Argument> given, model::ProbeSignature traits);
 
 /// Units written one after another are those units, linked.
-std::string writeUnit(const LightUnit &unit);
-std::vector<LightUnit> readUnits(std::string_view text);
+std::string writeUnit(const LightObjectFile &unit);
+std::vector<LightObjectFile> readUnits(std::string_view text);
 
 /// An image that starts with the file header of `target`'s own, and so is taken or refused like
 /// one, but whose `body` is light units or x86-64 code.

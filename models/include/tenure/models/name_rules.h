@@ -8,47 +8,47 @@ namespace tenure::model {
 
 /// Where a step stands. The steps of one parallel block share a number, and its threads count from
 /// 1. Both are 0 outside blocks.
-struct Place {
+struct StepPosition {
   std::uint32_t block = 0;
   std::uint8_t thread = 0;
 
-  bool racesWith(Place other) const {
+  bool racesWith(StepPosition other) const {
     return thread != 0 && block == other.block && thread != other.thread;
   }
 };
 
 /// Why a step is not valid, with `{}` for the name. Null if it is valid.
-using Problem = const char *;
+using StopReason = const char *;
 
 /// The name of an object, from the step that makes it.
-class ObjectName {
+class ObjectNameRules {
 public:
-  explicit ObjectName(Place made) : madeAt_(made) {}
+  explicit ObjectNameRules(StepPosition made) : madeAt_(made) {}
 
   bool dropped() const { return dropped_; }
   /// Each thread has its own copy of what it uses, so another thread's `drop` does not stop it.
-  bool visibleFrom(Place place) const {
+  bool visibleFrom(StepPosition place) const {
     return !place.racesWith(madeAt_) && (!dropped_ || (!freed_ && place.racesWith(droppedAt_)));
   }
-  Problem checkUse(Verb verb, Place place) const;
+  StopReason checkUse(Verb verb, StepPosition place) const;
   /// Of a step that gives the name to a new object.
-  Problem checkReuse(Place place) const;
-  void use(Verb verb, Place place);
+  StopReason checkReuse(StepPosition place) const;
+  void use(Verb verb, StepPosition place);
 
 private:
   /// `usedAt_` is the first use in the latest block that had one.
-  Place madeAt_, droppedAt_, usedAt_;
+  StepPosition madeAt_, droppedAt_, usedAt_;
   bool dropped_ = false, freed_ = false;
 };
 
 /// The name of a library. A step loads it, unloads it, or else runs its code.
-struct LibraryName {
-  Problem checkUse(Verb verb, Place place) const;
-  void use(Verb verb, Place place);
+struct LibraryNameRules {
+  StopReason checkUse(Verb verb, StepPosition place) const;
+  void use(Verb verb, StepPosition place);
 
   bool loaded = false, everLoaded = false;
   /// The latest load or unload, the latest load, and the latest step that ran its code.
-  Place changedAt, loadedAt, calledAt;
+  StepPosition changedAt, loadedAt, calledAt;
   /// More than one thread has run its code in the block of `calledAt`.
   bool severalCallers = false;
 };
@@ -56,8 +56,8 @@ struct LibraryName {
 /// Which steps may stand in a block.
 class BlockRules {
 public:
-  Problem check(Verb verb, Place place) const;
-  void add(Verb verb, Place place);
+  StopReason check(Verb verb, StepPosition place) const;
+  void add(Verb verb, StepPosition place);
 
 private:
   std::uint32_t exitBlock_ = 0, adoptBlock_ = 0;

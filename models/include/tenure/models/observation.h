@@ -16,7 +16,7 @@ enum class Outcome : std::uint8_t {
 };
 
 /// How the driver answered a step's last attempt to create a program.
-enum class BuildEnd : std::uint8_t { NotTried, Built, Rejected, Unexplained, OutOfResources };
+enum class BuildResult : std::uint8_t { NotTried, Built, Rejected, Unexplained, OutOfResources };
 
 /// What has become of a host callback so far.
 struct CallbackRecord {
@@ -39,7 +39,7 @@ struct Observation {
   /// Failures that were injected, and how many of them hit the creation of a program.
   std::uint32_t faults = 0, buildFaults = 0;
   std::uint32_t buildAttempts = 0;
-  BuildEnd build = BuildEnd::NotTried;
+  BuildResult build = BuildResult::NotTried;
   /// A build found the device full.
   bool deviceFull = false;
   /// Calls that a warm launch does without: `isValidBinary`, `getSymbol`, `createEvent`.
@@ -64,7 +64,7 @@ struct Observation {
   }
   /// Whether the last build failed in a way that may be temporary.
   bool buildMayPass() const {
-    return build == BuildEnd::Unexplained || build == BuildEnd::OutOfResources;
+    return build == BuildResult::Unexplained || build == BuildResult::OutOfResources;
   }
   bool mayHaveEvicted() const { return buildAttempts > 1 || buildMayPass(); }
 };

@@ -22,7 +22,7 @@ struct ProbeResult {
 };
 
 /// How one definition of a kernel takes its arguments.
-struct ProbeTraits {
+struct ProbeSignature {
   bool asserts = false;
   /// Takes the local memory size, after the result pointer.
   bool local = false;

@@ -28,7 +28,7 @@ struct Symbol {
 struct Image {
   struct Kernel {
     Index symbol;
-    ProbeTraits traits;
+    ProbeSignature traits;
   };
 
   /// The library, support image or object that it belongs to.
@@ -68,18 +68,18 @@ struct Action {
   std::uint32_t block = 0;
   std::uint8_t thread = 0;
 
-  Place place() const { return {block, thread}; }
+  StepPosition place() const { return {block, thread}; }
 };
 
 /// A step that is not valid where it stands.
-struct Mistake : std::runtime_error {
+struct InvalidStep : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
 /// The actions of a scenario, and the symbols, images and libraries that they refer to.
 class Script {
 public:
-  /// Throws `Mistake`, after which the script must not be used.
+  /// Throws `InvalidStep`, after which the script must not be used.
   void add(Step step, std::uint32_t block = 0, std::uint8_t thread = 0);
   /// Adds the steps that drop and unload what is left, and exit.
   void addTeardown();
@@ -95,13 +95,13 @@ public:
 private:
   struct NamedObject {
     Index object;
-    ObjectName state;
+    ObjectNameRules state;
   };
   struct NamedLibrary {
     /// An index into `libraries`, or `none` for a support image.
     Index library = none;
     std::vector<Index> supportImages;
-    LibraryName state;
+    LibraryNameRules state;
   };
 
   void resolveCode(Action &action);

@@ -18,7 +18,7 @@ struct ImageSpec {
   Names targets;
   /// The support images that the library brings.
   Names brings;
-  /// The kernels that have each of the `ProbeTraits`.
+  /// The kernels that have each of the `ProbeSignature`.
   Names asserts, local, eliminates, miscounts;
   bool unbuildable = false;
   /// The image has no code, so its library's registration is refused.
@@ -29,16 +29,16 @@ struct ImageSpec {
   friend bool operator==(const ImageSpec &, const ImageSpec &) = default;
 };
 
-struct ImageList {
+struct ImageListKeyword {
   std::string_view keyword;
   Names ImageSpec::*names;
 };
-struct ImageFlag {
+struct ImageFlagKeyword {
   std::string_view keyword;
   bool ImageSpec::*flag;
 };
 
-inline constexpr auto imageLists = std::to_array<ImageList>({
+inline constexpr auto imageLists = std::to_array<ImageListKeyword>({
     {"kernels", &ImageSpec::kernels},
     {"for", &ImageSpec::targets},
     {"exports", &ImageSpec::exports},
@@ -51,7 +51,7 @@ inline constexpr auto imageLists = std::to_array<ImageList>({
     {"miscounts", &ImageSpec::miscounts},
 });
 
-inline constexpr auto imageFlags = std::to_array<ImageFlag>({
+inline constexpr auto imageFlags = std::to_array<ImageFlagKeyword>({
     {"unbuildable", &ImageSpec::unbuildable},
     {"empty", &ImageSpec::empty},
     {"descriptor", &ImageSpec::descriptor},

@@ -39,7 +39,7 @@ enum class Operand : std::uint8_t {
   KernelName,   ///< A kernel of some library.
   BundleKernel, ///< A kernel of the bundle that the step uses.
   GlobalName,
-  LibraryName,
+  LibraryNameRules,
   Caller, ///< The library whose code does the step.
   Target,
   Text,
@@ -127,12 +127,12 @@ constexpr StepInfo row(Verb verb) { // NOLINT(readability-function-size): it is 
   switch (verb) {
   case Verb::Cache:    return {{{"cache", Policy}}, Declaration};
   case Verb::Capacity: return {{{"capacity", Number}}, Declaration};
-  case Verb::Library:  return {{{"library", LibraryName}, {"", Images}}, Declaration | Basic};
-  case Verb::Image:    return {{{"image"}, {"of", LibraryName}, {"", Images}}, Declaration | Basic};
-  case Verb::Support:  return {{{"support", LibraryName}, {"", Images}}, Declaration};
+  case Verb::Library:  return {{{"library", LibraryNameRules}, {"", Images}}, Declaration | Basic};
+  case Verb::Image:    return {{{"image"}, {"of", LibraryNameRules}, {"", Images}}, Declaration | Basic};
+  case Verb::Support:  return {{{"support", LibraryNameRules}, {"", Images}}, Declaration};
 
-  case Verb::Load:     return {{{"load", LibraryName}}, Basic, {{Core, 14}}};
-  case Verb::Unload:   return {{{"unload", LibraryName}}, Basic, {{Unloads, 11}}};
+  case Verb::Load:     return {{{"load", LibraryNameRules}}, Basic, {{Core, 14}}};
+  case Verb::Unload:   return {{{"unload", LibraryNameRules}}, Basic, {{Unloads, 11}}};
   case Verb::Context:  return {{{"context", Made, Context}, {"on", Devices}}, Basic, {{Core, 5}}};
   case Verb::Queue:    return {{{"queue", Made, Queue}, inContext, onDevice},
                                Basic, {{Core, 8}, {Events, 20}}};
@@ -181,7 +181,7 @@ constexpr StepInfo row(Verb verb) { // NOLINT(readability-function-size): it is 
   case Verb::Fork:     return {{{"fork"}}, OutsideBlocks | Unordered, {{Forks, 2}}};
   case Verb::Recover:  return {{{"recover"}}, Basic | Unordered, {{Recovery, 2}}};
 
-  case Verb::ExpectRan:      return {{{"expect"}, {"ran", LibraryName}, maybe("for", Target)},
+  case Verb::ExpectRan:      return {{{"expect"}, {"ran", LibraryNameRules}, maybe("for", Target)},
                                      Expectation | Basic};
   case Verb::ExpectError:    return {{{"expect"}, {"error"}, maybe("naming", Text)},
                                      Expectation | Basic};

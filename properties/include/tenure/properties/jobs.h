@@ -49,7 +49,7 @@ struct Outcome {
   /// Of `replay`: the first line whose choices no longer fit.
   std::optional<std::uint32_t> misfit;
   /// Of a `replay` without a finding: what happened.
-  std::vector<executor::Moment> moments = {};
+  std::vector<executor::RunLogEntry> entries = {};
   report::Timeline timeline;
   /// Of a `replay` that was to be exact: it has not asked the questions that were recorded.
   bool diverged = false;

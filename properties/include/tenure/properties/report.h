@@ -9,7 +9,7 @@
 namespace tenure::properties {
 
 /// The search's result as the commands report it. `subject` is the library that it was found in,
-/// for the replay command. Its rows are those of `timelineOf` its moments.
+/// for the replay command. Its rows are those of `timelineOf` its entries.
 report::Finding findingOf(const Report &report, const std::string &subject = "");
 std::string describe(const Report &report);
 

@@ -5,11 +5,11 @@
 namespace tenure::properties {
 
 /// What a smaller scenario must still break.
-enum class Keep : std::uint8_t { TheRule, AnyRule };
+enum class ShrinkGoal : std::uint8_t { TheRule, AnyRule };
 
 /// Cuts steps, threads, switches, faults and reuse from a finding for as long as the same rule
 /// stays broken, within a fixed number of tries.
 executor::Failure shrink(executor::Failure finding, const executor::Setup &setup,
-                         Keep keep = Keep::TheRule);
+                         ShrinkGoal keep = ShrinkGoal::TheRule);
 
 } // namespace tenure::properties

@@ -5,7 +5,8 @@
 
 namespace tenure::properties {
 
-/// A narrated run of `scenario`, for the report page.
-report::Timeline timelineOf(const Scenario &scenario, std::span<const executor::Moment> moments);
+/// A detailed run of `scenario`, for the report page.
+report::Timeline timelineOf(const Scenario &scenario,
+                            std::span<const executor::RunLogEntry> entries);
 
 } // namespace tenure::properties

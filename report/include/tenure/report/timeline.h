@@ -43,14 +43,14 @@ struct Timeline {
 class TimelineBuilder {
 public:
   /// Gives the number and the lane of a call's row.
-  using RowOf = std::function<Timeline::Row(std::uint64_t process, const validation::CallSite &)>;
+  using RowOf = std::function<Timeline::Row(std::uint64_t process, const validation::CallOrigin &)>;
 
   explicit TimelineBuilder(RowOf rowOf) : rowOf_(std::move(rowOf)) {}
 
   /// Call it once the tracker has seen the whole run, and so knows where each life ends.
   void add(const validation::CallRecord &call, bool afterGap);
   /// Gives a call a row even if it is never added. `objects` follows the function's name.
-  std::optional<Position> pin(std::uint64_t process, const validation::CallSite &site,
+  std::optional<Position> pin(std::uint64_t process, const validation::CallOrigin &site,
                               const std::string &objects = "");
 
   Timeline timeline;

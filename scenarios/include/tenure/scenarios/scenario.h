@@ -40,14 +40,14 @@ struct Line {
 struct Scenario {
   std::vector<Line> lines;
 
-  /// Throws `model::Mistake` if a step is not valid where it stands.
+  /// Throws `model::InvalidStep` if a step is not valid where it stands.
   model::Script resolve() const;
   std::size_t count(Topic topic) const;
   /// A copy without the choices on `topic`.
   Scenario without(Topic topic) const;
 };
 
-/// Throws `model::Mistake`, as `file:line: what was expected`.
+/// Throws `model::InvalidStep`, as `file:line: what was expected`.
 Scenario read(std::string_view text, std::string_view file);
 Scenario readFile(const std::string &path);
 /// A `file:line: warning: text` for each name that looks like a misspelt keyword, or like a comment

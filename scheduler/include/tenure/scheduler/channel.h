@@ -48,10 +48,10 @@ struct Channel {
   };
 
   struct Result {
-    std::optional<Problem> problem;
+    std::optional<StopReason> problem;
     /// For a problem with freed memory, the start of its block.
     const void *block = nullptr;
-    RunLength length;
+    QuestionCounts length;
     /// A hash of the questions. Runs that repeat have the same.
     std::uint64_t digest = 0;
     std::uint32_t threads = 0, children = 0;
@@ -77,7 +77,7 @@ struct Channel {
   Request request;
   Result result;
   Probe probe;
-  Progress progress;
+  CaseProgress progress;
   /// The process of the server, and of the case.
   std::atomic<pid_t> server = 0, process = 0;
   std::array<char, 4096> message{};

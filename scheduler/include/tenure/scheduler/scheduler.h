@@ -27,7 +27,7 @@ using Time = std::chrono::nanoseconds;
 inline constexpr Time never = Time::max();
 
 /// Why a case cannot go on.
-enum class Problem : std::uint8_t { Deadlock, Hang, BadUnlock, UseAfterFree, DoubleFree };
+enum class StopReason : std::uint8_t { Deadlock, Hang, BadUnlock, UseAfterFree, DoubleFree };
 
 /// What a thread waits for.
 enum class Wait : std::uint8_t {
@@ -43,7 +43,7 @@ enum class Wait : std::uint8_t {
 };
 
 /// How sure it is that a thread does nothing but wait for another.
-enum class Spin : std::uint8_t {
+enum class SpinCertainty : std::uint8_t {
   /// It does the same thing over and over, which may be work.
   Possible,
   /// It yields, or watches the clock.
@@ -53,7 +53,7 @@ enum class Spin : std::uint8_t {
 };
 
 /// How a case is getting on. Another process may watch it.
-struct Progress {
+struct CaseProgress {
   /// Changes whenever the scheduler is entered.
   std::atomic<std::uint64_t> beats = 0;
   /// The kernel's id of the thread that has the baton.
@@ -63,12 +63,12 @@ struct Progress {
 
 /// Keeps the caller, and the threads and processes that it starts, on the core where it is now.
 /// Passing the baton is ten times as fast within one core.
-class OneCore {
+class CorePin {
 public:
-  OneCore();
-  OneCore(const OneCore &) = delete;
-  OneCore &operator=(const OneCore &) = delete;
-  ~OneCore() { sched_setaffinity(0, sizeof before_, &before_); }
+  CorePin();
+  CorePin(const CorePin &) = delete;
+  CorePin &operator=(const CorePin &) = delete;
+  ~CorePin() { sched_setaffinity(0, sizeof before_, &before_); }
 
 private:
   cpu_set_t before_{};
@@ -79,7 +79,7 @@ public:
   struct Options {
     Strategy *strategy = nullptr;
     /// Must not return.
-    std::function<void(Problem, const std::string &message)> fail;
+    std::function<void(StopReason, const std::string &message)> fail;
     /// A thread's name in such a message.
     std::function<std::string(ThreadId)> describe;
     /// If set, it is asked before a deadlock is reported whether something outside the scheduler
@@ -93,7 +93,7 @@ public:
     /// `madeProgress`.
     std::uint64_t mostIdleRounds = 20'000;
     /// Where to keep it, if not in the scheduler.
-    Progress *progress = nullptr;
+    CaseProgress *progress = nullptr;
   };
 
   class Thread {
@@ -119,7 +119,7 @@ public:
   /// Begins a case, in which the caller is `mainThread`.
   void begin(Options options);
   Strategy &strategy() const { return *options_.strategy; }
-  [[noreturn]] void fail(Problem problem, const std::string &message) const;
+  [[noreturn]] void fail(StopReason problem, const std::string &message) const;
 
   // Threads. One that nobody joins is detached.
   ThreadId current() const { return current_; }
@@ -145,10 +145,10 @@ public:
   /// The running thread is about to do something to `object`; another may run first.
   void point(Point point, const void *object);
   /// Lets the next thread in turn run. No strategy is asked, so a spin cannot starve the rest.
-  void yield(Spin spin);
+  void yield(SpinCertainty spin);
   /// Starts the count of idle rounds afresh.
   void madeProgress() { progress_->idleRounds = 0; }
-  const Progress &progress() const { return *progress_; }
+  const CaseProgress &progress() const { return *progress_; }
 
   /// Blocks until `object` is notified. Returns false if the deadline came first.
   bool wait(Wait reason, const void *object, Time deadline = never);
@@ -197,7 +197,7 @@ private:
   const Thread *firstTimer() const;
   void advanceTo(Time time);
   void idle();
-  void endRound(Spin spin);
+  void endRound(SpinCertainty spin);
   void countIdleRounds(std::uint64_t rounds);
   ThreadId chooseTimeout(Point point);
 
@@ -212,7 +212,7 @@ private:
   std::vector<Held> held_;
   std::vector<unsigned> answers_;
   Time now_{};
-  Progress ownProgress_, *progress_ = &ownProgress_;
+  CaseProgress ownProgress_, *progress_ = &ownProgress_;
   const pid_t *exiting_ = nullptr;
   const std::function<void(ThreadId)> *errand_ = nullptr;
 };

@@ -50,7 +50,7 @@ public:
   /// Adds the caller's stack. In a signal handler, that is the stack of what it interrupted.
   void add(Role role, ThreadId thread, std::size_t index = 0);
   /// Adds what explains `problem`: the running thread's stack, or every thread's.
-  void add(Problem problem, Scheduler &scheduler);
+  void add(StopReason problem, Scheduler &scheduler);
   bool explainsFailure() const;
   std::vector<Stack> stacks() const;
 

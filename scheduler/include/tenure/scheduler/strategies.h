@@ -6,7 +6,7 @@
 namespace tenure::scheduler {
 
 /// How many questions of some kinds a run with the usual answers asks.
-struct RunLength {
+struct QuestionCounts {
   /// Switches: all of them, those not at an allocation or a free, and those at calls.
   unsigned switches = 0, switchesAtSync = 0, switchesAtCalls = 0;
   unsigned timeouts = 0, faults = 0;
@@ -20,7 +20,7 @@ struct RandomOptions {
   /// How many kinds of call there are, and the one whose failure is of most interest.
   std::uint8_t callKinds = 1, keyCall = 0;
   /// If given, the rates are fitted to it. Otherwise they suit runs of a few hundred points.
-  std::optional<RunLength> length;
+  std::optional<QuestionCounts> length;
 };
 
 /// The answers of a search. Each seed draws its own rates, so that some cases have none of a kind
@@ -30,7 +30,7 @@ std::unique_ptr<Strategy> randomStrategy(const RandomOptions &options);
 struct NearbyOptions {
   std::size_t mostSwitches = 0, mostFaults = 0;
   /// If given, the rate of switches is fitted to it.
-  std::optional<RunLength> length;
+  std::optional<QuestionCounts> length;
 };
 
 /// The answers of a run like the one that made the `known` choices: the same kinds of choice at the

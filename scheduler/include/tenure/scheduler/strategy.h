@@ -28,7 +28,7 @@ enum class Topic : std::uint8_t {
 inline constexpr unsigned lastPassingFault = 2;
 
 /// What a thread is doing when it asks.
-enum class Operation : std::uint8_t {
+enum class PointKind : std::uint8_t {
   Call, ///< A call of the client's own, which `Point::call` tells apart.
   New,
   Free,
@@ -49,14 +49,14 @@ enum class Operation : std::uint8_t {
 };
 
 struct Point {
-  Operation operation;
+  PointKind operation;
   std::uint8_t call = 0;
 
-  constexpr bool is(std::same_as<Operation> auto... some) const {
+  constexpr bool is(std::same_as<PointKind> auto... some) const {
     return ((operation == some) || ...);
   }
   /// Whether a thread starts, stops or ends here, so that a switch interrupts nothing.
-  bool isBoundary() const { return is(Operation::Start, Operation::Block, Operation::End); }
+  bool isBoundary() const { return is(PointKind::Start, PointKind::Block, PointKind::End); }
   friend auto operator<=>(const Point &, const Point &) = default;
 };
 

@@ -14,7 +14,7 @@ namespace tenure::validation {
 using Address = std::uintptr_t;
 
 /// Identifies a call in a diagnostic. Whoever records the call numbers its position and stack.
-struct CallSite {
+struct CallOrigin {
   /// Outlives the tracker. Null if the call was not seen.
   const char *function = nullptr;
   std::uint64_t position = 0;
@@ -33,7 +33,7 @@ struct Object {
   /// For a checker that gives the program other handles than the driver's.
   Address driverHandle = 0;
   model::Life<model::HandleLife> life;
-  CallSite made, used, destroyed;
+  CallOrigin made, used, destroyed;
   /// Null, or zero, where there is none or it is not known.
   Ref context;
   Address device = 0;
@@ -76,7 +76,7 @@ struct CallRecord {
     Ref object;
   };
 
-  CallSite site;
+  CallOrigin site;
   Effect effect = Effect::Query;
   /// What it creates or destroys.
   std::optional<HandleKind> kind;
@@ -124,7 +124,7 @@ struct Diagnostic : model::Violation {
   struct Note {
     /// Such as "queue#2 was destroyed".
     std::string text;
-    CallSite site;
+    CallOrigin site;
   };
   std::vector<Note> notes;
 };

@@ -42,7 +42,7 @@ public:
   void finishAll(Address device);
 
   std::size_t starts() const { return starts_; }
-  const CallSite &started() const { return started_; }
+  const CallOrigin &started() const { return started_; }
   /// What would leak if the run ended now, oldest first.
   std::vector<Ref> alive() const;
 
@@ -63,9 +63,9 @@ public:
 private:
   void use(const CallRecord &call, CallRecord::Named &named);
   void useMemory(CallRecord &call) const;
-  void destroy(const Ref &object, const CallSite &site);
+  void destroy(const Ref &object, const CallOrigin &site);
   void forgetOldest(HandleKind kind);
-  Ref make(HandleKind kind, Address address, const CallSite &site, const Ref &context);
+  Ref make(HandleKind kind, Address address, const CallOrigin &site, const Ref &context);
   void create(CallRecord &call);
   void cover(Address start, std::size_t size, const Ref &owner);
   void enqueue(const CallRecord &call, const std::shared_ptr<Stream> &stream);
@@ -79,7 +79,7 @@ private:
 
   bool midway_;
   std::size_t starts_ = 0;
-  CallSite started_, stopped_;
+  CallOrigin started_, stopped_;
   std::unordered_map<Address, Ref> objects_;
   /// Allocations and globals, by where they start.
   std::map<Address, Range> ranges_;

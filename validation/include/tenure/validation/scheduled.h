@@ -17,17 +17,17 @@ inline constexpr auto scheduledTopics = std::to_array<std::pair<Topic, scheduler
 });
 
 /// To the scheduler, every other `Op` is a call.
-inline constexpr auto hostOps = std::to_array<std::pair<Op, scheduler::Operation>>({
-    {Op::New, scheduler::Operation::New},
-    {Op::Map, scheduler::Operation::Map},
-    {Op::Tool, scheduler::Operation::Tool},
-    {Op::Lock, scheduler::Operation::Lock},
-    {Op::Atomic, scheduler::Operation::Atomic},
-    {Op::Wait, scheduler::Operation::Wait},
-    {Op::Notify, scheduler::Operation::Notify},
-    {Op::Start, scheduler::Operation::Start},
-    {Op::Block, scheduler::Operation::Block},
-    {Op::End, scheduler::Operation::End},
+inline constexpr auto hostOps = std::to_array<std::pair<Op, scheduler::PointKind>>({
+    {Op::New, scheduler::PointKind::New},
+    {Op::Map, scheduler::PointKind::Map},
+    {Op::Tool, scheduler::PointKind::Tool},
+    {Op::Lock, scheduler::PointKind::Lock},
+    {Op::Atomic, scheduler::PointKind::Atomic},
+    {Op::Wait, scheduler::PointKind::Wait},
+    {Op::Notify, scheduler::PointKind::Notify},
+    {Op::Start, scheduler::PointKind::Start},
+    {Op::Block, scheduler::PointKind::Block},
+    {Op::End, scheduler::PointKind::End},
 });
 inline constexpr std::uint8_t callKinds = validation::calls.size();
 static_assert(callKinds + hostOps.size() == opNames.size());
@@ -36,7 +36,7 @@ constexpr scheduler::Point pointOf(Op op) {
   for (const auto &[host, operation] : hostOps)
     if (host == op)
       return {operation};
-  return {scheduler::Operation::Call, static_cast<std::uint8_t>(op)};
+  return {scheduler::PointKind::Call, static_cast<std::uint8_t>(op)};
 }
 
 constexpr Op opOf(scheduler::Point point) {
