@@ -20,9 +20,9 @@ std::string percentEncoded(std::string_view text, std::string_view special) {
 
 /// The reproducer's line if one is blamed, or else the innermost source line of the last event.
 Frame sourceOf(const Finding &finding) {
-  const Frame saved =
-      finding.reproducer ? Frame{.file = finding.reproducer->file, .line = finding.reproducer->line}
-                         : Frame();
+  Frame saved = finding.reproducer
+                    ? Frame{.file = finding.reproducer->file, .line = finding.reproducer->line}
+                    : Frame();
   if (saved.line == 0 && !finding.events.empty())
     for (const Frame &frame : finding.events.back().stack)
       if (frame.line != 0)

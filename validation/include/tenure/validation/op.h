@@ -63,6 +63,7 @@ struct CallInfo {
 
 template <class T> inline constexpr std::optional<HandleKind> kindOfHandle;
 template <HandleKind Kind>
+// NOLINTNEXTLINE(modernize-avoid-c-style-cast): it takes the template argument for a cast.
 inline constexpr std::optional<HandleKind> kindOfHandle<Handle<Kind>> = Kind;
 
 template <class Returned, class... Parameters>
