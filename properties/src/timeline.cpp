@@ -26,8 +26,8 @@ std::vector<validation::CallRecord> callsOf(std::span<const RunLogEntry> entries
     if (!entry.isCall)
       continue;
     const validation::CallInfo &info = infoOf(entry.op);
-    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the names are literals.
     validation::CallRecord call{
+        // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the names are literals.
         .site = {name(entry.op).data(), at, script.actions.at(entry.step).thread},
         .effect = info.effect,
         .kind = info.kind,
