@@ -8,6 +8,7 @@ target_compile_definitions(threads_test PRIVATE
 
 add_subdirectory(${PROJECT_SOURCE_DIR}/examples/subject example-subject)
 tenure_add_subject(sloppy-subject sloppy_subject.c)
+target_compile_options(sloppy-subject PRIVATE -g1)
 add_test(NAME subject_test
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/subject_test.sh $<TARGET_FILE:tenure-tool> ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}
           ${TENURE_SANITIZER})

@@ -36,7 +36,7 @@ TEST(Finding, EndsWithItsReplayCommand) {
   thread 1 crashed
     libc.so+0x10
     work at a.cpp:12
-shrunk from 9 steps to 1
+shrunk from 9 choices to 1
 replay: tenure replay ./-it.schedule -- ./a -n 'it'\''s' ''
 )");
 }

@@ -57,7 +57,7 @@ public:
   void load(size_t offset, const T *from) const { self() = loaded(offset, from); }
   void store(size_t offset, T *to) const {
     const vec<T, Count> value = self(); // `to` may point into it.
-    for (size_t i = 0; i < Count; ++i)
+    for (size_t i = 0; i < value.size(); ++i)
       to[(offset * Count) + i] = value[i];
   }
 

@@ -65,7 +65,7 @@ public:
   vec() = default;
   template <class Element, int... At, IfSame<Element, At...> = 0>
   constexpr vec(const detail::Swizzle<Element, At...> &view) {
-    for (size_t i = 0; i < Count; ++i)
+    for (size_t i = 0; i < view.size(); ++i)
       (*this)[i] = view[i];
   }
 
