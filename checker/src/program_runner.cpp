@@ -16,6 +16,7 @@ namespace tenure::checker {
 namespace {
 
 using model::Rule;
+using report::Finding;
 using scheduler::StackLog;
 using scheduler::StopReason;
 

@@ -140,6 +140,13 @@ TENURE_DEFINE_HOOK(long, syscall,
   return TENURE_REAL(syscall)(number, word, operation, third, time, fifth, sixth);
 }
 
+TENURE_DEFINE_HOOK(int, sem_post, (sem_t * semaphore)) {
+  if (On::scheduled())
+    return postSemaphore(semaphore);
+  std::atomic_ref(hooks.postedOutside) = true;
+  return TENURE_REAL(sem_post)(semaphore);
+}
+
 // clang-format off
 TENURE_HOOK(int, pthread_cond_wait, (pthread_cond_t *condition, pthread_mutex_t *mutex), (condition, mutex),
   waitForCondition(condition, mutex, never))
@@ -157,7 +164,6 @@ TENURE_HOOK(int, sem_clockwait, (sem_t *semaphore, clockid_t clock, const timesp
   waitForSemaphore(semaphore, deadlineAt(clock, until)))
 TENURE_HOOK(int, sem_trywait, (sem_t *semaphore), (semaphore),
   pointBefore(PointKind::Wait, semaphore), TENURE_REAL(sem_trywait)(semaphore))
-TENURE_HOOK(int, sem_post, (sem_t *semaphore), (semaphore), postSemaphore(semaphore))
 TENURE_HOOK(int, pthread_barrier_wait, (pthread_barrier_t *barrier), (barrier), waitAtBarrier(barrier))
 
 TENURE_HOOK(int, sched_yield, (), (), withScheduler([](Scheduler &scheduler) { scheduler.yield(SpinCertainty::Likely); }), 0)

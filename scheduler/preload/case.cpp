@@ -98,7 +98,8 @@ bool awaitOutside() {
   // One that has just gone may have acted first.
   const bool newChild = childrenAwaited != channel->result.children;
   childrenAwaited = channel->result.children;
-  if (!std::exchange(wasThere, isThere) && !isThere && !newChild)
+  const bool posted = std::atomic_ref(hooks.postedOutside).exchange(false);
+  if (!std::exchange(wasThere, isThere) && !isThere && !newChild && !posted)
     return false;
   channel->result.awaitedOutside = true;
   usleep(1000);
@@ -138,7 +139,7 @@ void beginCase() {
   setvbuf(stdout, output.data(), request.detailed ? _IOLBF : _IOFBF, output.size());
   pthread_atfork(nullptr, nullptr, inForkedChild);
   // The first handler runs last, so other threads get a turn after every static's destructor.
-  abi::__cxa_atexit([](void *) { pointAt(PointKind::Exit, &channel); }, nullptr, nullptr);
+  abi::__cxa_atexit([](void *) { pointAt(PointKind::Exit, channel); }, nullptr, nullptr);
   channel->result = {};
   channel->stacks.clear();
   hooks.wholeProgram = true;
@@ -158,14 +159,14 @@ void beginCase() {
 // The loader goes by its caller's address, which only a tail call keeps. Its lock is the C
 // library's own, so a thread that finds it taken is found by a probe.
 TENURE_DEFINE_HOOK(void *, dlopen, (const char *file, int mode)) {
-  pointAt(PointKind::Load, &channel);
+  pointAt(PointKind::Load, channel);
   [[clang::musttail]] return TENURE_REAL(dlopen)(file, mode);
 }
 
 TENURE_DEFINE_HOOK(int, dlclose, (void *library)) {
-  pointAt(PointKind::Load, &channel);
+  pointAt(PointKind::Load, channel);
   const int result = TENURE_REAL(dlclose)(library);
-  pointAt(PointKind::Load, &channel);
+  pointAt(PointKind::Load, channel);
   return result;
 }
 

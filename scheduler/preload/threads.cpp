@@ -111,6 +111,12 @@ int toC11(int error) {
 pthread_mutex_t *posix(mtx_t *mutex) { return reinterpret_cast<pthread_mutex_t *>(mutex); }
 pthread_cond_t *posix(cnd_t *condition) { return reinterpret_cast<pthread_cond_t *>(condition); }
 
+int createC11(thrd_t *handle, thrd_start_t function, void *argument) {
+  // An `int` is returned in the same register as a pointer.
+  void *const code = reinterpret_cast<void *>(function);
+  return toC11(createThread(handle, nullptr, reinterpret_cast<void *(*)(void *)>(code), argument));
+}
+
 int joinC11(thrd_t handle, int *result) {
   void *returned = nullptr;
   const int error = joinThread(handle, &returned, never);
@@ -148,7 +154,7 @@ TENURE_HOOK(int, pthread_cancel, (pthread_t handle), (handle), cancelThread(hand
 
 // C11's threads are POSIX's, but the C library calls those by names that cannot be intercepted.
 TENURE_HOOK(int, thrd_create, (thrd_t *handle, thrd_start_t function, void *argument), (handle, function, argument),
-  toC11(createThread(handle, nullptr, std::bit_cast<void *(*)(void *)>(function), argument)))
+  createC11(handle, function, argument))
 TENURE_HOOK(int, thrd_join, (thrd_t handle, int *result), (handle, result), joinC11(handle, result))
 TENURE_HOOK(int, thrd_sleep, (const timespec *duration, timespec *left), (duration, left), nanosleep(duration, left))
 TENURE_HOOK(void, thrd_yield, (), (), void(sched_yield()))

@@ -33,7 +33,8 @@ void Scheduler::advanceTo(Time time) {
 }
 
 void Scheduler::countIdleRounds(std::uint64_t rounds) {
-  if ((progress_->idleRounds += rounds) > options_.mostIdleRounds)
+  progress_->idleRounds += rounds;
+  if (progress_->idleRounds > options_.mostIdleRounds)
     fail(StopReason::Hang, options_.describe(current_) + " spins for ever");
 }
 

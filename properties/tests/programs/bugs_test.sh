@@ -26,7 +26,7 @@ bug() {
   (($(grep -c "^$1: " out) == replays)) || wrong "$3 did not break the same rule in each replay"
   rm -rf findings
   MENDED=1 check 0 "$cases cases" fuzz --seed 1 --cases "$cases" -- "${program[@]}"
-  printf '%-26s %-16s at most %d switches, %d ms\n' "$3" "$1" $mostSwitches $((slowest / 1000))
+  printf '%-26s %-16s at most %d switches, %d ms\n' "$3" "$1" "$mostSwitches" $((slowest / 1000))
 }
 
 bug use-after-free 'Context::~Context' unload_race

@@ -51,8 +51,9 @@ public:
   void copy(void *to, const void *from, std::size_t size) const;
   /// `size` is a multiple of the pattern's.
   void fill(void *to, std::span<const std::byte> pattern, std::size_t size) const;
-  /// Runs `callback` after the earlier work, perhaps on a thread of the driver's. It must not throw, call the
-  /// runtime or own one of its handles. It is destroyed when it is seen to have run.
+  /// Runs `callback` after the earlier work, perhaps on a thread of the driver's. It must not
+  /// throw, call the runtime or own one of its handles. It is destroyed when it is seen to have
+  /// run.
   void call(std::function<void()> callback) const;
 
   Event event() const { return event(mark()); }

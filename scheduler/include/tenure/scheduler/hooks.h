@@ -16,6 +16,8 @@ struct Hooks {
   std::function<bool()> *failsAllocation = nullptr;
   /// Where a lock or an atomic in freed memory was.
   const void *freedObject = nullptr;
+  /// A semaphore was posted behind the scheduler's back, as by a signal's handler.
+  bool postedOutside = false;
 };
 
 inline constinit Hooks hooks;
