@@ -8,7 +8,7 @@ namespace {
 
 const char *runCase(std::size_t /*device*/, void **context) {
   tenure::client::run(std::getenv("CLIENT_CASE"), *std::getenv("CLIENT_FIXED") != '\0');
-  *context = context;
+  *context = static_cast<void *>(context);
   return nullptr;
 }
 

@@ -69,7 +69,7 @@ TEST_F(Kernels, AKernelRunsWithTheLargestGroupThatItReports) {
           .get_kernel<Heavy>()
           .get_info<info::kernel_device_specific::work_group_size>(queue.get_device());
   ASSERT_LE(size, stride);
-  double *values = shared<double>(registers * stride, 1);
+  auto *values = shared<double>(registers * stride, 1);
   const int *rounds = shared<int>(1, 1);
   queue
       .parallel_for<Heavy>(nd_range<1>(size, size),
@@ -97,7 +97,7 @@ TEST_F(Kernels, EveryDeviceGivesAGroupTheLocalMemoryThatItReports) {
     const size_t size = std::min<size_t>(target.get_info<info::device::local_mem_size>(), 40'000);
     int *result = malloc_shared<int>(1, on);
     on.submit([&](handler &commands) {
-        const local_accessor<char> local(size, commands);
+        const local_accessor<unsigned char> local(size, commands);
         commands.parallel_for(nd_range<1>(2, 2), [=](nd_item<1> at) {
           if (at.get_local_id(0) == 0)
             local[size - 1] = 9;
