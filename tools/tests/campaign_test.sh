@@ -2,7 +2,7 @@
 # Campaigns as a user meets them: shards, merge, stopping and going on, and the output for CI.
 # The subject has two bugs, a deadlock and a crash.
 set -u
-tenure=$(realpath "$1") subject=$(realpath "$2")
+tenure=$(realpath "$1") subject=$(realpath "$2") tests=$(realpath "$(dirname "$0")")
 # shellcheck source=checker/tests/expect.sh
 . "$(dirname "$0")/../../checker/tests/expect.sh"
 export QUIRK=two-bugs LC_ALL=C
@@ -112,5 +112,9 @@ same "JUnit for a listing" "$(xml 'concat(//@tests, //@failures, //@errors)')" 1
 { check 143 "::error title=error::the exit status is 143" run --junit junit.xml --github -- sh -c 'kill -TERM $$'; } 2>/dev/null
 same "JUnit for a killed program" "$(xml 'concat(count(//error), contains(//system-out, "note: "))')" 1true
 check 2 "cannot write" rules --junit passes.scenario/junit.xml
+
+# A case that the model cannot judge is counted, and the next one still runs.
+same "an undecided case" "$(result '[.cases, .undecided]' replay "$tests/undecided.scenario" passes.scenario)" '[2,1]'
+check 3 "too many ways to check" replay "$tests/undecided.scenario"
 
 ((failures == 0))
