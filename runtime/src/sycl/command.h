@@ -43,6 +43,8 @@ struct Command {
 
   /// Queues everything but the dependencies, unless the action is a host task. Returns its mark.
   std::uint64_t issue(const tenure::Queue &core);
+  /// Whether `issue` may give the device no work, and so return the mark of an earlier command.
+  bool isEmpty() const;
   /// Builds the kernel now, so that a deferred command does not point into its library.
   void buildKernel(const tenure::Queue &core);
 

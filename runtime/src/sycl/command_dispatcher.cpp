@@ -78,14 +78,15 @@ bool CommandDispatcher::mustWait(const Command &command) const {
 void CommandDispatcher::submit(Command &command, EventState &event) {
   const bool timed = properties.has_property<property::queue::enable_profiling>();
   const bool waits = mustWait(command);
-  if (timed || waits)
+  // A ticket would not tell an empty command's event from the one before it.
+  if (timed || waits || command.isEmpty())
     event.progress = std::make_shared<Progress>();
   if (timed)
     event.progress->submitted = now();
   if (waits)
     return defer(command, event.progress);
   const std::uint64_t mark = issue(command, event.progress);
-  if (timed)
+  if (event.progress)
     event.progress->issue(mark);
   else
     event.ticket = mark;

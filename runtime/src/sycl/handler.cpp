@@ -69,7 +69,8 @@ void chooseGroups(tenure::Launch &launch, Shape shape, size_t count,
   constexpr size_t usualGroup = 256;
   if (shape.kind == Shape::Kind::Exact) {
     shape.local[1] = shape.local[2] = 1;
-    for (shape.local[0] = usualGroup; shape.global[0] % shape.local[0] != 0;)
+    shape.local[0] = std::min(usualGroup, shape.global[0]);
+    while (shape.global[0] % shape.local[0] != 0)
       --shape.local[0];
     return setGroups(launch, shape, dispatcher);
   }
@@ -167,6 +168,16 @@ std::uint64_t Command::issue(const tenure::Queue &core) {
   else if (const auto *global = std::get_if<GlobalCopy>(&action))
     copyGlobal(core, *global);
   return core.mark();
+}
+
+bool Command::isEmpty() const {
+  if (const auto *copy = std::get_if<Copy>(&action))
+    return copy->size == 0;
+  if (const auto *fill = std::get_if<Fill>(&action))
+    return fill->size == 0;
+  if (const auto *global = std::get_if<GlobalCopy>(&action))
+    return global->host.size == 0;
+  return std::holds_alternative<std::monostate>(action);
 }
 
 void Command::buildKernel(const tenure::Queue &core) {

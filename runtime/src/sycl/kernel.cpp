@@ -156,6 +156,24 @@ Bundle bundleOf(const context &in, const std::vector<device> &devices,
   return bundleFrom(std::move(state));
 }
 
+bool hasBundle(const context &in, const std::vector<device> &devices,
+               const std::vector<kernel_id> &ids) {
+  const BundleState state = emptyBundle(in, devices);
+  return !ids.empty() && std::ranges::all_of(ids, [&](const kernel_id &id) {
+    return std::ranges::any_of(
+        state.devices, [&](const device &target) { return imageFor(in, id, target).has_value(); });
+  });
+}
+
+std::vector<device> commonDevices(const std::vector<Bundle> &bundles) {
+  std::vector<device> common = bundles.empty() ? std::vector<device>() : bundles[0].get_devices();
+  for (const Bundle &bundle : bundles)
+    std::erase_if(common, [&](const device &target) {
+      return std::ranges::count(Access::state(bundle)->devices, target) == 0;
+    });
+  return common;
+}
+
 Bundle joined(const std::vector<Bundle> &bundles) {
   if (bundles.empty())
     raise(errc::invalid, "there are no kernel bundles");

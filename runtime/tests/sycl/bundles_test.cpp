@@ -19,6 +19,24 @@ void store(handler &commands, int *to) {
   commands.single_task<Stores>([=] { *to = 7; });
 }
 
+TEST_F(Bundles, LinkingTakesTheDevicesThatAllHave) {
+  const std::vector<device> devices = queue.get_device().get_platform().get_devices();
+  if (devices.size() < 2)
+    GTEST_SKIP() << "the platform has one device";
+  const context both(devices);
+  const auto objectFor = [&](const std::vector<device> &some) {
+    return get_kernel_bundle<Stores, bundle_state::object>(both, some);
+  };
+  const std::vector bundles{objectFor(devices), objectFor({devices[0]})};
+  EXPECT_EQ(link(bundles).get_devices(), std::vector{devices[0]});
+  EXPECT_EQ(link(bundles, {devices[0]}).get_devices(), std::vector{devices[0]});
+  EXPECT_TRUE(throws(errc::invalid, "not one of", [&] { link(bundles, {devices[1]}); }));
+  EXPECT_TRUE(throws(errc::invalid, "context", [&] {
+    has_kernel_bundle<bundle_state::executable>(context(devices[0]), {devices[1]},
+                                                {get_kernel_id<Stores>()});
+  }));
+}
+
 TEST_F(Bundles, AKernelRunsFromTheBundleThatHasIt) {
   const kernel_id id = get_kernel_id<Stores>();
   const std::vector<kernel_id> ids = get_kernel_ids();

@@ -91,6 +91,24 @@ TEST_F(Kernels, AKernelRunsWithTheLargestGroupThatItReports) {
   EXPECT_EQ(values[size - 1], 2);
 }
 
+TEST_F(Kernels, ASingleTaskHasNoLocalMemory) {
+  EXPECT_TRUE(throws(errc::kernel_argument, "local_accessor", [&] {
+    queue.submit([](handler &commands) {
+      const local_accessor<int> local(4, commands);
+      commands.single_task([=] { local[0] = 1; });
+    });
+  }));
+}
+
+TEST_F(Kernels, AnEmptyCommandHasAnEventOfItsOwn) {
+  int *memory = shared<int>();
+  const std::vector<event> events{queue.memset(memory, 0, 4), queue.prefetch(memory, 4),
+                                  queue.submit([](handler &) {}), queue.memset(memory, 0, 0),
+                                  queue.memcpy(memory, memory, 0)};
+  for (const event &each : events)
+    EXPECT_EQ(std::count(events.begin(), events.end(), each), 1);
+}
+
 TEST_F(Kernels, EveryDeviceGivesAGroupTheLocalMemoryThatItReports) {
   for (const device &target : device::get_devices()) {
     sycl::queue on(target);

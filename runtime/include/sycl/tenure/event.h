@@ -14,7 +14,7 @@ struct EventState {
   std::shared_ptr<CommandDispatcher> dispatcher;
   /// The command's place in the dispatcher's device queue, unless `progress` has it.
   std::uint64_t ticket = 0;
-  /// Only for a command that is timed, or that did not go to the device at once.
+  /// Only for a command that is timed or empty, or that did not go to the device at once.
   std::shared_ptr<Progress> progress;
 };
 

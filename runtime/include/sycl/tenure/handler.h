@@ -45,6 +45,7 @@ struct Shape {
   template <int Dimensions>
   Shape(const nd_range<Dimensions> &space)
       : Shape(Kind::Groups, space.get_global_range(), space.get_local_range()) {}
+  static Shape single() { return {Kind::Exact, range<1>(1)}; }
 
   Kind kind;
   size_t global[3]{1, 1, 1}, local[3]{1, 1, 1};
@@ -66,7 +67,7 @@ public:
 
   template <class Name = detail::Unnamed, class Function>
   void single_task(const Function &function) {
-    launch<Name, detail::Once<Function>>(nd_range<1>(1, 1), function);
+    launch<Name, detail::Once<Function>>(detail::Shape::single(), function);
   }
 
   // A range of each dimension has its own overload, so that it can be written `n` or `{m, n}`.
@@ -90,7 +91,7 @@ public:
   }
 
   /// For a kernel object, which takes the arguments that `set_arg` gave.
-  void single_task(const kernel &object) { launchKernel(object, nd_range<1>(1, 1)); }
+  void single_task(const kernel &object) { launchKernel(object, detail::Shape::single()); }
   template <int Dimensions> void parallel_for(nd_range<Dimensions> space, const kernel &object) {
     launchKernel(object, space);
   }

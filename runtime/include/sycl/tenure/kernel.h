@@ -84,6 +84,11 @@ private:
 /// With no `ids`, of every kernel that suits one of the devices.
 TENURE_API Bundle bundleOf(const context &in, const std::vector<device> &devices,
                            const std::vector<kernel_id> *ids);
+/// Whether each kernel suits one of the devices.
+TENURE_API bool hasBundle(const context &in, const std::vector<device> &devices,
+                          const std::vector<kernel_id> &ids);
+/// Those that every bundle has.
+TENURE_API std::vector<device> commonDevices(const std::vector<Bundle> &bundles);
 TENURE_API Bundle joined(const std::vector<Bundle> &bundles);
 TENURE_API Bundle narrowed(const Bundle &bundle, const std::vector<device> &devices);
 /// Builds each image alone, with what it imports from the registered libraries.
@@ -153,16 +158,9 @@ kernel_bundle<State> get_kernel_bundle(const context &in) {
 }
 
 template <bundle_state State>
-bool has_kernel_bundle(const context & /*in*/, const std::vector<device> &devices,
+bool has_kernel_bundle(const context &in, const std::vector<device> &devices,
                        const std::vector<kernel_id> &ids) {
-  for (const kernel_id &id : ids) {
-    bool suits = false;
-    for (const device &target : devices)
-      suits = suits || is_compatible({id}, target);
-    if (!suits)
-      return false;
-  }
-  return !ids.empty();
+  return detail::hasBundle(in, devices, ids);
 }
 template <bundle_state State>
 bool has_kernel_bundle(const context &in, const std::vector<kernel_id> &ids) {
@@ -202,14 +200,16 @@ build(const kernel_bundle<bundle_state::input> &bundle, const property_list & /*
 
 inline kernel_bundle<bundle_state::executable>
 link(const std::vector<kernel_bundle<bundle_state::object>> &bundles,
-     const property_list & /*properties*/ = {}) {
-  return detail::inState<bundle_state::executable>(detail::linked(join(bundles)));
+     const std::vector<device> &devices, const property_list & /*properties*/ = {}) {
+  std::vector<detail::Bundle> parts(bundles.begin(), bundles.end());
+  for (detail::Bundle &part : parts)
+    part = detail::narrowed(part, devices);
+  return detail::inState<bundle_state::executable>(detail::linked(detail::joined(parts)));
 }
 inline kernel_bundle<bundle_state::executable>
 link(const std::vector<kernel_bundle<bundle_state::object>> &bundles,
-     const std::vector<device> &devices, const property_list & /*properties*/ = {}) {
-  return detail::inState<bundle_state::executable>(
-      detail::linked(detail::narrowed(join(bundles), devices)));
+     const property_list &properties = {}) {
+  return link(bundles, detail::commonDevices({bundles.begin(), bundles.end()}), properties);
 }
 inline kernel_bundle<bundle_state::executable>
 link(const kernel_bundle<bundle_state::object> &bundle, const property_list & /*properties*/ = {}) {
