@@ -2,7 +2,7 @@
 
 namespace tenure::model {
 
-StopReason ObjectNameRules::checkUse(Verb verb, StepPosition place) const {
+NameError ObjectNameRules::checkUse(Verb verb, StepPosition place) const {
   if (freed_)
     return "{} has been freed";
   if (dropped_ && (info(verb).is(StepInfo::Releases) || !place.racesWith(droppedAt_)))
@@ -12,7 +12,7 @@ StopReason ObjectNameRules::checkUse(Verb verb, StepPosition place) const {
   return place.racesWith(madeAt_) ? "another thread of this block makes {}" : nullptr;
 }
 
-StopReason ObjectNameRules::checkReuse(StepPosition place) const {
+NameError ObjectNameRules::checkReuse(StepPosition place) const {
   if (!dropped_)
     return "{} is already in use: drop it first, or pick another name";
   if (place.thread != 0 && droppedAt_.block == place.block)
@@ -30,7 +30,7 @@ void ObjectNameRules::use(Verb verb, StepPosition place) {
   }
 }
 
-StopReason LibraryNameRules::checkUse(Verb verb, StepPosition place) const {
+NameError LibraryNameRules::checkUse(Verb verb, StepPosition place) const {
   if (verb != Verb::Load && verb != Verb::Unload)
     return place.racesWith(loadedAt) ? "another thread loads {}, so this one cannot run its code"
                                      : nullptr;
@@ -55,7 +55,7 @@ void LibraryNameRules::use(Verb verb, StepPosition place) {
   }
 }
 
-StopReason BlockRules::check(Verb verb, StepPosition place) const {
+NameError BlockRules::check(Verb verb, StepPosition place) const {
   if (place.thread == 0)
     return nullptr;
   if (info(verb).is(StepInfo::Declaration) || info(verb).is(StepInfo::OutsideBlocks))

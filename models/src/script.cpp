@@ -27,7 +27,7 @@ std::string_view describe(ObjectKind kind) {
   return {};
 }
 
-void refuseIf(StopReason problem, std::string_view name = {}) {
+void refuseIf(NameError problem, std::string_view name = {}) {
   if (problem != nullptr)
     mistake(fmt::runtime(problem), name);
 }

@@ -9,7 +9,7 @@
 
 namespace sycl::detail {
 
-/// The state of a command that is deferred or profiled, which a ticket alone cannot give.
+/// The state of a command that is deferred, profiled or empty, which a ticket alone cannot give.
 struct Progress {
   /// Records that the command went to the device with this ticket, or that the host task has run.
   void issue(std::uint64_t mark);

@@ -18,7 +18,7 @@ struct StepPosition {
 };
 
 /// Why a step is not valid, with `{}` for the name. Null if it is valid.
-using StopReason = const char *;
+using NameError = const char *;
 
 /// The name of an object, from the step that makes it.
 class ObjectNameRules {
@@ -30,9 +30,9 @@ public:
   bool visibleFrom(StepPosition place) const {
     return !place.racesWith(madeAt_) && (!dropped_ || (!freed_ && place.racesWith(droppedAt_)));
   }
-  StopReason checkUse(Verb verb, StepPosition place) const;
+  NameError checkUse(Verb verb, StepPosition place) const;
   /// Of a step that gives the name to a new object.
-  StopReason checkReuse(StepPosition place) const;
+  NameError checkReuse(StepPosition place) const;
   void use(Verb verb, StepPosition place);
 
 private:
@@ -43,7 +43,7 @@ private:
 
 /// The name of a library. A step loads it, unloads it, or else runs its code.
 struct LibraryNameRules {
-  StopReason checkUse(Verb verb, StepPosition place) const;
+  NameError checkUse(Verb verb, StepPosition place) const;
   void use(Verb verb, StepPosition place);
 
   bool loaded = false, everLoaded = false;
@@ -56,7 +56,7 @@ struct LibraryNameRules {
 /// Which steps may stand in a block.
 class BlockRules {
 public:
-  StopReason check(Verb verb, StepPosition place) const;
+  NameError check(Verb verb, StepPosition place) const;
   void add(Verb verb, StepPosition place);
 
 private:
