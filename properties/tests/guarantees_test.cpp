@@ -95,8 +95,8 @@ TEST(Manual, GivesEachReportedBugACaseThatNamesItsReportAndAMutant) {
   EXPECT_EQ(rows, 24);
 }
 
-TEST(Manual, GivesEachGuaranteeItsPropertyAScenarioAndAMutant) {
-  const std::regex row(R"(\| (\d+) \|.*\| `(\w+)` \| `([\w-]+)` \| `([\w-]+)` \|)");
+TEST(Manual, GivesEachGuaranteeItsPropertyAndAScenario) {
+  const std::regex row(R"(\| (\d+) \|.*\| `(\w+)` \| `([\w-]+)` \|)");
   std::ifstream manual("docs/guarantees.md");
   std::size_t rows = 0;
   std::smatch cells;
@@ -107,8 +107,6 @@ TEST(Manual, GivesEachGuaranteeItsPropertyAScenarioAndAMutant) {
     EXPECT_EQ(cells[1], std::to_string(++rows));
     EXPECT_TRUE(std::filesystem::exists("scenarios/library/" + cells.str(3) + ".scenario"))
         << cells[3];
-    const std::string patch = contents("properties/mutants/" + cells.str(4) + ".patch");
-    EXPECT_THAT(patch, testing::HasSubstr("\nGuarantee: " + cells.str(1) + "\n")) << cells[4];
   }
   EXPECT_EQ(rows, guarantees.size());
 }

@@ -8,6 +8,9 @@ namespace tenure::properties {
 
 using scenario::Scenario;
 
+/// Raise this in a release whose seeds give other cases than those of the release before.
+inline constexpr unsigned generatorVersion = 2;
+
 /// What generated cases may contain.
 struct Scope {
   unsigned threads = 1;
