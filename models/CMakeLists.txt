@@ -1,7 +1,7 @@
 tenure_part(tenure_models
   src/batch_end.cpp src/declarations.cpp src/live_objects.cpp src/lives.cpp src/loaded_images.cpp
   src/model.cpp src/name_rules.cpp src/outcomes.cpp src/programs.cpp src/rule.cpp src/script.cpp
-  src/steps.cpp src/work.cpp
+  src/faults.cpp src/queries.cpp src/steps.cpp src/work.cpp
   USES fmt::fmt)
 target_link_libraries(tenure_models PRIVATE Boost::headers)
 # Boost.MSM makes this one source far slower to compile than all the others together, and it seldom

@@ -1,6 +1,7 @@
 tenure_part(tenure_properties
   src/explorer.cpp src/searcher.cpp
   src/generator.cpp src/generator_state.cpp src/random_declarations.cpp src/random_steps.cpp
+  src/random_verbs.cpp
   src/confirm.cpp src/edits.cpp src/explore.cpp src/nearby.cpp src/replay.cpp src/report.cpp
   src/scenario_target.cpp src/search.cpp src/shrinker.cpp src/timeline.cpp
   src/program_report.cpp src/program_target.cpp src/schedule.cpp src/schedule_shrinker.cpp

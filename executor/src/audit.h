@@ -16,6 +16,11 @@ public:
   Audit(const model::Script &script, const mock::Ledger &ledger, CachePolicy cache);
 
   const std::string &linkName(model::Index symbol) const { return linkNames_[symbol]; }
+  /// `model::none` if the scenario has no such name.
+  model::Index symbolNamed(std::string_view linkName) const {
+    const auto known = symbols_.find(linkName);
+    return known == symbols_.end() ? model::none : known->second;
+  }
   void made(ContextId id, model::Index context) { contexts_[id] = context; }
   void loaded(LibraryId id, model::Index library) { libraries_[id] = library; }
 

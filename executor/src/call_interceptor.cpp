@@ -103,13 +103,43 @@ Status CallInterceptor::around(mock::Call &call, const Next &next) {
   return status;
 }
 
+void CallInterceptor::observeFailure(const mock::Call &call, Status status) {
+  const bool injected = mock::Faults::injected(status);
+  if (injected || mock::Mock::foundNoRoom(status))
+    failures_.emplace(choices_.step(), status.code);
+  if (!injected)
+    return;
+  model::Observation &seen = seen_[choices_.step()];
+  const validation::Effect effect = infoOf(call.op).effect;
+  ++seen.faults;
+  ++seen.callFaults;
+  seen.buildFaults += call.op == Op::CreateProgram ? 1 : 0;
+  seen.waitFaults += effect == validation::Effect::Wait ? 1 : 0;
+  seen.pollFaults += effect == validation::Effect::Poll ? 1 : 0;
+}
+
+void CallInterceptor::observeRelease(const mock::Call &call) {
+  const Index step = choices_.step();
+  // That is the scenario's decision, and a program may free after a wait that failed.
+  if (call.op == Op::Free && script_.actions[step].step.verb == model::Verb::Free)
+    return;
+  const std::uint64_t *count = ledger_.freedOnFailedWait(destroyedBy(call));
+  if (count == nullptr)
+    return;
+  for (const auto &[context, frees] : frees_)
+    if (std::ranges::any_of(frees.counts, [&](const auto &each) { return each.get() == count; }))
+      seen_[step].releasedOnFailedWait.push_back(context);
+}
+
 void CallInterceptor::observe(const mock::Call &call, Status status) {
   const Index step = choices_.step();
   model::Observation &seen = seen_[step];
-  const std::uint32_t injected = mock::Faults::injected(status) ? 1 : 0;
-  seen.faults += injected;
+  const validation::Effect effect = infoOf(call.op).effect;
+  if (!status.ok())
+    observeFailure(call, status);
+  else if (effect == validation::Effect::Enqueue)
+    ++seen.enqueues;
   if (call.op == Op::CreateProgram) {
-    seen.buildFaults += injected;
     ++seen.buildAttempts;
     seen.build = endOf(status);
     seen.deviceFull = seen.deviceFull || mock::Mock::foundNoRoom(status);
@@ -119,10 +149,17 @@ void CallInterceptor::observe(const mock::Call &call, Status status) {
   } else if (call.op == Op::SyncQueue || call.op == Op::SyncEvent) {
     ++seen.waits;
   } else if (call.op == Op::CreateContext && status.ok()) {
-    frees_[step].all = ledger_.frees({call.made});
+    const model::Action &action = script_.actions[step];
+    frees_[action.step.verb == model::Verb::Default ? action.context : step].counts.push_back(
+        ledger_.frees({call.made}));
     ++liveContexts_;
   } else if (call.op == Op::DestroyContext) {
     --liveContexts_;
+  } else if (call.op == Op::DestroyProgram || call.op == Op::Free) {
+    observeRelease(call);
+  } else if (call.op == Op::Devices && status.ok()) {
+    devices_.resize(call.listed.size());
+    std::ranges::transform(call.listed, devices_.begin(), &DeviceInfo::handle);
   }
   if (state_.setup.detailed)
     logCall(step, call, status);
@@ -148,7 +185,12 @@ void CallInterceptor::logCall(Index step, const mock::Call &call, Status status)
 
 std::uint64_t CallInterceptor::frees(Index context) const {
   const auto found = frees_.find(context);
-  return found == frees_.end() ? 0 : *found->second.all - found->second.notTheSubjects;
+  if (found == frees_.end())
+    return 0;
+  std::uint64_t all = 0;
+  for (const auto &count : found->second.counts)
+    all += *count;
+  return all - found->second.notTheSubjects;
 }
 
 template <class Tool> auto CallInterceptor::useTool(const Tool &tool) {

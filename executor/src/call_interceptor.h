@@ -6,6 +6,7 @@
 #include "tenure/models/observation.h"
 
 #include <map>
+#include <set>
 
 namespace tenure::executor {
 
@@ -26,6 +27,12 @@ public:
   std::uint64_t frees(Index context) const;
   /// The scenario, and not the subject, has freed one.
   void discountFree(Index context) { ++frees_.at(context).notTheSubjects; }
+  /// Whether a call of `step` has failed with `code`, for a reason that the subject did not give.
+  bool gaveFailure(Index step, Errc code) const { return failures_.contains({step, code}); }
+  /// As the offload layer last listed them.
+  std::span<const DeviceHandle> listedDevices() const { return devices_; }
+  /// Such as "queue#2".
+  std::string labelOf(const void *handle) const { return ledger_.labelOf(handle); }
 
   std::size_t liveContexts() const { return liveContexts_; }
   /// This is a forked child, which step `step` made. It may make no call.
@@ -35,12 +42,15 @@ private:
   Status around(mock::Call &call, const Next &next) override;
   bool takesLoaderLock(Op op);
   void observe(const mock::Call &call, Status status);
+  void observeFailure(const mock::Call &call, Status status);
+  void observeRelease(const mock::Call &call);
   /// Writes to the run log, in the scenario's words, what the call did to programs and contexts.
   void logCall(Index step, const mock::Call &call, Status status);
   template <class Tool> auto useTool(const Tool &tool);
 
   struct Frees {
-    std::shared_ptr<const std::uint64_t> all;
+    /// Threads that race for a default context may each make one.
+    std::vector<std::shared_ptr<const std::uint64_t>> counts;
     std::uint64_t notTheSubjects = 0;
   };
 
@@ -50,6 +60,8 @@ private:
   ScenarioChooser &choices_;
   std::span<model::Observation> seen_;
   std::map<Index, Frees> frees_;
+  std::set<std::pair<Index, Errc>> failures_;
+  std::vector<DeviceHandle> devices_;
   std::size_t liveContexts_ = 0;
   std::optional<Index> forkedAt_;
 };

@@ -61,6 +61,8 @@ void StepInterpreter::runChild(Index step) {
       break;
     case ObjectKind::Queue:
       mustFail([&] { subject_->wait(object); });
+      if (!parts_.state.external)
+        mustFail([&] { subject_->call(object, [] {}); });
       break;
     case ObjectKind::Event:
       mustFail([&] { subject_->waitForEvent(object); });
@@ -70,6 +72,7 @@ void StepInterpreter::runChild(Index step) {
       break;
     case ObjectKind::Memory: // As a static's destructor would.
       inSubject([&] { subject_->free(object, memory_.at(made).address); });
+      mustFail([&] { subject_->allocation(object, memory_.at(made).address); });
       break;
     case ObjectKind::Id:
     case ObjectKind::ExecutableBundle:

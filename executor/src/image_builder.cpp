@@ -24,6 +24,8 @@ std::string ImageBuilder::code(const model::Script &script, const model::Image &
   const Target target = Target::named(image.target);
   if (image.empty)
     return "";
+  if (image.badCode) // Whatever its metadata says, this is for a GPU that no scenario has.
+    return mock::poseAs(Target::named("gfx1100"), lightCode(script, image));
   if (!system_ || image.unbuildable)
     return mock::poseAs(target, lightCode(script, image), image.isObjectFile());
   const std::array object{system_->compile(source(script, image), host()).code};

@@ -105,6 +105,8 @@ DeviceImage metadata(const model::Script &script, const model::Image &image) {
           .eliminated = traits.eliminates ? 0b010U : 0U,
           .localMemoryArgument = traits.local ? std::optional(1U) : std::nullopt,
           .asserts = traits.asserts}});
+  if (image.listedTwice)
+    described.kernels.push_back(KernelInfo(described.kernels.front()));
   return described;
 }
 

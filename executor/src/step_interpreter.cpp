@@ -66,6 +66,8 @@ void StepInterpreter::report(const std::exception &error) {
     parts_.seen[step].error = error.what();
   else
     ++reports_;
+  if (dynamic_cast<const std::bad_alloc *>(&error) != nullptr && parts_.seen[step].heapFailed())
+    parts_.seen[step].cause = model::Cause::Fault;
 }
 
 std::uint64_t StepInterpreter::now() {
@@ -101,22 +103,46 @@ bool StepInterpreter::canRun(Index step) const {
                               : loaded_[action.library].id.has_value();
 }
 
+model::Cause StepInterpreter::causeOf(Index step, const Error &error) const {
+  if (parts_.interceptor.gaveFailure(step, error.code()))
+    return model::Cause::Fault;
+  if (error.code() == Errc::DeviceLost)
+    return model::Cause::DeviceLost;
+  return error.code() == Errc::Uninitialized ? model::Cause::ShutDown : model::Cause::Other;
+}
+
+model::DeviceSet StepInterpreter::lostDevices() const {
+  model::DeviceSet lost;
+  if (!parts_.faults.hasLostDevice())
+    return lost;
+  const std::span<const DeviceHandle> devices = parts_.interceptor.listedDevices();
+  for (std::size_t device = 0; device < devices.size(); ++device)
+    lost.set(device, parts_.faults.isLost(devices[device]));
+  return lost;
+}
+
 template <class Body> Outcome StepInterpreter::attempt(Index step, const Body &body) {
-  std::string &message = parts_.seen[step].error;
+  model::Observation &seen = parts_.seen[step];
+  std::string &message = seen.error;
   try {
     body();
     return Outcome::Done;
   } catch (const Error &error) {
     if (error.code() == Errc::ToolNotFound)
       parts_.state.giveUp(error.what());
-    if (error.code() == Errc::DeviceLost && parts_.faults.hasLostDevice())
-      ++parts_.seen[step].faults; // The subject may report it again without a new call.
+    if (seen.cause != model::Cause::Fault)
+      seen.cause = causeOf(step, error);
     message = message.empty() ? error.what() : message;
     if (error.code() == Errc::AssertFailed)
       return Outcome::AssertFailed;
     return error.code() == Errc::NotFound ? Outcome::NotFound : Outcome::Refused;
   } catch (const std::bad_alloc &) {
     message = "out of memory";
+    seen.cause = seen.heapFailed() ? model::Cause::Fault : model::Cause::Other;
+    return Outcome::Refused;
+  } catch (const NullAllocation &) {
+    message = "the allocation gave null";
+    seen.cause = model::Cause::Fault;
     return Outcome::Refused;
   } catch (const std::exception &error) {
     parts_.state.fatal({model::Rule::Crash, std::string("the step threw: ") + error.what(), {}});
@@ -138,10 +164,10 @@ void StepInterpreter::perform(Index step) {
     if (auto copy = copies_.extract({step, i}))
       drop(copy.mapped());
   seen.frees = parts_.interceptor.frees(action.context);
-
+  seen.lostDevices = lostDevices();
   if (seen.ended == 0)
     seen.ended = now();
-  if (seen.outcome == Outcome::Done)
+  if (seen.outcome == Outcome::Done || seen.enqueues != 0)
     noteWork(step);
 }
 
@@ -159,11 +185,25 @@ void StepInterpreter::act(Index step) {
   case Verb::Context:
     made = makeContext(step);
     return;
+  case Verb::Default:
+    made = defaultContext(step);
+    return;
   case Verb::Queue:
     return make([&] { return subject.queue(*first, action.device); });
   case Verb::Launch:
   case Verb::Run:
+  case Verb::Compute:
     return launch(step);
+  case Verb::Prepare: {
+    const Held site{subject, callSite(step)};
+    return make([&] { return subject.prepare(*first, site.object); });
+  }
+  case Verb::Inspect:
+    return inspect(step);
+  case Verb::List:
+    return list(step);
+  case Verb::Misuse:
+    return misuse(step);
   case Verb::Id:
     made = callSite(step);
     return;
@@ -199,9 +239,10 @@ void StepInterpreter::act(Index step) {
   case Verb::Free:
     return free(step);
   case Verb::Fill:
+    return fill(step);
   case Verb::Copy:
   case Verb::Fetch:
-    return accessMemory(step);
+    return copyMemory(step);
   case Verb::Call:
     return call(step);
   case Verb::Poll:
@@ -213,6 +254,7 @@ void StepInterpreter::act(Index step) {
     return fork(step);
   case Verb::Recover:
     return parts_.faults.recover();
+  case Verb::Check:
   case Verb::Wait: // `perform` does the wait that a step ends with.
                    // clang-format off
   case Verb::Cache: case Verb::Capacity: case Verb::Library: case Verb::Image: case Verb::Support:
@@ -275,13 +317,14 @@ Subject::Object StepInterpreter::callSite(Index step) {
 
 void StepInterpreter::launch(Index step) {
   const Action &action = parts_.script.actions[step];
-  model::ProbeResult *const result = &parts_.seen[step].result;
+  void *const result = action.step.verb == Verb::Compute ? memory_.at(action.uses[0]).address
+                                                         : &parts_.seen[step].result;
   const std::uint32_t input = model::probe::input(step, action.step.flag);
   const std::array arguments{Argument::of(result), Argument::of(model::probe::spare),
                              Argument::of(input)};
   const Launch launch{.arguments = arguments, .localMemory = model::probe::localMemory};
   const bool held = action.step.verb == Verb::Run;
-  const Object &queue = used(step, held ? 1 : 0);
+  const Object &queue = used(step, action.uses.size() - 1);
   const Held site{*subject_, held ? nullptr : callSite(step)};
   const Object &what = held ? used(step, 0) : site.object;
   const bool built =
@@ -297,9 +340,12 @@ void StepInterpreter::copyGlobal(Index step) {
   const Global global{parts_.audit.linkName(action.symbol),
                       action.library == model::none ? LibraryId::Any
                                                     : loaded_[action.library].id.value()};
+  // A range that is past the end starts inside the global, or else beyond it.
+  const std::size_t offset = action.step.flag ? 1 + (step % 2 * sizeof(std::uint32_t)) : 0;
   inSubject([&] {
-    action.step.verb == Verb::Write ? subject_->write(queue, global, action.step.number)
-                                    : subject_->read(queue, global, parts_.seen[step].value);
+    action.step.verb == Verb::Write
+        ? subject_->write(queue, global, offset, action.step.number)
+        : subject_->read(queue, global, offset, parts_.seen[step].value);
   });
 }
 
@@ -309,6 +355,24 @@ Subject::Object StepInterpreter::makeContext(Index step) {
   Object made = inSubject([&] { return subject_->context(devices); });
   parts_.audit.made(subject_->idOf(made), step);
   return made;
+}
+
+Subject::Object StepInterpreter::defaultContext(Index step) {
+  const Action &action = parts_.script.actions[step];
+  ContextId id{};
+  // The runtime keeps the context, even if no handle to it can be made.
+  const auto note = [&] {
+    parts_.seen[step].identity = static_cast<std::uint64_t>(id);
+    parts_.audit.made(id, action.context);
+  };
+  try {
+    Object made = inSubject([&] { return subject_->defaultContext(action.device, id); });
+    note();
+    return made;
+  } catch (...) {
+    note();
+    throw;
+  }
 }
 
 Subject::Object StepInterpreter::link(Index step) {

@@ -55,6 +55,8 @@ private:
     /// For each queue, when the latest step that used it there ended.
     std::map<Index, std::uint64_t> usedAt;
   };
+  /// The subject has given null for memory, as SYCL's `malloc` does whatever the reason.
+  struct NullAllocation : std::exception {};
   /// A handle that is dropped on the subject's side.
   struct Held {
     Subject &subject;
@@ -65,6 +67,8 @@ private:
   bool canRun(Index step) const;
   const Object &used(Index step, std::size_t position) const;
   template <class Body> model::Outcome attempt(Index step, const Body &body);
+  model::Cause causeOf(Index step, const Error &error) const;
+  model::DeviceSet lostDevices() const;
   void act(Index step);
   void load(Index step);
   void unload(Index step);
@@ -72,6 +76,7 @@ private:
   void launch(Index step);
   void copyGlobal(Index step);
   Object makeContext(Index step);
+  Object defaultContext(Index step);
   Object link(Index step);
   Object adopt(Index step);
   void drop(Object &object);
@@ -80,14 +85,23 @@ private:
   std::uint64_t now();
 
   // work_steps.cpp
+  static MemoryKind kindOf(const model::Action &allocation);
   Object allocate(Index step);
   void free(Index step);
-  void accessMemory(Index step);
+  void fill(Index step);
+  void copyMemory(Index step);
   void call(Index step);
   void useEvent(Index step);
   void wait(Index step);
   void sawFinish(Index waited, Index step);
   void noteWork(Index step);
+
+  // query_steps.cpp
+  void inspect(Index step);
+  void inspectMemory(Index step);
+  void list(Index step);
+  void noteKernels(Index step, std::span<const std::string> names);
+  void misuse(Index step);
 
   // fork_step.cpp
   void fork(Index step);

@@ -4,6 +4,7 @@
 #include "sides.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace tenure::executor {
 namespace {
@@ -11,9 +12,7 @@ namespace {
 using model::Action;
 using model::Verb;
 
-/// A fetch reads the last word, so that a fill or a copy that stops short shows.
-constexpr std::size_t words = 4;
-constexpr std::size_t allocationSize = words * sizeof(std::uint32_t);
+constexpr std::size_t allocationSize = sizeof(model::Words);
 
 /// What a host callback holds. Its destructor is user code, like the callback itself.
 class Captured {
@@ -45,14 +44,27 @@ private:
 
 } // namespace
 
-Subject::Object StepInterpreter::allocate(Index step) {
+MemoryKind StepInterpreter::kindOf(const Action &allocation) {
   constexpr std::array kinds{MemoryKind::Device, MemoryKind::Host, MemoryKind::Shared};
-  static_assert(kinds.size() == model::memoryKinds.size());
+  static_assert(kinds.size() == model::pageableMemory);
+  return kinds.at(allocation.step.number);
+}
+
+Subject::Object StepInterpreter::allocate(Index step) {
   const Action &action = parts_.script.actions[step];
   const Object &context = used(step, 0);
-  void *const address = inSubject([&] {
-    return subject_->allocate(context, kinds.at(action.step.number), allocationSize, action.device);
-  });
+  void *address = parts_.seen[step].words.data();
+  if (!action.makesPageable()) {
+    constexpr std::size_t page = 4096;
+    const std::size_t alignment = action.step.flag ? page : 0;
+    address = inSubject([&] {
+      return subject_->allocate(context, kindOf(action), allocationSize, action.device, alignment);
+    });
+    if (address == nullptr)
+      throw NullAllocation();
+    if (alignment != 0 && std::bit_cast<std::uintptr_t>(address) % alignment != 0)
+      parts_.seen[step].objection = "the allocation is not aligned as was asked";
+  }
   memory_[step].address = address;
   return inSubject([&] { return subject_->copy(context); });
 }
@@ -66,27 +78,46 @@ void StepInterpreter::free(Index step) {
   };
   // The scenario's author could not have foreseen that a failure would undo one of its waits.
   const bool careful = action.step.flag || parts_.choices.improvisedFault();
-  if (careful && std::ranges::any_of(memory.usedAt, unfinished))
+  if (parts_.script.actions[action.uses[0]].makesPageable() ||
+      (careful && std::ranges::any_of(memory.usedAt, unfinished)))
     return;
   const std::uint64_t before = parts_.interceptor.frees(action.context);
   inSubject([&] { subject_->free(context.object, memory.address); });
   parts_.seen[step].answer = parts_.interceptor.frees(action.context) == before;
 }
 
-void StepInterpreter::accessMemory(Index step) {
+void StepInterpreter::fill(Index step) {
+  const Action &action = parts_.script.actions[step];
+  const Object &queue = used(step, 1);
+  auto *const to = static_cast<std::byte *>(memory_.at(action.uses[0]).address);
+  const std::array twice{action.step.number, action.step.number};
+  constexpr std::size_t word = sizeof twice[0];
+  const auto part = [&](std::size_t offset, std::size_t size, std::size_t patternSize) {
+    const auto pattern = std::as_bytes(std::span(twice)).subspan(offset % word, patternSize);
+    inSubject([&] { subject_->fill(queue, to + offset, pattern, size); });
+  };
+  if (!action.step.flag)
+    return part(0, allocationSize, word);
+  // The misaligned part comes last, so that it shows if it writes outside its range.
+  const std::size_t begin = 1 + (step % (word - 1));
+  const std::size_t end = begin + allocationSize - word;
+  for (std::size_t offset = 0; offset < allocationSize; ++offset)
+    if (offset < begin || offset >= end)
+      part(offset, 1, 1);
+  part(begin, end - begin, word);
+}
+
+void StepInterpreter::copyMemory(Index step) {
   const Action &action = parts_.script.actions[step];
   const Object &queue = used(step, action.uses.size() - 1);
-  auto *const first = static_cast<std::uint32_t *>(memory_.at(action.uses[0]).address);
-  void *const to = action.step.verb == Verb::Copy ? memory_.at(action.uses[1]).address : nullptr;
-  std::uint32_t &fetched = parts_.seen[step].value;
-  inSubject([&] {
-    if (action.step.verb == Verb::Fill)
-      subject_->fill(queue, first, action.step.number, allocationSize);
-    else if (action.step.verb == Verb::Copy)
-      subject_->copyMemory(queue, to, first, allocationSize);
-    else
-      subject_->copyMemory(queue, &fetched, first + words - 1, sizeof fetched);
-  });
+  const auto *from = static_cast<const std::byte *>(memory_.at(action.uses[0]).address);
+  auto *const to =
+      static_cast<std::byte *>(action.step.verb == Verb::Copy ? memory_.at(action.uses[1]).address
+                                                              : parts_.seen[step].words.data());
+  const std::size_t split = action.step.flag ? 1 + (step % (allocationSize - 1)) : 0;
+  inSubject([&] { subject_->copyMemory(queue, to + split, from + split, allocationSize - split); });
+  if (split != 0)
+    inSubject([&] { subject_->copyMemory(queue, to, from, split); });
 }
 
 void StepInterpreter::call(Index step) {
@@ -115,7 +146,12 @@ void StepInterpreter::wait(Index step) {
   const std::vector<Index> &uses = parts_.script.actions[step].uses;
   const Object &waited = used(step, uses.size() - 1);
   const bool event = parts_.script.actions[uses.back()].made == model::ObjectKind::Event;
+  const Verb verb = parts_.script.actions[step].step.verb;
+  if (verb == Verb::Check)
+    return inSubject([&] { subject_->checkAsserts(waited); });
   inSubject([&] { event ? subject_->waitForEvent(waited) : subject_->wait(waited); });
+  if (verb == Verb::Fetch)
+    parts_.seen[step].value = parts_.seen[step].words.back();
   sawFinish(uses.back(), step);
 }
 
@@ -131,9 +167,10 @@ void StepInterpreter::noteWork(Index step) {
   const Action &action = parts_.script.actions[step];
   const Verb verb = action.step.verb;
   const model::Observation &seen = parts_.seen[step];
-  if (action.step.is(model::StepInfo::Launches) || verb == Verb::Call)
+  if (seen.outcome == model::Outcome::Done &&
+      (action.step.is(model::StepInfo::Launches) || verb == Verb::Call))
     queues_[action.uses.back()].latest = step;
-  if (seen.waitOutcome == model::Outcome::Done) // Its work is over.
+  if (seen.waitOutcome == model::Outcome::Done || verb == Verb::Misuse) // It has left no work.
     return;
   for (std::size_t i = 0; i + 1 < action.uses.size(); ++i)
     if (const auto memory = memory_.find(action.uses[i]); memory != memory_.end())

@@ -15,6 +15,22 @@ template <class Handle> const Handle &as(const Subject::Object &object) {
   return static_cast<const std::optional<Handle> *>(object.get())->value();
 }
 
+/// `name` gives an id's.
+template <class Ids, class Name> std::vector<std::string> namesOf(const Ids &ids, Name name) {
+  std::vector<std::string> names;
+  names.reserve(ids.size());
+  for (const auto &id : ids)
+    names.emplace_back(std::invoke(name, id));
+  return names;
+}
+
+inline Subject::Facts factsOf(const Kernel &kernel) {
+  return {.kernels = {kernel.id().name()},
+          .handles = {{"program", kernel.nativeProgram().address},
+                      {"symbol", kernel.nativeSymbol().address}},
+          .largestGroup = kernel.largestGroup()};
+}
+
 /// What does not depend on which of tenure's interfaces a subject drives.
 class OwnSubject : public Subject {
 public:

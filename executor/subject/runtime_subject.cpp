@@ -15,6 +15,11 @@ public:
   Object context(std::span<const std::size_t> devices) override {
     return box(runtime.createContext(devices));
   }
+  Object defaultContext(std::size_t device, ContextId &id) override {
+    Context context = runtime.defaultContext(device);
+    id = context.id();
+    return box(std::move(context));
+  }
   ContextId idOf(const Object &context) override { return as<Context>(context).id(); }
 
   std::pair<ContextHandle, DeviceHandle> native(const Object &context,
@@ -34,24 +39,34 @@ public:
     as<Queue>(queue).launch(as<Kernel>(kernel), launch);
   }
 
-  void write(const Object &queue, Global global, const std::uint32_t &value) override {
-    as<Queue>(queue).write(global, 0, std::as_bytes(std::span(&value, 1)));
+  Object prepare(const Object &queue, const Object &site) override {
+    return box(as<Queue>(queue).kernel(as<CallSite>(site)));
   }
 
-  void read(const Object &queue, Global global, std::uint32_t &value) override {
-    as<Queue>(queue).read(global, 0, std::as_writable_bytes(std::span(&value, 1)));
+  void write(const Object &queue, Global global, std::size_t offset,
+             const std::uint32_t &value) override {
+    as<Queue>(queue).write(global, offset, std::as_bytes(std::span(&value, 1)));
+  }
+
+  void read(const Object &queue, Global global, std::size_t offset, std::uint32_t &value) override {
+    as<Queue>(queue).read(global, offset, std::as_writable_bytes(std::span(&value, 1)));
   }
 
   void wait(const Object &queue) override { as<Queue>(queue).wait(); }
+  void checkAsserts(const Object &queue) override { as<Queue>(queue).checkAsserts(); }
 
-  void *allocate(const Object &context, MemoryKind kind, std::size_t size,
-                 std::size_t device) override {
-    return as<Context>(context).allocate(kind, size, device);
+  void *allocate(const Object &context, MemoryKind kind, std::size_t size, std::size_t device,
+                 std::size_t alignment) override {
+    return as<Context>(context).allocate(kind, size, device, alignment);
+  }
+  std::optional<Allocation> allocation(const Object &context, const void *pointer) override {
+    return as<Context>(context).allocation(pointer);
   }
   void free(const Object &context, void *memory) override { as<Context>(context).free(memory); }
 
-  void fill(const Object &queue, void *to, std::uint32_t pattern, std::size_t size) override {
-    as<Queue>(queue).fill(to, std::as_bytes(std::span(&pattern, 1)), size);
+  void fill(const Object &queue, void *to, std::span<const std::byte> pattern,
+            std::size_t size) override {
+    as<Queue>(queue).fill(to, pattern, size);
   }
 
   void copyMemory(const Object &queue, void *to, const void *from, std::size_t size) override {
@@ -96,6 +111,35 @@ public:
     auto adopted = std::make_shared<std::optional<Kernel>>();
     *adopted = as<Context>(context).adopt(kernel, device);
     return adopted;
+  }
+
+  std::vector<std::string> registeredKernels() override {
+    return namesOf(runtime.kernelIds(), &KernelId::name);
+  }
+
+  Facts inspectContext(const Object &context, std::size_t device) override {
+    const ContextHandle handle = as<Context>(context).native();
+    std::ignore = runtime.hasDoubles(device);
+    return {.handles = {{"context", handle.address}}};
+  }
+
+  Facts inspectQueue(const Object &queue) override {
+    return {.handles = {{"queue", as<Queue>(queue).native().address}}};
+  }
+
+  Facts inspectSite(const Object &site) override {
+    return {.kernels = {as<CallSite>(site).kernel.name()}};
+  }
+
+  Facts inspectBundle(const Object &bundle, bool built) override {
+    if (built)
+      return {.kernels = namesOf(as<ExecutableBundle>(bundle).kernelIds(), &KernelId::name)};
+    return {.kernels = namesOf(as<ObjectBundle>(bundle).kernelIds(), &KernelId::name),
+            .linkable = as<ObjectBundle>(bundle).linkable()};
+  }
+
+  Facts inspectKernel(const Object &kernel, std::size_t /*device*/) override {
+    return factsOf(as<Kernel>(kernel));
   }
 };
 

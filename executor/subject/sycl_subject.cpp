@@ -36,7 +36,7 @@ template <class Group> sycl::event submit(const Subject::Object &queue, const Gr
 }
 
 /// Gives the handler the arguments and the local memory of `launch`, and returns its index space.
-sycl::nd_range<1> prepare(sycl::handler &commands, const Launch &launch) {
+sycl::nd_range<1> giveArguments(sycl::handler &commands, const Launch &launch) {
   int index = 0;
   for (const auto &[data, size, alignment] : launch.arguments)
     commands.ext_tenure_set_arg(index++, data, size, alignment);
@@ -58,6 +58,13 @@ public:
     std::ranges::transform(devices, std::back_inserter(chosen), deviceAt);
     return unwrapped([&] { return box(sycl::context(chosen)); });
   }
+  Object defaultContext(std::size_t device, ContextId &id) override {
+    id = runtime.defaultContext(device).id();
+    Object made =
+        unwrapped([&] { return box(deviceAt(device).get_platform().khr_get_default_context()); });
+    id = idOf(made);
+    return made;
+  }
   ContextId idOf(const Object &context) override {
     return sycl::detail::coreOf(as<sycl::context>(context)).id();
   }
@@ -77,21 +84,32 @@ public:
 
   void launch(const Object &queue, const Object &site, const Launch &launch) override {
     submit(queue, [&](sycl::handler &commands) {
-      commands.ext_tenure_launch(prepare(commands, launch), as<sycl::kernel_id>(site));
+      commands.ext_tenure_launch(giveArguments(commands, launch), as<sycl::kernel_id>(site));
     });
   }
 
   void launchKernel(const Object &queue, const Object &kernel, const Launch &launch) override {
     submit(queue, [&](sycl::handler &commands) {
-      commands.parallel_for(prepare(commands, launch), as<sycl::kernel>(kernel));
+      commands.parallel_for(giveArguments(commands, launch), as<sycl::kernel>(kernel));
     });
   }
 
-  void write(const Object &queue, Global global, const std::uint32_t &value) override {
-    coreOf(queue).write(global, 0, std::as_bytes(std::span(&value, 1)));
+  Object prepare(const Object &queue, const Object &site) override {
+    const auto &on = as<sycl::queue>(queue);
+    const auto state = std::make_shared<sycl::detail::KernelState>(on.get_context());
+    state->byDevice.emplace_back(
+        sycl::detail::indexOf(on.get_device()),
+        coreOf(queue).kernel(Access::state(as<sycl::kernel_id>(site))->site));
+    return box(Access::make<sycl::kernel>(state));
   }
-  void read(const Object &queue, Global global, std::uint32_t &value) override {
-    coreOf(queue).read(global, 0, std::as_writable_bytes(std::span(&value, 1)));
+
+  void checkAsserts(const Object &queue) override { coreOf(queue).checkAsserts(); }
+  void write(const Object &queue, Global global, std::size_t offset,
+             const std::uint32_t &value) override {
+    coreOf(queue).write(global, offset, std::as_bytes(std::span(&value, 1)));
+  }
+  void read(const Object &queue, Global global, std::size_t offset, std::uint32_t &value) override {
+    coreOf(queue).read(global, offset, std::as_writable_bytes(std::span(&value, 1)));
   }
   void call(const Object &queue, std::function<void()> callback) override {
     coreOf(queue).call(std::move(callback));
@@ -101,23 +119,42 @@ public:
     unwrapped([&] { sycl::queue(as<sycl::queue>(queue)).wait_and_throw(); });
   }
 
-  void *allocate(const Object &context, MemoryKind kind, std::size_t size,
-                 std::size_t device) override {
-    void *memory = unwrapped([&] {
-      return sycl::malloc(size, deviceAt(device), as<sycl::context>(context),
-                          static_cast<sycl::usm::alloc>(kind));
+  void *allocate(const Object &context, MemoryKind kind, std::size_t size, std::size_t device,
+                 std::size_t alignment) override {
+    return unwrapped([&] {
+      return sycl::aligned_alloc(alignment, size, deviceAt(device), as<sycl::context>(context),
+                                 static_cast<sycl::usm::alloc>(kind));
     });
-    if (memory == nullptr)
-      throw Error(Errc::OutOfResources, "the allocation gave null");
-    return memory;
+  }
+  /// SYCL tells only the kind and the device, so the core gives the rest.
+  std::optional<Allocation> allocation(const Object &context, const void *pointer) override {
+    const auto &in = as<sycl::context>(context);
+    std::optional<Allocation> found = sycl::detail::coreOf(in).allocation(pointer);
+    if (found)
+      unwrapped([&] {
+        found->kind = static_cast<MemoryKind>(sycl::get_pointer_type(found->start, in));
+        if (found->kind == MemoryKind::Device || found->kind == MemoryKind::Shared)
+          found->device = sycl::detail::indexOf(sycl::get_pointer_device(found->start, in));
+      });
+    return found;
   }
   void free(const Object &context, void *memory) override {
     unwrapped([&] { sycl::free(memory, as<sycl::context>(context)); });
   }
 
-  void fill(const Object &queue, void *to, std::uint32_t pattern, std::size_t size) override {
-    submit(queue,
-           [&](sycl::handler &commands) { commands.fill(to, pattern, size / sizeof pattern); });
+  void fill(const Object &queue, void *to, std::span<const std::byte> pattern,
+            std::size_t size) override {
+    std::array<std::byte, 4> word{};
+    if (pattern.size() == 1) {
+      submit(queue, [&](sycl::handler &commands) {
+        commands.memset(to, static_cast<int>(pattern[0]), size);
+      });
+    } else if (pattern.size() == word.size() && size % word.size() == 0) {
+      std::ranges::copy(pattern, word.begin());
+      submit(queue, [&](sycl::handler &commands) { commands.fill(to, word, size / word.size()); });
+    } else {
+      coreOf(queue).fill(to, pattern, size);
+    }
   }
   void copyMemory(const Object &queue, void *to, const void *from, std::size_t size) override {
     submit(queue, [&](sycl::handler &commands) { commands.memcpy(to, from, size); });
@@ -180,6 +217,34 @@ public:
           as<sycl::context>(context), deviceAt(device));
     });
     return adopted;
+  }
+
+  std::vector<std::string> registeredKernels() override {
+    return unwrapped([&] { return namesOf(sycl::get_kernel_ids(), &sycl::kernel_id::get_name); });
+  }
+
+  Facts inspectContext(const Object &context, std::size_t device) override {
+    return {.handles = {{"context", native(context, device).first.address}}};
+  }
+
+  Facts inspectQueue(const Object &queue) override {
+    void *handle = unwrapped([&] { return sycl::get_native<offload>(as<sycl::queue>(queue)); });
+    return {.handles = {{"queue", handle}}};
+  }
+
+  Facts inspectSite(const Object &site) override {
+    return {.kernels = {as<sycl::kernel_id>(site).get_name()}};
+  }
+
+  Facts inspectBundle(const Object &bundle, bool built) override {
+    return {.kernels = namesOf(built ? as<Executable>(bundle).get_kernel_ids()
+                                     : as<Objects>(bundle).get_kernel_ids(),
+                               &sycl::kernel_id::get_name)};
+  }
+
+  Facts inspectKernel(const Object &kernel, std::size_t device) override {
+    return unwrapped(
+        [&] { return factsOf(Access::state(as<sycl::kernel>(kernel))->on(deviceAt(device))); });
   }
 };
 

@@ -20,6 +20,11 @@ bool Faults::hasLostDevice() {
   return injector_.hasLostDevice();
 }
 
+bool Faults::isLost(DeviceHandle device) {
+  const std::scoped_lock lock(mutex_);
+  return injector_.isLost(device.address);
+}
+
 void Faults::recover() {
   const std::scoped_lock lock(mutex_);
   injector_.recover();

@@ -126,6 +126,13 @@ std::shared_ptr<const std::uint64_t> Ledger::frees(ContextHandle context) const 
   return object ? std::shared_ptr<const std::uint64_t>(object, &object->frees) : nullptr;
 }
 
+const std::uint64_t *Ledger::freedOnFailedWait(const void *handle) const {
+  const std::scoped_lock lock(mutex_);
+  const Ref object = validator_->tracker().find(addressOf(handle));
+  return object && object->destroyedOnFailedWait && object->context ? &object->context->frees
+                                                                    : nullptr;
+}
+
 std::string Ledger::labelOf(const void *handle) const {
   const Ref object = find(handle);
   return object ? object->label() : "";

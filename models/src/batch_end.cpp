@@ -5,7 +5,8 @@
 
 namespace tenure::model {
 
-void ModelState::endBatch(std::span<const Index> steps, const Batch &batch) {
+void ModelState::endBatch(std::span<const Index> steps, Batch batch) {
+  noteFaults(steps, batch);
   const auto each = [&](void (ModelState::*check)(), const auto &wanted) {
     for (const Index step : steps) {
       now_ = {batch, step};
@@ -17,8 +18,6 @@ void ModelState::endBatch(std::span<const Index> steps, const Batch &batch) {
     return
         [this, verb] { return action().step.verb == verb && seen().outcome != Outcome::Skipped; };
   };
-  for (const Index step : steps)
-    anyFault_ = anyFault_ || seen(step).faults != 0;
   now_ = {batch, steps.front()};
   // A lone copy follows its queue's earlier work. In a block, only earlier batches are sure to.
   if (!batch.alone)
@@ -33,6 +32,7 @@ void ModelState::endBatch(std::span<const Index> steps, const Batch &batch) {
   each(&ModelState::exit, did(Verb::Exit));
   each(&ModelState::endFree, did(Verb::Free));
   each(&ModelState::endDrop, did(Verb::Drop));
+  each(&ModelState::checkReleases, [&] { return !seen().releasedOnFailedWait.empty(); });
   if (batch.mayEvict)
     allowEviction(none);
   for (const Index index : unheld_)
@@ -43,6 +43,9 @@ void ModelState::endBatch(std::span<const Index> steps, const Batch &batch) {
 }
 
 void ModelState::finish(const PendingWork &work, bool mustHaveRun) {
+  for (const Index used : action(work.step).uses)
+    if (const auto memory = allocations_.find(used); memory != allocations_.end())
+      std::erase(memory->second.accesses, work.step);
   if (work.program == none)
     return finishHostWork(work, mustHaveRun);
   checkResult(work, mustHaveRun);
@@ -64,30 +67,45 @@ void ModelState::finishBefore(QueueState &queue, Index step, bool mustHaveRun) {
   });
 }
 
+void ModelState::endFailedWait(QueueState &queue) {
+  using Event = QueueLife::Event;
+  const std::string &name = nameOf(action().uses.back());
+  const bool reported = seen().waitOutcome == Outcome::AssertFailed;
+  if (!reported && !exited_ && !mayFail())
+    violate(Rule::SpuriousError, "waiting for {} should work, but failed: {}", name, seen().error);
+  // If only the driver's wait failed, a failed assert is still owed to the next.
+  if (!reported && !seen().heapFailed() && !isLost(now_.step) && !exited_ && !now_.exits)
+    return;
+  reached().mark(Situation::AssertReported, reported);
+  if (const auto broken = queue.life.on(reported ? Event::WaitReported : Event::WaitInterrupted))
+    violate(*broken, "waiting for {} reported an assert that did not fail", name);
+  queue.unreported = none;
+  for (PendingWork &work : queue.work)
+    work.failsUnreported = false;
+}
+
+/// A `check` is a wait for nothing: it reports the asserts of the work that was seen to finish.
 void ModelState::endWait() {
   using Event = QueueLife::Event;
   const Outcome outcome = seen().waitOutcome;
   const Index object = action().uses.back();
-  const bool whole = object == queueOf(object);
+  const bool checks = action().step.verb == Verb::Check;
+  const bool whole = object == queueOf(object) && !checks;
   const std::string &name = nameOf(object);
   QueueState &queue = queues_.at(queueOf(object));
   const bool finished = outcome == Outcome::Done || outcome == Outcome::AssertFailed;
   if (exited_ && finished && whole)
     violate(Rule::AfterShutdown, "waiting for {} worked, though the runtime has shut down", name);
-  if (!finished && !exited_ && !mayFail())
-    violate(Rule::SpuriousError, "waiting for {} should work, but failed: {}", name, seen().error);
-  if (outcome != Outcome::Done) {
-    reached().mark(Situation::AssertReported, finished);
-    if (const auto broken = queue.life.on(finished ? Event::WaitReported : Event::WaitInterrupted))
-      violate(*broken, "waiting for {} reported an assert that did not fail", name);
-    queue.unreported = none;
-    for (PendingWork &work : queue.work)
-      work.failsUnreported = false;
-  }
+  if (outcome != Outcome::Done)
+    endFailedWait(queue);
   if (!finished)
     return;
-  finishBefore(queue, whole ? now_.step : object, true);
-  if (whole && queue.unreported != none && precedes(queue.unreported, now_.step))
+  if (checks)
+    mustNotWait();
+  else
+    finishBefore(queue, whole ? now_.step : object, true);
+  if ((whole || (checks && now_.alone)) && queue.unreported != none &&
+      precedes(queue.unreported, now_.step))
     if (const auto broken = queue.life.on(Event::WaitSaidNothing))
       violate(*broken, "waiting for {} said nothing of a failed assert", name);
   if (whole && now_.alone)
@@ -145,29 +163,35 @@ void ModelState::endGlobalCopies(std::span<const Index> steps) {
 }
 
 void ModelState::exit() {
-  exited_ = true;
+  const bool first = !std::exchange(exited_, true);
   clearCache();
   const auto drain = [&](auto &object) {
     reached().mark(Situation::ExitWithWorkInFlight, !object.second.work.empty());
     for (const PendingWork &work : std::exchange(object.second.work, {}))
-      finish(work, !anyFault_);
+      finish(work, hasRunByTheEnd(work));
   };
   std::ranges::for_each(contexts_, drain);
   std::ranges::for_each(queues_, drain);
+  for (auto next = contexts_.begin(); first && next != contexts_.end();)
+    if (auto &[index, context] = *next++; action(index).step.verb == Verb::Default) {
+      context.life.on(ContextLife::Event::Dropped);
+      releaseContext(index);
+    }
 }
 
 void ModelState::releaseContext(Index index) {
   ContextState &context = contexts_.at(index);
   if (--context.holders == 0)
     context.life.on(ContextLife::Event::LastHolderGone);
-  if (now_.alone && waited())
+  if (now_.alone && waited() && !exited_)
     if (const auto broken = context.life.on(ContextLife::Event::Waited))
       violate(*broken, "the step waited for the device, though context {} lives on", nameOf(index));
   if (!context.life.is(ContextLife::State::Gone))
     return;
   for (const PendingWork &work : context.work)
-    finish(work, !anyFault_);
-  reportsDue_ += exited_ || anyFault_ ? 0 : context.reportsDue;
+    finish(work, hasRunByTheEnd(work));
+  if (!exited_ && !now_.waitFailed && (devicesOf(index) & lostDevices_).none())
+    reportsDue_ += context.reportsDue;
   auto entry = cache_.lower_bound({index, 0, {0, 0}});
   for (; entry != cache_.end() && entry->first.context == index; entry = removeEntry(entry))
     reached().mark(Situation::ContextEndsWithPrograms, entry->second.program != none);
@@ -184,7 +208,7 @@ void ModelState::releaseQueue(Index index) {
   for (const PendingWork &work : queue.work)
     reached().mark(Situation::CallbackOnDroppedQueue, action(work.step).step.verb == Verb::Call);
   context.work.insert(context.work.end(), queue.work.begin(), queue.work.end());
-  context.reportsDue += queue.life.is(QueueLife::State::Unreported) ? 1U : 0U;
+  context.reportsDue += queue.life.is(QueueLife::State::Unreported) && !now_.heapFailed ? 1U : 0U;
   queues_.erase(index);
   releaseContext(action().context);
 }
@@ -201,7 +225,8 @@ void ModelState::endDrop() {
   case ObjectKind::Queue:
     return releaseQueue(queueOf(index));
   case ObjectKind::Context:
-    contexts_.at(index).life.on(ContextLife::Event::Dropped);
+    if (action(index).step.verb != Verb::Default)
+      contexts_.at(index).life.on(ContextLife::Event::Dropped);
     break;
   case ObjectKind::ObjectBundle:
     unbuiltBundles_.erase(index);

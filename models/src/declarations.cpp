@@ -17,6 +17,8 @@ bool hasMetadata(const ImageSpec &spec) {
          !spec.miscounts.empty() || !spec.globals.empty() || !spec.brings.empty();
 }
 
+bool isDamaged(const ImageSpec &spec) { return spec.empty || spec.listedTwice || spec.badCode; }
+
 } // namespace
 
 const Image::Kernel *Image::kernel(Index symbol) const {
@@ -46,7 +48,15 @@ std::vector<Index> Script::addImages(const ImageSpec &spec, const std::string &o
       checkDistinct(indices, "a name");
     return indices;
   };
-  Image image{.owner = owner, .unbuildable = spec.unbuildable, .empty = spec.empty};
+  if (spec.listedTwice && spec.kernels.empty())
+    mistake("'listed-twice' needs a kernel to list");
+  if (spec.badCode && !(spec.exports.empty() && spec.imports.empty()))
+    mistake("'bad-code' cannot export or import, because no device is asked about an object file");
+  Image image{.owner = owner,
+              .unbuildable = spec.unbuildable,
+              .empty = spec.empty,
+              .listedTwice = spec.listedTwice,
+              .badCode = spec.badCode};
   for (const Index kernel : list(SymbolKind::Kernel, spec.kernels))
     image.kernels.push_back({kernel, {}});
   std::ranges::sort(image.kernels, {}, &Image::Kernel::symbol);
@@ -98,7 +108,7 @@ void Script::declare(const Step &step) {
   if (step.verb != Verb::Image && !libraryNames_.try_emplace(step.library).second)
     mistake("{} is already declared", step.library);
   if (step.verb == Verb::Support) {
-    if (!spec.kernels.empty() || hasMetadata(spec) || spec.descriptor || spec.empty)
+    if (!spec.kernels.empty() || hasMetadata(spec) || spec.descriptor || isDamaged(spec))
       mistake("a support image takes only 'exports', 'imports', 'for' and 'unbuildable'");
     for (const Index image :
          libraryNames_[step.library].supportImages = addImages(spec, step.library, 0))
@@ -132,7 +142,7 @@ void Script::declare(const Step &step) {
 
 Index Script::addSource(const Step &step) {
   const ImageSpec &spec = *step.image;
-  if (hasMetadata(spec) || !spec.targets.empty() || spec.descriptor || spec.empty)
+  if (hasMetadata(spec) || !spec.targets.empty() || spec.descriptor || isDamaged(spec))
     mistake("source text takes only 'kernels', 'exports', 'imports' and 'unbuildable'");
   return addImages(spec, step.made, 0).front();
 }

@@ -28,6 +28,7 @@ void LoadedImages::load(Index library, Index step, Situations &reached) {
       continue;
     images_[image].since = step;
     eachSymbol(image, [&](Name &name) {
+      defined_ += name.definitions.empty() ? 1U : 0U;
       if (name.definitions.empty())
         name.since = step;
       else
@@ -36,6 +37,8 @@ void LoadedImages::load(Index library, Index step, Situations &reached) {
       name.definitions.push_back({image, step});
     });
   }
+  constexpr std::size_t many = 32;
+  reached.mark(Situation::ManyNames, defined_ > many);
 }
 
 std::vector<LoadedImage> LoadedImages::unload(Index library, Situations &reached) {
@@ -50,6 +53,7 @@ std::vector<LoadedImage> LoadedImages::unload(Index library, Situations &reached
     gone.push_back({image, std::exchange(images_[image].since, none)});
     eachSymbol(image, [&](Name &name) {
       std::erase(name.definitions, gone.back());
+      defined_ -= name.definitions.empty() ? 1U : 0U;
       if (name.definitions.empty())
         name.since = none;
       else
@@ -72,8 +76,10 @@ std::optional<LoadedImage> LoadedImages::select(Index symbol, Index library, std
       break;
     if (library != none && candidate.since != libraries_[library].since)
       continue;
-    const int fit = suitability(script_->images[candidate.image].target, devices[device]);
-    if (fit > bestFit) {
+    const Image &image = script_->images[candidate.image];
+    const int fit = suitability(image.target, devices[device]);
+    reached.mark(Situation::BadImagePassedOver, image.badCode && fit > bestFit);
+    if (fit > bestFit && !image.badCode) {
       reached.mark(Situation::BestOfSeveralTargets, best.has_value());
       best = candidate;
       bestFit = fit;

@@ -70,6 +70,8 @@ private:
   std::vector<LibraryState> libraries_;
   std::vector<ImageState> images_;
   std::vector<Name> names_;
+  /// How many of them have a definition.
+  std::size_t defined_ = 0;
 };
 
 } // namespace tenure::model

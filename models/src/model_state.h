@@ -13,6 +13,8 @@ struct Batch {
   bool mayEvict = false;
   /// The runtime shuts down at some moment of the block.
   bool exits = false;
+  /// A wait, or an allocation on the host, was made to fail. Only `endBatch` knows these.
+  bool waitFailed = false, heapFailed = false;
 };
 
 /// One state that a correct runtime could be in. Its methods throw a `Violation` when what was
@@ -25,7 +27,7 @@ public:
   explicit ModelState(const ModelInput &input) : input_(&input), loaded_(input.script) {}
 
   void apply(Index step, const Batch &batch);
-  void endBatch(std::span<const Index> steps, const Batch &batch);
+  void endBatch(std::span<const Index> steps, Batch batch);
   void check(const LiveObjects &live);
   void clearCache();
 
@@ -41,10 +43,12 @@ private:
   void load();
   void unload();
   void makeContext();
+  void makeDefaultContext();
   void makeQueue();
   void makeId();
   void launchNamed(Index since);
   void launchHeld();
+  void prepare();
   void launch(Index program);
   void copyGlobal();
   void makeBundle();
@@ -63,7 +67,10 @@ private:
 
   // work.cpp
   bool enqueued();
+  void allocate();
   void accessMemory();
+  void orderAccesses(bool atOneMoment);
+  void setContents(Index memory, const Words &value);
   void call();
   void makeEvent();
   void await();
@@ -76,8 +83,21 @@ private:
   /// The queue that `object` is, or is an event of.
   Index queueOf(Index object) const;
 
-  // outcomes.cpp
+  // queries.cpp
+  void inspect();
+  void list();
+  void misuse();
+  void checkKernelNames(std::vector<Index> expected) const;
+
+  // faults.cpp
+  void noteFaults(std::span<const Index> steps, Batch &batch);
+  DeviceSet devicesOf(Index context) const;
+  bool isLost(Index step) const { return lostDevices_[action(step).device]; }
+  bool hasRunByTheEnd(const PendingWork &work) const;
+  void checkReleases();
   bool mayFail() const;
+
+  // outcomes.cpp
   bool mustWork();
   void mustFail(Rule otherwise, std::string_view because);
   bool waited() const { return claims().waitsOnlyIfNeeded && seen().waits != 0; }
@@ -105,6 +125,7 @@ private:
 
   // batch_end.cpp
   void endWait();
+  void endFailedWait(QueueState &queue);
   void endGlobalCopies(std::span<const Index> steps);
   void checkRead(const ProgramState &program) const;
   void exit();
@@ -161,7 +182,9 @@ private:
   Life<ContextLife> ended_;
   std::uint32_t reportsDue_ = 0;
   bool exited_ = false;
-  bool anyFault_ = false;
+  DeviceSet lostDevices_;
+  /// Only for counting situations. No check may be excused by it.
+  bool afterFault_ = false;
 };
 
 } // namespace tenure::model

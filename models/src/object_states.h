@@ -2,6 +2,7 @@
 #pragma once
 
 #include "loaded_images.h"
+#include "tenure/models/observation.h"
 
 #include <map>
 #include <set>
@@ -10,9 +11,12 @@ namespace tenure::model {
 
 /// What an allocation holds once the work queued on it so far is done.
 struct Contents {
-  std::optional<std::uint32_t> value;
+  std::optional<Words> value;
   /// Its context's count of races when it got the value. Any later race may have changed it.
   std::uint32_t races = 0;
+  /// Those whose work has made or moved the value. The loss of any other does not touch it.
+  DeviceSet devices;
+  bool fromKernel = false;
   bool operator==(const Contents &) const = default;
 };
 
@@ -34,8 +38,11 @@ struct PendingWork {
 
 struct ContextState {
   Life<ContextLife> life;
-  /// The scenario's handle, and the context's queues, bundles and allocations.
+  /// The scenario's handles, and the context's queues, bundles and allocations. The runtime is one
+  /// more holder of a default context, until exit.
   std::uint32_t holders = 0;
+  /// Of a default context, as the subject gives it.
+  std::uint64_t identity = 0;
   /// Failed asserts on its dropped queues, which must be reported by the time that it ends.
   std::uint32_t reportsDue = 0;
   /// How often work on its memory has been queued in no sure order with other work.

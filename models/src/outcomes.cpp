@@ -5,22 +5,14 @@
 
 namespace tenure::model {
 
-/// Whether the step had a reason to fail that the subject did not cause. One failed build is
-/// no such reason for a subject that claims to try again.
-bool ModelState::mayFail() const {
-  const bool gaveUp = !claims().recoversFromFaults ||
-                      (seen().buildAttempts > 1 && seen().build != BuildResult::Built);
-  const bool buildWasHit = seen().buildFaults != 0 || seen().deviceFull;
-  return now_.exits || seen().faults > seen().buildFaults || (gaveUp && buildWasHit);
-}
-
 /// Returns whether the step worked.
 bool ModelState::mustWork() {
   if (seen().outcome == Outcome::Done)
     return true;
   if (!mayFail())
     violate(seen().outcome == Outcome::NotFound ? Rule::LostSymbol : Rule::SpuriousError,
-            "the step should work, but failed: {}", seen().error);
+            "the step should work{}, but failed: {}",
+            seen().faults != 0 ? " or name the injected failure" : "", seen().error);
   return false;
 }
 
@@ -38,10 +30,9 @@ void ModelState::mustNotWait() const {
 
 /// Checks a step that needs a device. Returns whether it can have one.
 bool ModelState::usable() {
-  const std::vector<std::uint8_t> &own = action(action().context).step.devices;
   if (exited_)
     mustFail(Rule::AfterShutdown, "the runtime has shut down");
-  else if (std::ranges::count(own, action().device) == 0)
+  else if (!devicesOf(action().context)[action().device])
     mustFail(Rule::CrossContext, "the device is not in the context");
   else
     return true;
@@ -76,7 +67,9 @@ std::string ModelState::describe(std::uint32_t tag) const {
 void ModelState::checkResult(const PendingWork &work, bool mustHaveRun) const {
   const ProbeResult &expected = work.expected;
   const ProbeResult &result = seen(work.step).result;
-  if (result == expected || (result.image == 0 && !mustHaveRun))
+  // The result of a `compute` is in its allocation, and is checked when that is fetched.
+  if (result == expected || (result.image == 0 && !mustHaveRun) ||
+      action(work.step).step.verb == Verb::Compute)
     return;
   const std::string &kernel = script().symbols[action(work.step).symbol].name;
   Violation violation{Rule::WrongKernel, {}, work.step};

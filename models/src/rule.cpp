@@ -71,6 +71,8 @@ std::span<const RuleInfo> rules() {
        "A searched program exits with a status that is not its normal one."},
       {UseAfterFree, "use-after-free",
        "A lock or a condition variable is used in the host's freed memory."},
+      {WrongAnswer, "wrong-answer",
+       "A query about a context, an allocation, a bundle or a kernel gets a false answer."},
   });
   static_assert(table.size() == ruleCount(), "each rule needs a row");
   static_assert([] {

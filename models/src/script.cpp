@@ -1,6 +1,7 @@
 #include "tenure/models/script.h"
 
 #include "mistake.h"
+#include "tenure/models/devices.h"
 
 namespace tenure::model {
 namespace {
@@ -37,7 +38,8 @@ void refuseIf(NameError problem, std::string_view name = {}) {
 /// Resolves the step's next object.
 void Script::use(Action &action, const Clause &clause) {
   const std::string &name = action.step.uses.at(action.uses.size());
-  const std::string_view wanted = clause.kind ? describe(*clause.kind) : "an object";
+  const std::string_view anything = clause.except ? "another kind of object" : "an object";
+  const std::string_view wanted = clause.kind ? describe(*clause.kind) : anything;
   const auto found = objectNames_.find(name);
   if (found == objectNames_.end())
     mistake("expected {}, but nothing above makes {}", wanted, name);
@@ -69,6 +71,8 @@ void Script::resolveUses(Action &action) {
     checkDistinct(action.uses, "an allocation");
     if (actions[action.uses[i]].context != action.context)
       mistake("{} and {} are of different contexts", step.uses[i], step.uses.back());
+    if (step.verb == Verb::Compute && actions[action.uses[i]].makesPageable())
+      mistake("{} is pageable memory, which a kernel cannot reach", step.uses[i]);
   }
 }
 
@@ -100,6 +104,9 @@ void Script::make(Action &action, ObjectKind kind) {
     checkDistinct({step.devices.begin(), step.devices.end()}, "a device");
     action.context = fresh.object;
     action.device = step.devices.at(0);
+    if (step.verb == Verb::Default)
+      action.context =
+          defaultContexts_.try_emplace(devices[action.device].platform, fresh.object).first->second;
   }
   if (const auto [entry, added] = objectNames_.try_emplace(step.made, fresh); !added) {
     refuseIf(entry->second.state.checkReuse(action.place()), step.made);

@@ -3,6 +3,7 @@
 #include "tenure/models/devices.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace tenure::model {
 
@@ -24,10 +25,19 @@ void ModelState::apply(Index step, const Batch &batch) {
   case Verb::Queue:
     return makeQueue();
   case Verb::Allocate:
-    if (usable() && mustWork())
-      makeInContext(allocations_);
-    return;
+    return allocate();
+  case Verb::Default:
+    return makeDefaultContext();
+  case Verb::Prepare:
+    return prepare();
+  case Verb::Inspect:
+    return inspect();
+  case Verb::List:
+    return list();
+  case Verb::Misuse:
+    return misuse();
   case Verb::Launch:
+  case Verb::Compute:
     return launchNamed(loaded_.since(action().symbol));
   case Verb::Id:
     return makeId();
@@ -67,7 +77,7 @@ void ModelState::apply(Index step, const Batch &batch) {
   }
     // clang-format off
   // `endBatch` checks the first line's steps. The subject has no part in the others.
-  case Verb::Wait: case Verb::Poll: case Verb::Drop: case Verb::Free: case Verb::Exit:
+  case Verb::Wait: case Verb::Check: case Verb::Poll: case Verb::Drop: case Verb::Free: case Verb::Exit:
   case Verb::Cache: case Verb::Capacity: case Verb::Library: case Verb::Image: case Verb::Support:
   case Verb::ExpectRan: case Verb::ExpectError: case Verb::ExpectPrograms: case Verb::ExpectValue:
   case Verb::Recover:
@@ -77,10 +87,12 @@ void ModelState::apply(Index step, const Batch &batch) {
 }
 
 void ModelState::load() {
-  const auto isEmpty = [&](Index each) { return script().images[each].empty; };
+  const auto isRefused = [&](Index each) {
+    return script().images[each].empty || script().images[each].listedTwice;
+  };
   reached().mark(Situation::RegistrationRefused, seen().outcome != Outcome::Done);
-  if (std::ranges::any_of(script().libraries[action().library].images, isEmpty))
-    mustFail(Rule::MissedError, "an image of the library has no code");
+  if (std::ranges::any_of(script().libraries[action().library].images, isRefused))
+    mustFail(Rule::MissedError, "an image of the library has no code, or lists a kernel twice");
   else if (mustWork())
     loaded_.load(action().library, now_.step, reached());
 }
@@ -117,6 +129,21 @@ void ModelState::makeContext() {
     mustFail(Rule::MissedError, "the devices are of different platforms");
   else if (usable() && mustWork())
     makeInContext(contexts_);
+}
+
+void ModelState::makeDefaultContext() {
+  const bool worked = usable() && mustWork();
+  if (seen().identity == 0)
+    return;
+  const auto [entry, added] = contexts_.try_emplace(action().context);
+  ContextState &context = entry->second;
+  if (added)
+    context = {.holders = 1, .identity = seen().identity};
+  if (context.identity != seen().identity)
+    violate(Rule::WrongAnswer, "{} is a second default context of its platform, beside {}",
+            action().step.made, nameOf(action().context));
+  reached().mark(Situation::DefaultContextShared, !added);
+  context.holders += worked ? 1 : 0;
 }
 
 void ModelState::makeQueue() {
@@ -156,6 +183,13 @@ void ModelState::launchNamed(Index since) {
   if (claims().warmLaunches && seen().coldCalls != 0)
     violate(Rule::RedundantBuild, "a repeat launch made {} calls to check, look up or record",
             seen().coldCalls);
+}
+
+void ModelState::prepare() {
+  const std::optional<LoadedImage> found = mustFind();
+  const Index program = found ? sharedProgram(loaded_.closure(*found)) : none;
+  if (program != none && mustWork())
+    makeProgramUser(program);
 }
 
 void ModelState::launchHeld() {
@@ -198,6 +232,10 @@ void ModelState::launch(Index index) {
                                              return std::ranges::count(each.exports, function) != 0;
                                            }).tag);
   checkResult(work, false);
+  if (action().step.verb == Verb::Compute) {
+    setContents(action().uses[0], std::bit_cast<Words>(work.expected));
+    orderAccesses(/*atOneMoment=*/false); // It finds its program, and only later is queued.
+  }
   if (work.failsUnreported)
     queues_.at(action().uses.back()).life.on(QueueLife::Event::AssertFails);
   ++program.kernelsStarted;
@@ -207,6 +245,8 @@ void ModelState::launch(Index index) {
 void ModelState::copyGlobal() {
   const std::optional<LoadedImage> found = mustFind();
   const Index program = found ? sharedProgram(loaded_.closure(*found)) : none;
+  if (program != none && action().step.flag)
+    return mustFail(Rule::MissedError, "its range ends past the global");
   if (program == none || !mustWork())
     return;
   copies_[now_.step] = program;

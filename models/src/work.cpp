@@ -1,10 +1,20 @@
 // The model of the work that needs no program: memory, host callbacks and events.
 #include "model_state.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <ranges>
 
 namespace tenure::model {
+namespace {
+
+std::string spell(const Words &words) {
+  const bool same = std::ranges::count(words, words[0]) == std::ssize(words);
+  return fmt::format("{}", fmt::join(std::span(words).first(same ? 1 : words.size()), " "));
+}
+
+} // namespace
 
 Index ModelState::queueOf(Index object) const {
   const Action &maker = action(object);
@@ -13,14 +23,24 @@ Index ModelState::queueOf(Index object) const {
 
 /// Checks a step that only adds to a queue. Returns whether it did.
 bool ModelState::enqueued() {
-  if (!action().step.is(StepInfo::EndsWithWait))
+  // A driver may read pageable memory at once, so a copy from it waits for the work ahead.
+  if (!action().step.is(StepInfo::EndsWithWait) &&
+      !(action().step.verb == Verb::Copy && action(action().uses[0]).makesPageable()))
     mustNotWait();
   return usable() && mustWork();
 }
 
-void ModelState::accessMemory() {
-  if (!enqueued())
+void ModelState::allocate() {
+  if (!(action().makesPageable() || usable()) || !mustWork())
     return;
+  if (!seen().objection.empty())
+    violate(Rule::WrongAnswer, "{}", seen().objection);
+  makeInContext(allocations_);
+}
+
+/// Adds the step to the accesses of its allocations, and counts a race if it is in no sure order
+/// with one of them. Call it after the step has set their contents.
+void ModelState::orderAccesses(bool atOneMoment) {
   const Index queue = action().uses.back();
   const std::map<Index, Index> &follows = queues_.at(queue).follows;
   const auto comesFirst = [&](Index step) {
@@ -28,23 +48,44 @@ void ModelState::accessMemory() {
     const auto event = follows.find(other);
     return other == queue || (event != follows.end() && precedes(step, event->second));
   };
-  std::uint32_t &races = contexts_.at(action().context).races;
-  bool racing = false;
+  bool racing = !atOneMoment && !now_.alone;
   for (const Index memory : std::span(action().uses).first(action().uses.size() - 1)) {
     std::vector<Index> &accesses = allocations_.at(memory).accesses;
     std::erase_if(accesses, comesFirst);
     racing = racing || !accesses.empty();
     accesses.push_back(now_.step);
   }
-  Contents &first = allocations_.at(action().uses[0]).contents;
+  contexts_.at(action().context).races += racing ? 1 : 0;
+}
+
+void ModelState::setContents(Index memory, const Words &value) {
+  allocations_.at(memory).contents = {value, contexts_.at(action().context).races,
+                                      DeviceSet().set(action().device),
+                                      action().step.verb == Verb::Compute};
+}
+
+void ModelState::accessMemory() {
+  const bool whole = enqueued();
+  if (!whole && seen().enqueues == 0)
+    return;
+  const Step &step = action().step;
+  const Index first = action().uses[0];
+  const bool fromPageable = step.verb == Verb::Copy && action(first).makesPageable();
   PendingWork work{.step = now_.step};
-  if (action().step.verb == Verb::Fill)
-    first = {action().step.number, races};
-  else if (action().step.verb == Verb::Copy)
-    allocations_.at(action().uses[1]).contents = first;
-  else
-    work.fetched = first;
-  races += racing ? 1 : 0;
+  if (step.verb == Verb::Fill) {
+    Words pattern;
+    pattern.fill(step.number);
+    setContents(first, pattern);
+  }
+  Contents &target = step.verb == Verb::Fetch  ? work.fetched
+                     : step.verb == Verb::Copy ? allocations_.at(action().uses[1]).contents
+                                               : allocations_.at(first).contents;
+  target = allocations_.at(first).contents;
+  target.devices.set(action().device);
+  if (!whole) // The failure has touched this value, and no other.
+    target.value.reset();
+  reached().mark(Situation::CopyFromPageableMemory, fromPageable && target.value);
+  orderAccesses(/*atOneMoment=*/!step.flag && !fromPageable);
   addWork(work);
 }
 
@@ -81,8 +122,8 @@ void ModelState::await() {
   const auto end = std::ranges::upper_bound(ahead, event, {}, &PendingWork::step);
   for (const PendingWork &work :
        std::span(ahead.begin(), end) | std::views::reverse | std::views::take(farthest))
-    if (precedes(work.step, event) &&
-        (work.expected.image != 0 || action(work.step).step.verb == Verb::Call)) {
+    if (precedes(work.step, event) && (action(work.step).step.is(StepInfo::Launches) ||
+                                       action(work.step).step.verb == Verb::Call)) {
       reached().mark(Situation::QueueAwaitsWork, queueOf(event) != action().uses[1]);
       return addWork({.step = now_.step, .awaited = work.step});
     }
@@ -98,7 +139,7 @@ void ModelState::endEventUse() {
     mustNotWait();
   // Work on a lost device counts as finished, and may never run.
   if (!polls || seen().answer)
-    finishBefore(queues_.at(queueOf(event)), event, !anyFault_);
+    finishBefore(queues_.at(queueOf(event)), event, !isLost(event));
 }
 
 void ModelState::endFree() {
@@ -115,9 +156,6 @@ void ModelState::finishHostWork(const PendingWork &work, bool mustHaveRun) {
   const auto blame = [&](Rule rule, std::string message) {
     throw Violation{rule, std::move(message), work.step};
   };
-  for (const Index used : queued.uses)
-    if (const auto memory = allocations_.find(used); memory != allocations_.end())
-      std::erase(memory->second.accesses, work.step);
   if (result.callback.runs > 1 || result.callback.early)
     blame(Rule::WrongOrder, result.callback.early ? "the callback ran before the work ahead of it"
                                                   : "the callback ran more than once");
@@ -125,17 +163,22 @@ void ModelState::finishHostWork(const PendingWork &work, bool mustHaveRun) {
     blame(Rule::WrongOrder, "the callback was waited for, but has not run");
   if (queued.step.verb == Verb::Call && mustHaveRun && !result.callback.released && !exited_)
     blame(Rule::Leak, "the callback has finished, but is kept");
-  if (anyFault_) // A lost device skips its work, so later work may lack those results.
+  if (!mustHaveRun)
     return;
-  if (work.awaited != none && !seen(work.awaited).hasRun())
+  // A lost device skips its work, so the work that follows may lack those results.
+  if (work.awaited != none && !isLost(work.awaited) && !seen(work.awaited).hasRun())
     blame(Rule::WrongOrder, fmt::format("queue {} went on before event {} was over",
                                         nameOf(queued.uses[1]), nameOf(queued.uses[0])));
-  if (!work.fetched.value || work.fetched.races != contexts_.at(queued.context).races)
+  const Contents &wanted = work.fetched;
+  if (!wanted.value || wanted.races != contexts_.at(queued.context).races ||
+      (wanted.devices & lostDevices_).any())
     return;
   reached().mark(Situation::MemoryFetched);
-  if (result.value != *work.fetched.value)
+  reached().mark(Situation::KernelOutputFetched, wanted.fromKernel);
+  reached().mark(Situation::ValueCheckedAfterFault, afterFault_);
+  if (result.words != *wanted.value)
     blame(Rule::WrongMemory, fmt::format("allocation {} holds {}, not {}", nameOf(queued.uses[0]),
-                                         result.value, *work.fetched.value));
+                                         spell(result.words), spell(*wanted.value)));
 }
 
 } // namespace tenure::model

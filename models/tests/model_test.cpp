@@ -105,6 +105,8 @@ TEST_F(ModelTest, AStepMayFailOnlyForAFault) {
   made.outcome = Outcome::Refused;
   EXPECT_EQ(verdict(), "spurious-error");
   made.faults = 1;
+  EXPECT_EQ(verdict(), "spurious-error") << "the error must name the fault";
+  made.cause = Cause::Fault;
   EXPECT_EQ(verdict(), "clean");
 }
 
@@ -183,7 +185,7 @@ TEST_F(ModelTest, MemoryIsKnownOnlyWhereItsWorkIsOrdered) {
   awaited.outcome = Outcome::Skipped;
   EXPECT_EQ(verdict(), "clean");
   awaited.outcome = Outcome::Done;
-  fetched.value = 7;
+  fetched.words.fill(7);
   EXPECT_EQ(verdict(), "clean");
 }
 

@@ -98,7 +98,12 @@ void addStepEdits(Edits &edits, std::size_t index, const Step &step) {
       edits.emplace_back(
           [index, simpler = std::move(simpler)](Scenario &s) { simpler(s.lines[index].step); });
   };
-  const bool context = step.verb == model::Verb::Context;
+  const bool context = step.verb == model::Verb::Context || step.verb == model::Verb::Default;
+  change(step.verb == model::Verb::Default, [](Step &s) { s.verb = model::Verb::Context; });
+  change(step.verb == model::Verb::Compute, [](Step &s) {
+    s.verb = model::Verb::Launch;
+    s.uses.erase(s.uses.begin());
+  });
   // A plain `free` could be the caller's own fault, which is not what was found.
   change(step.flag && !info(step.verb).has(model::Operand::IfIdle),
          [](Step &s) { s.flag = false; });

@@ -1,6 +1,9 @@
 #include "generator_state.h"
 
+#include "tenure/models/devices.h"
+
 #include <algorithm>
+#include <climits>
 #include <numeric>
 
 namespace tenure::properties {
@@ -23,9 +26,11 @@ auto drawWeights(const Features &features, Rng &rng) {
                                                             {Links, features.linking ? 35 : 10},
                                                             {Adoption, 15},
                                                             {Globals, features.globals ? 100 : 0},
-                                                            {Allocations, 25},
+                                                            {Allocations, 30},
                                                             {Callbacks, 25},
                                                             {Events, 30},
+                                                            {Defaults, 20},
+                                                            {Queries, 25},
                                                             {Exits, 15},
                                                             {Forks, 3},
                                                             {Recovery, 50}});
@@ -62,11 +67,16 @@ GeneratorState::GeneratorState(const Features &features, std::span<const model::
                                unsigned threads, Rng &rng)
     : features_(features), threads_(threads), severalDevices_(features.targets || rng.percent(50)),
       callSites_(rng.percent(70)) {
-  const auto weights = drawWeights(features, rng);
+  auto weights = drawWeights(features, rng);
+  if (features.large) { // Most of it is to be alive at once.
+    weights[static_cast<std::size_t>(Verb::Load)] *= 3;
+    weights[static_cast<std::size_t>(Verb::Exit)] = 0;
+  }
   std::partial_sum(weights.begin(), weights.end(), weightsSoFar_.begin());
   repeats_ = !features.basic && rng.percent(30);
   racesAtStart_ = !features.basic && rng.percent(12);
   racesAtExit_ = !features.basic && rng.percent(12);
+  contends_ = threads > 1 && rng.percent(60);
 
   using enum model::ObjectKind;
   // clang-format off
@@ -74,10 +84,19 @@ GeneratorState::GeneratorState(const Features &features, std::span<const model::
       {"C", Context}, {"D", Context}, {"Q", Queue}, {"R", Queue}, {"T", Queue},
       {"I", Id}, {"J", Id}, {"U", ObjectBundle}, {"V", ObjectBundle},
       {"E", ExecutableBundle}, {"W", ExecutableBundle}, {"H", Kernel}, {"N", Kernel},
-      {"P", Memory}, {"O", Memory}, {"Ev", Event}, {"Ew", Event}});
+      {"P", Memory}, {"O", Memory}, {"Ev", Event}, {"Ew", Event},
+      {"C3", Context}, {"P3", Memory}, {"Ex", Event}});
+  constexpr auto largePool = std::to_array<std::pair<std::string_view, Kind>>({
+      {"C4", Context}, {"C5", Context}, {"C6", Context}, {"C7", Context}, {"C8", Context},
+      {"Q4", Queue}, {"Q5", Queue}, {"Q6", Queue}, {"Q7", Queue}, {"Q8", Queue}, {"Q9", Queue},
+      {"I3", Id}, {"I4", Id}, {"H3", Kernel}, {"H4", Kernel}, {"H5", Kernel},
+      {"P4", Memory}, {"P5", Memory}, {"P6", Memory}, {"P7", Memory}, {"P8", Memory},
+      {"E4", Event}, {"E5", Event}, {"E6", Event}, {"E7", Event}, {"E8", Event}});
   // clang-format on
   objects_.reserve(pool.size());
   for (const auto &[name, kind] : pool)
+    objects_.push_back({.name = name, .kind = kind});
+  for (const auto &[name, kind] : std::span(largePool).first(features.large ? largePool.size() : 0))
     objects_.push_back({.name = name, .kind = kind});
   for (const model::Step &step : declarations) {
     if (step.verb == Verb::Library)
@@ -98,6 +117,7 @@ bool GeneratorState::allows(const scenario::Line &line) const {
   const auto mayUse = [&](const std::string &name) {
     const Object &used = withName(objects_, name);
     return used.state && used.state->checkUse(step.verb, place) == nullptr &&
+           !(used.pageable && step.verb == Verb::Compute) &&
            (used.kind != Kind::Memory ||
             used.context == withName(objects_, step.uses.back()).context);
   };
@@ -120,7 +140,17 @@ void GeneratorState::applyToObjects(const model::Step &step, StepPosition place)
           .state = model::ObjectNameRules(place),
           .context = from != nullptr ? from->context : steps_,
           .devices = step.devices,
-          .kernel = step.image ? step.image->kernels.front() : step.symbol};
+          .kernel = step.image ? step.image->kernels.front() : step.symbol,
+          .pageable = step.verb == Verb::Allocate && step.number == model::pageableMemory};
+  if (step.verb == Verb::Default) { // It is one context, however often it is asked for.
+    const std::uint8_t named = step.devices.front();
+    made.context = UINT_MAX - named;
+    for (std::size_t other = 0; other < model::devices.size(); ++other)
+      if (other != named && model::devices[other].platform == model::devices[named].platform) {
+        made.devices.push_back(static_cast<std::uint8_t>(other));
+        made.context = std::max(made.context, UINT_MAX - static_cast<unsigned>(other));
+      }
+  }
   if (from != nullptr && made.devices.empty())
     made.devices = {from->devices.front()};
   if (from != nullptr && made.kernel.empty())
@@ -132,10 +162,12 @@ void GeneratorState::apply(const scenario::Line &line) {
   const StepPosition place{line.block, line.thread};
   stepsInThread_ =
       place.block == place_.block && place.thread == place_.thread ? stepsInThread_ + 1 : 1;
+  if (place.block == 0 || place.block != place_.block)
+    recent_.clear();
+  recent_.push_back(step);
   place_ = place;
   blocks_ = std::max(blocks_, line.block);
   ++steps_;
-  latest_ = step.verb;
   if (repeats_ && step.verb == Verb::Launch)
     repeated_ = step;
   blockRules_.add(step.verb, place);

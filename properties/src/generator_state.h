@@ -29,6 +29,7 @@ private:
     std::vector<std::uint8_t> devices;
     /// A kernel that it was made from.
     std::string kernel;
+    bool pageable = false;
 
     bool usableAt(StepPosition place) const { return state && state->visibleFrom(place); }
     bool freeAt(StepPosition place) const { return !state || state->checkReuse(place) == nullptr; }
@@ -40,17 +41,26 @@ private:
   };
   /// A step that is being drawn.
   class Draft;
+  /// What a step is to do, and the earlier step whose objects, library and symbol it prefers.
+  struct Aim {
+    model::Verb verb;
+    const model::Step *at = nullptr;
+  };
 
   StepPosition drawPlace(Rng &rng) const;
-  model::Verb drawVerb(StepPosition place, Rng &rng) const;
+  Aim drawAim(StepPosition place, Rng &rng) const;
+  std::optional<Aim> drawRival(StepPosition place, Rng &rng) const;
+  model::Verb drawVerb(Rng &rng) const;
+  /// Whether the case has such steps at all.
+  bool draws(model::Verb verb) const;
   void applyToObjects(const model::Step &step, StepPosition place);
 
   Features features_;
   unsigned threads_;
   bool severalDevices_, callSites_;
-  /// What independent draws seldom give: one launch again and again, and threads that race with
-  /// the runtime's start or with its exit.
-  bool repeats_, racesAtStart_, racesAtExit_;
+  /// What independent draws seldom give: one launch again and again, threads that race with the
+  /// runtime's start or with its exit, and threads that go for one object or one address.
+  bool repeats_, racesAtStart_, racesAtExit_, contends_;
   std::optional<model::Step> repeated_;
   /// For each row of the table of steps, its weight plus those of the rows above it.
   std::array<unsigned, model::stepTable.size()> weightsSoFar_{};
@@ -58,7 +68,9 @@ private:
   std::vector<Library> libraries_;
   model::BlockRules blockRules_;
   StepPosition place_;
-  std::optional<model::Verb> latest_;
+  /// The steps of the latest block, or else the latest step. The last `stepsInThread_` of a block's
+  /// are its latest thread's.
+  std::vector<model::Step> recent_;
   std::uint32_t blocks_ = 0;
   unsigned steps_ = 0, stepsInThread_ = 0;
 };

@@ -1,4 +1,4 @@
-// How the generator draws a next step: a place, a verb, and the operands of its row in the table.
+// How the generator draws the operands of a step's row in the table.
 #include "generator_state.h"
 
 #include "tenure/models/devices.h"
@@ -14,14 +14,6 @@ using model::Operand;
 using model::Step;
 using model::Verb;
 
-/// Steps that often follow one another. Memory and events show their bugs only at the end of such a
-/// chain, which independent draws seldom complete.
-constexpr auto followers = std::to_array<std::pair<Verb, Verb>>({{Verb::Allocate, Verb::Allocate},
-                                                                 {Verb::Allocate, Verb::Fill},
-                                                                 {Verb::Fill, Verb::Copy},
-                                                                 {Verb::Copy, Verb::Fetch},
-                                                                 {Verb::Event, Verb::Await}});
-
 /// One of the elements that `wanted` takes, each as likely as the next; null if there is none.
 template <class T, class Wanted>
 const T *anyOf(const std::vector<T> &all, Rng &rng, const Wanted &wanted) {
@@ -35,48 +27,15 @@ const T *anyOf(const std::vector<T> &all, Rng &rng, const Wanted &wanted) {
 
 } // namespace
 
-model::StepPosition GeneratorState::drawPlace(Rng &rng) const {
-  if (place_.block == 0) {
-    const bool opens =
-        threads_ > 1 && (steps_ >= 3 || racesAtStart_) && rng.percent(blocks_ == 0 ? 40 : 20);
-    return opens ? StepPosition{blocks_ + 1, 1} : StepPosition{};
-  }
-  if (stepsInThread_ < 4 && rng.percent(50))
-    return place_;
-  const bool another = place_.thread == 1 || (place_.thread < threads_ && rng.percent(60));
-  return another ? StepPosition{place_.block, static_cast<std::uint8_t>(place_.thread + 1)}
-                 : StepPosition{};
-}
-
-Verb GeneratorState::drawVerb(StepPosition place, Rng &rng) const {
-  const auto has = [&](Kind kind) {
-    return std::ranges::any_of(
-        objects_, [&](const Object &each) { return each.kind == kind && each.usableAt(place); });
-  };
-  // Little can happen without these, so a case gets them early and gets them back soon.
-  if (rng.percent(place.block == 0 ? 85 : 30)) {
-    if (std::ranges::none_of(libraries_, [](const Library &each) { return each.state.loaded; }))
-      return Verb::Load;
-    if (!has(Kind::Queue))
-      return has(Kind::Context) ? Verb::Queue : Verb::Context;
-  }
-  if (racesAtExit_ && place.block != 0 && steps_ > 6 && rng.percent(12))
-    return Verb::Exit;
-  for (const auto &[verb, follower] : followers)
-    if (verb == latest_ && rng.percent(50))
-      return follower;
-  const unsigned draw = rng.below(weightsSoFar_.back());
-  return static_cast<Verb>(std::ranges::upper_bound(weightsSoFar_, draw) - weightsSoFar_.begin());
-}
-
 class GeneratorState::Draft {
 public:
-  Draft(const GeneratorState &state, Verb verb, StepPosition place, Rng &rng)
-      : state_(state), features_(state.features_), place_(place), rng_(rng), step_{.verb = verb} {}
+  Draft(const GeneratorState &state, Aim aim, StepPosition place, Rng &rng)
+      : state_(state), features_(state.features_), place_(place), rng_(rng), target_(aim.at),
+        step_{.verb = aim.verb} {}
 
   /// Nothing if the step needs a name that is not there.
   std::optional<Step> draw() && {
-    if (step_.verb == Verb::Launch && state_.repeated_ && rng_.percent(70))
+    if (step_.verb == Verb::Launch && target_ == nullptr && state_.repeated_ && rng_.percent(70))
       return state_.repeated_;
     for (const Pass pass : {Pass::Values, Pass::Names})
       for (const Clause &clause : info(step_.verb).clauses)
@@ -118,7 +77,9 @@ private:
     case Operand::MemoryKind:
       return value(step_.number, [&] { return rng_.below(model::memoryKinds.size()); });
     case Operand::Flag:
-      return value(step_.flag, [&] { return rng_.percent(50); });
+      return value(step_.flag, [&] { return rng_.percent(step_.verb == Verb::Adopt ? 50 : 20); });
+    case Operand::PastEnd:
+      return value(step_.flag, [&] { return features_.refusals && rng_.percent(10); });
     case Operand::Failing:
       return value(step_.flag, [&] { return features_.asserts && rng_.percent(30); });
     case Operand::IfIdle:
@@ -148,12 +109,55 @@ private:
     return free != state_.objects_.end();
   }
 
-  /// Mostly picks an object of the same context and device as `beside`.
-  bool use(std::optional<Kind> kind, const Object *beside = nullptr) {
-    const bool anywhere = beside == nullptr || (features_.refusals && rng_.percent(15));
-    used_ = anyOf(state_.objects_, rng_, [&](const Object &each) {
-      return (!kind || each.kind == *kind) && each.usableAt(place_) &&
-             (anywhere || (each.context == beside->context && each.devices == beside->devices));
+  bool targetNames(const Object &object) const {
+    return object.name == target_->made || std::ranges::count(target_->uses, object.name) != 0;
+  }
+
+  /// Prefers an object that the target names, and then one of the same context.
+  template <class Wanted> const Object *aimedObject(bool sameObject, const Wanted &wanted) {
+    const std::vector<Object> &all = state_.objects_;
+    const Object *named = target_ == nullptr ? nullptr : anyOf(all, rng_, [&](const Object &each) {
+      return targetNames(each);
+    });
+    const Object *found = nullptr;
+    if (named != nullptr && sameObject)
+      found =
+          anyOf(all, rng_, [&](const Object &each) { return wanted(each) && targetNames(each); });
+    if (named != nullptr && found == nullptr)
+      found = anyOf(all, rng_, [&](const Object &each) {
+        return wanted(each) && each.context == named->context && !targetNames(each);
+      });
+    return found != nullptr ? found : anyOf(all, rng_, wanted);
+  }
+
+  /// Prefers the target's library, or one that has its symbol.
+  template <class Wanted> const Library *aimedLibrary(const Wanted &wanted) {
+    const auto aimed = [&](const Library &each) {
+      return wanted(each) &&
+             (target_->library.empty() ? std::ranges::count(each.kernels, target_->symbol) != 0
+                                       : each.name == target_->library);
+    };
+    const Library *found = target_ != nullptr ? anyOf(state_.libraries_, rng_, aimed) : nullptr;
+    return found != nullptr ? found : anyOf(state_.libraries_, rng_, wanted);
+  }
+
+  /// Whether `object` can work with `beside`. A kernel or a bundle is of one device, and memory
+  /// serves its whole context.
+  static bool fits(const Object &object, const Object &beside) {
+    return object.context == beside.context &&
+           (beside.kind == Kind::Memory || object.devices == beside.devices);
+  }
+
+  /// Mostly picks an object that fits `beside`.
+  bool use(const Clause &clause, std::optional<Kind> kind, const Object *beside = nullptr) {
+    const bool anywhere = beside == nullptr ||
+                          (beside->kind != Kind::Memory && features_.refusals && rng_.percent(15));
+    // An await is of most use on another queue than its event's.
+    const bool elsewhere = step_.verb == Verb::Await && kind == Kind::Queue;
+    used_ = aimedObject(rng_.percent(elsewhere ? 10 : 80), [&](const Object &each) {
+      return (kind ? each.kind == *kind : clause.accepts(each.kind)) && each.usableAt(place_) &&
+             (anywhere || fits(each, *beside)) &&
+             (each.kind != Kind::Memory || std::ranges::count(step_.uses, each.name) == 0);
     });
     if (used_ != nullptr)
       step_.uses.emplace_back(used_->name);
@@ -161,30 +165,25 @@ private:
   }
 
   bool drawUses(const Clause &clause) {
-    if (clause.otherKind == Kind::Event) // Many cases have no events.
-      return (rng_.percent(50) && use(clause.otherKind)) || use(clause.kind);
-    if (clause.otherKind)
-      return use(rng_.percent(60) ? clause.kind : clause.otherKind);
-    // A built kernel runs only where it was built.
-    const bool afterKernel = used_ != nullptr && used_->kind == Kind::Kernel;
-    if (!use(clause.kind, afterKernel ? used_ : nullptr)) {
-      if (step_.verb == Verb::Copy && step_.uses.empty())
-        rng_.below(0); // For its second allocation. Without this draw, every seed's cases change.
-      return false;
+    if (clause.otherKind) { // Many cases have objects of only one of the two kinds.
+      const bool other = rng_.percent(45);
+      return use(clause, other ? clause.otherKind : clause.kind) ||
+             use(clause, other ? clause.kind : clause.otherKind);
     }
-    if (used_->kind == Kind::Memory && std::ranges::count(step_.uses, used_->name) > 1)
+    const bool bound =
+        used_ != nullptr && (used_->kind == Kind::Kernel || used_->kind == Kind::Memory);
+    if (!use(clause, clause.kind, bound ? used_ : nullptr))
       return false;
     const Object *first = used_;
     for (unsigned more = clause.operand == Operand::Uses ? rng_.oneOf({1U, 2U}) : 0; more != 0;
          --more)
-      use(clause.kind, first);
+      use(clause, clause.kind, first);
     return true;
   }
 
   bool drawLibrary() {
-    const Library *library = anyOf(state_.libraries_, rng_, [&](const Library &each) {
-      return each.state.loaded == (step_.verb != Verb::Load);
-    });
+    const Library *library = aimedLibrary(
+        [&](const Library &each) { return each.state.loaded == (step_.verb != Verb::Load); });
     if (library != nullptr)
       step_.library = library->name;
     return library != nullptr;
@@ -192,13 +191,15 @@ private:
 
   bool drawSymbol(bool global) {
     const bool maybeUnloaded = features_.refusals && rng_.percent(15);
-    const Library *owner = anyOf(state_.libraries_, rng_, [&](const Library &each) {
+    const Library *owner = aimedLibrary([&](const Library &each) {
       return !(global ? each.globals : each.kernels).empty() &&
              (maybeUnloaded || each.state.loaded || place_.racesWith(each.state.changedAt));
     });
     if (owner == nullptr)
       return false;
-    step_.symbol = rng_.pick(global ? owner->globals : owner->kernels);
+    const model::Names &names = global ? owner->globals : owner->kernels;
+    const bool same = target_ != nullptr && std::ranges::count(names, target_->symbol) != 0;
+    step_.symbol = same && rng_.percent(80) ? target_->symbol : rng_.pick(names);
     if (!info(step_.verb).has(Operand::Caller) || !state_.callSites_ || rng_.percent(50))
       return true;
     const Library &caller =
@@ -220,7 +221,10 @@ private:
 
   /// Mostly one of the context that the step has just named.
   bool drawDevice() {
-    if (features_.refusals && rng_.percent(3))
+    if (used_ == nullptr)
+      step_.devices = {target_ != nullptr && !target_->devices.empty() ? target_->devices.front()
+                                                                       : drawDevices().back()};
+    else if (features_.refusals && rng_.percent(3))
       step_.devices = {static_cast<std::uint8_t>(rng_.below(model::devices.size()))};
     else if (used_->devices.size() > 1)
       step_.devices = {rng_.pick(used_->devices)};
@@ -231,6 +235,8 @@ private:
   const Features &features_;
   StepPosition place_;
   Rng &rng_;
+  /// The step that this one is aimed at, or null.
+  const Step *target_;
   Step step_;
   /// The object of the latest `use`.
   const Object *used_ = nullptr;
@@ -240,7 +246,7 @@ scenario::Line GeneratorState::draw(Rng &rng) const {
   // A thread may find nothing left that it can do. Outside a block there is always something.
   for (StepPosition place = drawPlace(rng);; place = {}) {
     for (int tries = 0; tries < 8; ++tries)
-      if (std::optional<Step> step = Draft(*this, drawVerb(place, rng), place, rng).draw())
+      if (std::optional<Step> step = Draft(*this, drawAim(place, rng), place, rng).draw())
         if (scenario::Line line{std::move(*step), {}, place.block, place.thread}; allows(line))
           return line;
   }

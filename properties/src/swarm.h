@@ -13,16 +13,21 @@ using scheduler::Rng;
 /// What one case has in it. Switching features off at random (Groce and others, "Swarm testing",
 /// ISSTA 2012) lets the rest meet far more often than if all were always on.
 struct Features {
-  Features(executor::StepSet stepSet, Rng &rng)
+  /// Unless `mayBeLarge`, the libraries are few and small.
+  Features(executor::StepSet stepSet, bool mayBeLarge, Rng &rng)
       : basic(stepSet != executor::StepSet::All),
         uniqueNames(stepSet == executor::StepSet::BasicWithUniqueNames),
-        severalImages(rng.percent(40)), targets(!basic && rng.percent(30)),
-        traits(!basic && rng.percent(40)), asserts(!basic && rng.percent(30)),
-        linking(!basic && rng.percent(40)), support(rng.percent(50)),
-        globals(!basic && rng.percent(30)), unbuildable(!basic && rng.percent(25)),
-        refusals(!basic && rng.percent(40)), descriptors(!basic && rng.percent(20)) {}
+        large(mayBeLarge && rng.percent(3)), severalImages(rng.percent(40)),
+        targets(!basic && rng.percent(30)), traits(!basic && rng.percent(40)),
+        asserts(!basic && rng.percent(30)), linking(!basic && !large && rng.percent(40)),
+        support(rng.percent(50)), globals(!basic && rng.percent(30)),
+        unbuildable(!basic && rng.percent(25)), refusals(!basic && rng.percent(40)),
+        descriptors(!basic && rng.percent(20)) {}
 
   bool basic, uniqueNames;
+  /// So many libraries, names, objects and steps that a runtime's tables grow, and their slots
+  /// collide. Such a case links nothing, because a program for a GPU has at most 8 kernels.
+  bool large;
   bool severalImages, targets, traits, asserts, linking, support, globals, unbuildable, refusals,
       descriptors;
 };

@@ -94,11 +94,12 @@ void readOperand(Step &step, Operand operand, Words &words) {
       step.number = words.number("'on', 'off' or a number of programs");
     break;
   case Operand::MemoryKind:
-    step.number = words.oneOf(model::memoryKinds, "'device', 'host' or 'shared'");
+    step.number = words.oneOf(model::memoryKinds, "'device', 'host', 'shared' or 'pageable'");
     break;
   case Operand::Flag:
   case Operand::Failing:
   case Operand::IfIdle:
+  case Operand::PastEnd:
     step.flag = true;
     break;
   case Operand::Images:

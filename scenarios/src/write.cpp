@@ -64,6 +64,7 @@ Text wordsOf(const model::Step &step, Operand operand, std::size_t &uses) {
   case Operand::Flag:
   case Operand::Failing:
   case Operand::IfIdle:
+  case Operand::PastEnd:
   case Operand::None:
     break;
   }

@@ -3,6 +3,7 @@
 #include "diagnostics.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace tenure::validation {
 
@@ -18,6 +19,9 @@ struct Stream {
   std::list<Work> inFlight;
   std::unordered_map<const Object *, std::list<Work>::iterator> places;
   std::uint64_t lastTicket = 0;
+  /// The latest work that a failed wait was for. It stays in flight, but what it uses may be
+  /// destroyed, because a program may have no other way to learn of its end.
+  std::uint64_t failedTicket = 0;
 };
 
 namespace {
@@ -51,6 +55,21 @@ void checkPlaces(const CallRecord &call) {
     throw diagnose::wrongDevice(call, *kernel);
 }
 
+void noteFailedWait(Stream &stream, std::uint64_t ticket) {
+  for (std::vector todo{std::pair(&stream, ticket)}; !todo.empty();) {
+    const auto [next, upTo] = todo.back();
+    todo.pop_back();
+    const std::uint64_t known = next->failedTicket;
+    next->failedTicket = std::max(known, upTo);
+    for (const Stream::Work &work : next->inFlight | std::views::reverse) {
+      if (work.ticket <= known)
+        break;
+      if (work.ticket <= upTo && work.object->kind == Event)
+        todo.emplace_back(work.object->stream.get(), work.object->ticket);
+    }
+  }
+}
+
 void leaveContext(Object &object) {
   if (!object.context || object.destroyRefused)
     return;
@@ -78,6 +97,13 @@ const Object *HandleTracker::ownerOf(Address address) const {
   return range == nullptr ? nullptr : range->owner.get();
 }
 
+bool HandleTracker::onlyFailedWaitsHold(const Object &object) const {
+  return std::ranges::all_of(busy_, [&](const std::shared_ptr<Stream> &stream) {
+    const auto place = stream->places.find(&object);
+    return place == stream->places.end() || place->second->ticket <= stream->failedTicket;
+  });
+}
+
 void HandleTracker::use(const CallRecord &call, CallRecord::Named &named) {
   const bool destroys = call.effect == Effect::Destroy && named.kind == call.kind;
   Ref object = find(named.address);
@@ -91,6 +117,11 @@ void HandleTracker::use(const CallRecord &call, CallRecord::Named &named) {
   if (object->kind != named.kind)
     throw diagnose::wrongKind(call, named.kind, *object);
   named.object = std::move(object);
+  if (destroys && named.object->life.is(model::HandleLife::State::InFlight) &&
+      onlyFailedWaitsHold(*named.object)) {
+    named.object->destroyedOnFailedWait = true;
+    return;
+  }
   checkLife(call, *named.object, destroys ? Change::Destroyed : Change::Used);
   // liboffload answers this through the event's queue.
   if (call.effect == Effect::Poll && named.kind == Event && named.object->source)
@@ -256,11 +287,13 @@ void HandleTracker::cover(Address start, std::size_t size, const Ref &owner) {
 void HandleTracker::after(CallRecord &call) {
   const Ref &queue = call.object(Queue);
   const Ref &event = call.object(Event);
-  if (call.effect == Effect::Wait || (call.effect == Effect::Poll && call.answer)) {
-    if (event)
-      finish(event->stream, event->ticket);
-    else if (queue)
-      finish(queue->stream, call.ticket);
+  if (const Ref &waited = event ? event : queue;
+      waited && (call.effect == Effect::Wait || (call.effect == Effect::Poll && call.answer))) {
+    const std::uint64_t ticket = event ? event->ticket : call.ticket;
+    if (call.ok)
+      finish(waited->stream, ticket);
+    else
+      noteFailedWait(*waited->stream, ticket);
   }
   if (call.deviceLost) {
     Address device = call.device;

@@ -15,6 +15,15 @@ public:
   /// A handle of any kind. Only the subject may release one, through `drop`.
   using Object = std::shared_ptr<void>;
 
+  /// What a handle says of itself.
+  struct Facts {
+    std::vector<std::string> kernels;
+    /// The offload layer's handles behind it, each with the name of its kind.
+    std::vector<std::pair<std::string_view, const void *>> handles;
+    std::optional<bool> linkable;
+    std::optional<std::size_t> largestGroup;
+  };
+
   virtual ~Subject() = default;
 
   virtual void registerLibrary(const void *start, std::size_t size) = 0;
@@ -23,6 +32,8 @@ public:
   virtual Object callSite(std::string_view kernel, LibraryId library) = 0;
 
   virtual Object context(std::span<const std::size_t> devices) = 0;
+  /// Sets `id` as soon as the context exists, even if this then throws.
+  virtual Object defaultContext(std::size_t device, ContextId &id) = 0;
   virtual ContextId idOf(const Object &context) = 0;
   virtual std::pair<ContextHandle, DeviceHandle> native(const Object &context,
                                                         std::size_t device) = 0;
@@ -30,14 +41,22 @@ public:
 
   virtual void launch(const Object &queue, const Object &site, const Launch &launch) = 0;
   virtual void launchKernel(const Object &queue, const Object &kernel, const Launch &launch) = 0;
-  virtual void write(const Object &queue, Global global, const std::uint32_t &value) = 0;
-  virtual void read(const Object &queue, Global global, std::uint32_t &value) = 0;
+  /// The kernel that a launch of `site` would run.
+  virtual Object prepare(const Object &queue, const Object &site) = 0;
+  virtual void write(const Object &queue, Global global, std::size_t offset,
+                     const std::uint32_t &value) = 0;
+  virtual void read(const Object &queue, Global global, std::size_t offset,
+                    std::uint32_t &value) = 0;
   virtual void wait(const Object &queue) = 0;
+  virtual void checkAsserts(const Object &queue) = 0;
 
+  /// It may fail by returning null.
   virtual void *allocate(const Object &context, MemoryKind kind, std::size_t size,
-                         std::size_t device) = 0;
+                         std::size_t device, std::size_t alignment) = 0;
+  virtual std::optional<Allocation> allocation(const Object &context, const void *pointer) = 0;
   virtual void free(const Object &context, void *memory) = 0;
-  virtual void fill(const Object &queue, void *to, std::uint32_t pattern, std::size_t size) = 0;
+  virtual void fill(const Object &queue, void *to, std::span<const std::byte> pattern,
+                    std::size_t size) = 0;
   virtual void copyMemory(const Object &queue, void *to, const void *from, std::size_t size) = 0;
   virtual void call(const Object &queue, std::function<void()> callback) = 0;
 
@@ -54,6 +73,13 @@ public:
   virtual Object link(std::span<const Object *const> bundles) = 0;
   virtual Object kernel(const Object &bundle, std::string_view name) = 0;
   virtual Object adopt(const Object &context, const NativeKernel &kernel, std::size_t device) = 0;
+
+  virtual std::vector<std::string> registeredKernels() = 0;
+  virtual Facts inspectContext(const Object &context, std::size_t device) = 0;
+  virtual Facts inspectQueue(const Object &queue) = 0;
+  virtual Facts inspectSite(const Object &site) = 0;
+  virtual Facts inspectBundle(const Object &bundle, bool built) = 0;
+  virtual Facts inspectKernel(const Object &kernel, std::size_t device) = 0;
 
   /// SYCL's kernels do, because one can be asked for its context.
   virtual bool kernelsHoldTheirContext() const { return false; }
@@ -72,11 +98,11 @@ class BasicSubject : public Subject {
   // clang-format off
   std::pair<ContextHandle, DeviceHandle> native(const Object &, std::size_t) final { lacks(); }
   void launchKernel(const Object &, const Object &, const Launch &) final { lacks(); }
-  void write(const Object &, Global, const std::uint32_t &) final { lacks(); }
-  void read(const Object &, Global, std::uint32_t &) final { lacks(); }
-  void *allocate(const Object &, MemoryKind, std::size_t, std::size_t) final { lacks(); }
+  void write(const Object &, Global, std::size_t, const std::uint32_t &) final { lacks(); }
+  void read(const Object &, Global, std::size_t, std::uint32_t &) final { lacks(); }
+  void *allocate(const Object &, MemoryKind, std::size_t, std::size_t, std::size_t) final { lacks(); }
   void free(const Object &, void *) final { lacks(); }
-  void fill(const Object &, void *, std::uint32_t, std::size_t) final { lacks(); }
+  void fill(const Object &, void *, std::span<const std::byte>, std::size_t) final { lacks(); }
   void copyMemory(const Object &, void *, const void *, std::size_t) final { lacks(); }
   void call(const Object &, std::function<void()>) final { lacks(); }
   Object event(const Object &) final { lacks(); }
@@ -89,6 +115,16 @@ class BasicSubject : public Subject {
   Object link(std::span<const Object *const>) final { lacks(); }
   Object kernel(const Object &, std::string_view) final { lacks(); }
   Object adopt(const Object &, const NativeKernel &, std::size_t) final { lacks(); }
+  Object defaultContext(std::size_t, ContextId &) final { lacks(); }
+  Object prepare(const Object &, const Object &) final { lacks(); }
+  void checkAsserts(const Object &) final { lacks(); }
+  std::optional<Allocation> allocation(const Object &, const void *) final { lacks(); }
+  std::vector<std::string> registeredKernels() final { lacks(); }
+  Facts inspectContext(const Object &, std::size_t) final { lacks(); }
+  Facts inspectQueue(const Object &) final { lacks(); }
+  Facts inspectSite(const Object &) final { lacks(); }
+  Facts inspectBundle(const Object &, bool) final { lacks(); }
+  Facts inspectKernel(const Object &, std::size_t) final { lacks(); }
   // clang-format on
 };
 

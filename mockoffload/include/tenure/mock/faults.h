@@ -19,6 +19,7 @@ public:
   /// Ends the lasting failures. A lost device stays lost.
   void recover();
   bool hasLostDevice();
+  bool isLost(DeviceHandle device);
 
   static bool injected(Status status);
 

@@ -40,6 +40,9 @@ public:
   bool isLive(ProgramHandle program) const;
   /// Counts the programs and allocations that `context` frees, even after it is destroyed.
   std::shared_ptr<const std::uint64_t> frees(ContextHandle context) const;
+  /// Not public. If the program or memory at that address was destroyed under work whose only waits
+  /// had failed, this is the `frees` of its context. Else it is null.
+  const std::uint64_t *freedOnFailedWait(const void *handle) const;
   /// What reports call the latest object at that address, such as "program#2".
   std::string labelOf(const void *handle) const;
 

@@ -21,6 +21,7 @@ struct Claims {
   /// It destroys a program as soon as nothing holds that.
   bool releasesAtOnce = true;
   /// The three claims above hold after an injected failure too, and a failed build is tried again.
+  /// An error names the failure behind it, and a failed wait is not taken for a completion.
   bool recoversFromFaults = true;
   /// It waits for the device only in a step that asks for a wait or ends a context.
   bool waitsOnlyIfNeeded = true;

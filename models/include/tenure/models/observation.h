@@ -1,7 +1,10 @@
 // What the executor saw, in terms that fit any runtime.
 #pragma once
 
+#include "tenure/models/devices.h"
 #include "tenure/models/script.h"
+
+#include <bitset>
 
 namespace tenure::model {
 
@@ -14,6 +17,18 @@ enum class Outcome : std::uint8_t {
   AssertFailed,
   Refused,
 };
+
+/// What the error of a failed step names.
+enum class Cause : std::uint8_t {
+  Other,
+  /// A failure that the step itself was given: an injected one, or a full device.
+  Fault,
+  DeviceLost,
+  ShutDown,
+};
+
+/// Bit N stands for `devices[N]`.
+using DeviceSet = std::bitset<devices.size()>;
 
 /// How the driver answered a step's last attempt to create a program.
 enum class BuildResult : std::uint8_t { NotTried, Built, Rejected, Unexplained, OutOfResources };
@@ -33,11 +48,17 @@ struct Observation {
   /// Of the wait that a `wait`, `write`, `read` or `fetch` ends with.
   Outcome waitOutcome = Outcome::Skipped;
   std::string error;
+  Cause cause = Cause::Other;
   /// On a clock that all threads share.
   std::uint64_t began = 0, ended = 0;
 
-  /// Failures that were injected, and how many of them hit the creation of a program.
-  std::uint32_t faults = 0, buildFaults = 0;
+  /// Failures that were injected: all; those that hit a call, and not the heap; and of those, the
+  /// ones that hit the creation of a program, a wait and a poll.
+  std::uint32_t faults = 0, callFaults = 0, buildFaults = 0, waitFaults = 0, pollFaults = 0;
+  /// By its end.
+  DeviceSet lostDevices;
+  /// The contexts in which it destroyed something under work whose only wait had failed.
+  std::vector<Index> releasedOnFailedWait;
   std::uint32_t buildAttempts = 0;
   BuildResult build = BuildResult::NotTried;
   /// A build found the device full.
@@ -45,20 +66,33 @@ struct Observation {
   /// Calls that a warm launch does without: `isValidBinary`, `getSymbol`, `createEvent`.
   std::uint32_t coldCalls = 0;
   std::uint32_t waits = 0;
+  /// How many pieces of work the driver accepted.
+  std::uint32_t enqueues = 0;
   /// How many programs and allocations the step's context had freed by its end.
   std::uint64_t frees = 0;
 
   /// Of a `poll`: the event has finished. Of a `free`: the subject was asked, and kept the memory.
   bool answer = false;
+  /// Of an `inspect` of an unbuilt bundle, if the subject can say.
+  std::optional<bool> linkable;
+  /// Of an `inspect` or a `list`: the kernels that were named, sorted. `none` is an unknown name.
+  std::vector<Index> kernels;
+  /// Of a `default`: the context's identity, if the subject got that far. Else 0.
+  std::uint64_t identity = 0;
+  /// What the subject answered or accepted that is wrong in any state, if anything.
+  std::string objection;
 
   /// The device writes these, some time after the step.
   ProbeResult result;
   std::uint32_t value = 0;
+  /// What a `fetch` got. A pageable allocation is these bytes of the step that made it.
+  Words words{};
   CallbackRecord callback;
 
   /// Of a launch or a `call`.
   bool hasRun() const { return result.image != 0 || callback.runs != 0; }
 
+  bool heapFailed() const { return faults > callFaults; }
   bool waitFailed() const {
     return waitOutcome != Outcome::Skipped && waitOutcome != Outcome::Done;
   }

@@ -5,6 +5,7 @@
 // to each of its image's globals. If it has an assert, that fails when `input` is odd.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string_view>
 
@@ -20,6 +21,9 @@ struct ProbeResult {
 
   friend bool operator==(const ProbeResult &, const ProbeResult &) = default;
 };
+
+/// What an allocation of a scenario holds. A kernel can write its result there.
+using Words = std::array<std::uint32_t, sizeof(ProbeResult) / sizeof(std::uint32_t)>;
 
 /// How one definition of a kernel takes its arguments.
 struct ProbeSignature {

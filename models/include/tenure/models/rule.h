@@ -40,6 +40,7 @@ enum class Rule : std::uint8_t {
   AfterFork,
   WrongStatus,
   UseAfterFree,
+  WrongAnswer,
 };
 
 struct RuleInfo {

@@ -40,7 +40,7 @@ struct Image {
   std::vector<Index> exports, imports, globals;
   bool support = false;
   bool unbuildable = false;
-  bool empty = false;
+  bool empty = false, listedTwice = false, badCode = false;
 
   const Kernel *kernel(Index symbol) const;
   bool isObjectFile() const { return !exports.empty() || !imports.empty(); }
@@ -61,7 +61,8 @@ struct Action {
   Index library = none;
   /// The code that a `compile` or an `adopt` brings.
   Index image = none;
-  /// The context that the step works in or makes, and the device there.
+  /// The context that the step works in or makes, and the device there. A platform's default
+  /// context is known by the first step that asks for it, even if that step fails.
   Index context = none;
   std::uint8_t device = 0;
   ObjectKind made{};
@@ -69,6 +70,9 @@ struct Action {
   std::uint8_t thread = 0;
 
   StepPosition place() const { return {block, thread}; }
+  bool makesPageable() const {
+    return step.verb == Verb::Allocate && step.number == pageableMemory;
+  }
 };
 
 /// A step that is not valid where it stands.
@@ -119,6 +123,7 @@ private:
   std::unordered_map<std::string, NamedObject> objectNames_;
   std::unordered_map<std::string, NamedLibrary> libraryNames_;
   std::array<std::unordered_map<std::string, Index>, 3> symbolNames_;
+  std::unordered_map<std::string_view, Index> defaultContexts_;
   BlockRules blockRules_;
 };
 

@@ -44,7 +44,13 @@ namespace tenure::model {
   ROW(StepsOverlap, "steps overlap")                                                               \
   ROW(ThreadWaitsForBuild, "thread waits for a build")                                             \
   ROW(FaultInjected, "fault injected")                                                             \
-  ROW(DeviceLost, "device lost")
+  ROW(DeviceLost, "device lost")                                                                   \
+  ROW(ValueCheckedAfterFault, "value checked after a fault")                                       \
+  ROW(BadImagePassedOver, "bad image passed over")                                                 \
+  ROW(DefaultContextShared, "default context shared")                                              \
+  ROW(KernelOutputFetched, "kernel's output fetched")                                              \
+  ROW(CopyFromPageableMemory, "copy from pageable memory")                                         \
+  ROW(ManyNames, "more than 32 names registered")
 
 #define TENURE_ENUMERATOR(enumerator, name) enumerator,
 #define TENURE_NAME(enumerator, name) name,

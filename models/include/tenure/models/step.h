@@ -23,6 +23,10 @@ struct ImageSpec {
   bool unbuildable = false;
   /// The image has no code, so its library's registration is refused.
   bool empty = false;
+  /// Its metadata names a kernel twice, so its library's registration is refused partway.
+  bool listedTwice = false;
+  /// Every device calls its code invalid, so another image must be chosen.
+  bool badCode = false;
   /// The library registers in LLVM 22's form.
   bool descriptor = false;
 
@@ -54,11 +58,16 @@ inline constexpr auto imageLists = std::to_array<ImageListKeyword>({
 inline constexpr auto imageFlags = std::to_array<ImageFlagKeyword>({
     {"unbuildable", &ImageSpec::unbuildable},
     {"empty", &ImageSpec::empty},
+    {"listed-twice", &ImageSpec::listedTwice},
+    {"bad-code", &ImageSpec::badCode},
     {"descriptor", &ImageSpec::descriptor},
 });
 
 /// What the number of an `allocate` stands for.
-inline constexpr auto memoryKinds = std::to_array<std::string_view>({"device", "host", "shared"});
+inline constexpr auto memoryKinds =
+    std::to_array<std::string_view>({"device", "host", "shared", "pageable"});
+/// The host's own memory, which the subject knows nothing of.
+inline constexpr std::uint32_t pageableMemory = 3;
 
 inline constexpr std::uint32_t noLimit = UINT32_MAX;
 
@@ -72,7 +81,7 @@ struct Step {
   std::string library;
   std::vector<std::uint8_t> devices;
   std::uint32_t number = 0;
-  /// `failing`, `borrowed` or `if-idle`.
+  /// The one keyword of its row that has no operand, such as `failing` or `if-idle`.
   bool flag = false;
   /// Shared between copies, because most steps have none and none changes.
   std::shared_ptr<const ImageSpec> image;

@@ -15,6 +15,7 @@ enum class Verb : std::uint8_t {
   Load, Unload, Context, Queue, Launch, Wait, Drop,
   Id, Run, Bundle, Compile, Build, Link, Kernel, Adopt, Write, Read,
   Allocate, Free, Fill, Copy, Fetch, Call, Event, Poll, Await,
+  Default, Prepare, Compute, Check, Inspect, List, Misuse,
   Exit, Fork, Recover,
   ExpectRan, ExpectError, ExpectPrograms, ExpectValue,
 };
@@ -26,7 +27,7 @@ enum class ObjectKind : std::uint8_t {
 /// The generator switches each group of steps on or off for a whole case.
 enum class StepGroup : std::uint8_t {
   Core, Unloads, Waits, Drops, Ids, Bundles, Links, Adoption, Globals, Allocations, Callbacks,
-  Events, Exits, Forks, Recovery, Count,
+  Events, Defaults, Queries, Exits, Forks, Recovery, Count,
 };
 // clang-format on
 
@@ -51,12 +52,14 @@ enum class Operand : std::uint8_t {
   Flag,    ///< Nothing: the keyword alone sets the step's flag.
   Failing, ///< A flag that trips the kernel's assert.
   IfIdle,  ///< A flag that keeps the step from being the caller's own bug.
+  PastEnd, ///< A flag that makes the step's range one that must be refused.
   Images,  ///< The description of a library's image.
   Source,  ///< The same, of source text.
 };
 
 constexpr bool isFlag(Operand operand) {
-  return operand == Operand::Flag || operand == Operand::Failing || operand == Operand::IfIdle;
+  return operand == Operand::Flag || operand == Operand::Failing || operand == Operand::IfIdle ||
+         operand == Operand::PastEnd;
 }
 
 /// A keyword, then an operand. Either may be missing.
@@ -66,9 +69,11 @@ struct Clause {
   /// What the object may be. Without a `kind`, it may be anything.
   std::optional<ObjectKind> kind{}, otherKind{};
   bool optional = false;
+  /// What it may not be.
+  std::optional<ObjectKind> except{};
 
   constexpr bool accepts(ObjectKind given) const {
-    return !kind || given == kind || given == otherKind;
+    return kind ? given == kind || given == otherKind : given != except;
   }
 };
 
@@ -119,7 +124,8 @@ constexpr Clause maybe(std::string_view keyword, Operand operand) {
 }
 inline constexpr Clause from = maybe("from", Caller), onDevice = maybe("on", Device),
                         failing = maybe("failing", Failing), onQueue{"on", Use, Queue},
-                        inContext{"in", Use, Context};
+                        inContext{"in", Use, Context}, pastEnd = maybe("past-end", PastEnd),
+                        inParts = maybe("in-parts", Flag);
 
 // clang-format off
 /// A switch, so that a verb without a row does not compile.
@@ -157,18 +163,19 @@ constexpr StepInfo row(Verb verb) { // NOLINT(readability-function-size): it is 
                                 {"in", Use, ExecutableBundle}}, 0, {{Bundles, 14}, {Links, 14}}};
   case Verb::Adopt:    return {{{"adopt", Made, Kernel}, inContext, onDevice,
                                 maybe("borrowed", Flag)}, 0, {{Adoption, 6}}};
-  case Verb::Write:    return {{{"write", Number}, {"to", GlobalName}, from, onQueue},
+  case Verb::Write:    return {{{"write", Number}, {"to", GlobalName}, from, onQueue, pastEnd},
                                EndsWithWait, {{Globals, 8}}};
-  case Verb::Read:     return {{{"read", GlobalName}, from, onQueue},
+  case Verb::Read:     return {{{"read", GlobalName}, from, onQueue, pastEnd},
                                EndsWithWait | ReadsValue, {{Globals, 14}}};
 
   case Verb::Allocate: return {{{"allocate", Made, Memory}, inContext, onDevice,
-                                maybe("as", MemoryKind)}, 0, {{Allocations, 10}}};
+                                maybe("as", MemoryKind), maybe("aligned", Flag)},
+                               0, {{Allocations, 12}}};
   case Verb::Free:     return {{{"free", Use, Memory}, maybe("if-idle", IfIdle)},
-                               Releases | Unordered, {{Allocations, 6}}};
-  case Verb::Fill:     return {{{"fill", Use, Memory}, {"with", Number}, onQueue},
+                               Releases | Unordered, {{Allocations, 10}}};
+  case Verb::Fill:     return {{{"fill", Use, Memory}, {"with", Number}, onQueue, inParts},
                                0, {{Allocations, 14}}};
-  case Verb::Copy:     return {{{"copy", Use, Memory}, {"to", Use, Memory}, onQueue},
+  case Verb::Copy:     return {{{"copy", Use, Memory}, {"to", Use, Memory}, onQueue, inParts},
                                0, {{Allocations, 8}}};
   case Verb::Fetch:    return {{{"fetch", Use, Memory}, onQueue},
                                EndsWithWait | ReadsValue, {{Allocations, 10}}};
@@ -176,6 +183,18 @@ constexpr StepInfo row(Verb verb) { // NOLINT(readability-function-size): it is 
   case Verb::Event:    return {{{"event", Made, Event}, {"of", Use, Queue}}, 0, {{Events, 14}}};
   case Verb::Poll:     return {{{"poll", Use, Event}}, Unordered, {{Events, 6}}};
   case Verb::Await:    return {{{"await", Use, Event}, onQueue}, 0, {{Events, 14}}};
+
+  case Verb::Default:  return {{{"default", Made, Context}, {"on", Device}}, 0, {{Defaults, 10}}};
+  case Verb::Prepare:  return {{{"prepare", Made, Kernel}, {"of", KernelName}, from, onQueue},
+                               0, {{Ids, 8}}};
+  case Verb::Compute:  return {{{"compute", Use, Memory}, {"with", KernelName}, from, onQueue},
+                               0, {{Allocations, 8}}};
+  case Verb::Check:    return {{{"check", Use, Queue}},
+                               EndsWithWait | Unordered, {{Queries, 2}, {Events, 3}}};
+  case Verb::Inspect:  return {{{.keyword = "inspect", .operand = Use, .except = Event}},
+                               0, {{Queries, 14}}};
+  case Verb::List:     return {{{"list"}}, 0, {{Queries, 4}}};
+  case Verb::Misuse:   return {{{"misuse", Use, Memory}, onQueue}, 0, {{Allocations, 1}}};
 
   case Verb::Exit:     return {{{"exit"}}, Unordered, {{Exits, 2}}};
   case Verb::Fork:     return {{{"fork"}}, OutsideBlocks | Unordered, {{Forks, 2}}};

@@ -49,6 +49,8 @@ struct Object {
   bool deviceOnly = false;
   /// A call to destroy it was refused, so the driver still has it.
   bool destroyRefused = false;
+  /// It was destroyed under work for which there had been only waits that failed.
+  bool destroyedOnFailedWait = false;
   /// How many queues have unfinished work that uses it.
   std::size_t holds = 0;
   /// Of a context: how many programs and allocations it has freed, and how many of its objects have

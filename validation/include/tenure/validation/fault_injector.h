@@ -19,6 +19,7 @@ public:
   /// Ends the lasting failures. A lost device stays lost.
   void recover() { lasting_.reset(); }
   bool hasLostDevice() const { return !lost_.empty(); }
+  bool isLost(const void *device) const { return lost_.contains(device); }
 
 private:
   Chooser &chooser_;

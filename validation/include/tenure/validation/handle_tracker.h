@@ -70,6 +70,7 @@ private:
   void cover(Address start, std::size_t size, const Ref &owner);
   void enqueue(const CallRecord &call, const std::shared_ptr<Stream> &stream);
   void finish(const std::shared_ptr<Stream> &stream, std::uint64_t ticket);
+  bool onlyFailedWaitsHold(const Object &object) const;
 
   struct Range {
     Address end;
