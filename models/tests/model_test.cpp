@@ -189,6 +189,82 @@ TEST_F(ModelTest, MemoryIsKnownOnlyWhereItsWorkIsOrdered) {
   EXPECT_EQ(verdict(), "clean");
 }
 
+TEST_F(ModelTest, AFaultExcusesNoOtherWorkAndNoOtherValue) {
+  add({.verb = Verb::Queue, .made = "R", .uses = {"C"}});
+  add({.verb = Verb::Allocate, .made = "M", .uses = {"C"}});
+  Observation &called = add({.verb = Verb::Call, .uses = {"Q"}});
+  add({.verb = Verb::Fill, .uses = {"M", "Q"}, .number = 7});
+  Observation &refused = add({.verb = Verb::Fill, .uses = {"M", "Q"}, .number = 8, .flag = true});
+  add({.verb = Verb::Event, .made = "E", .uses = {"Q"}});
+  Observation &awaited = add({.verb = Verb::Await, .uses = {"E", "R"}});
+  waitingStep({.verb = Verb::Fetch, .uses = {"M", "R"}});
+  refused.outcome = Outcome::Refused;
+  refused.cause = Cause::Fault;
+  refused.faults = awaited.faults = 1;
+  EXPECT_EQ(verdict(), "wrong-order");
+  called.callback.runs = 1;
+  EXPECT_EQ(verdict(), "wrong-memory");
+  refused.enqueues = 1; // Part of it was queued.
+  EXPECT_EQ(verdict(), "clean");
+}
+
+TEST_F(ModelTest, ALostDeviceExcusesOnlyItsOwnWork) {
+  add({.verb = Verb::Call, .uses = {"Q"}});
+  add({.verb = Verb::Drop, .uses = {"Q"}});
+  Observation &ended = add({.verb = Verb::Drop, .uses = {"C"}});
+  ended.faults = 1;
+  ended.lostDevices.set(1);
+  EXPECT_EQ(verdict(), "wrong-order");
+  ended.lostDevices.set(0);
+  EXPECT_EQ(verdict(), "clean");
+}
+
+TEST_F(ModelTest, AFailedWaitIsNoCompletionUntilTheContextEnds) {
+  launch(0, true, true);
+  Observation &failed = waitingStep({.verb = Verb::Wait, .uses = {"Q"}});
+  failed.waitOutcome = Outcome::Refused;
+  failed.cause = Cause::Fault;
+  failed.faults = failed.callFaults = failed.waitFaults = 1;
+  Observation &unloaded = add({.verb = Verb::Unload, .library = "A"});
+  Observation &again = waitingStep({.verb = Verb::Wait, .uses = {"Q"}});
+  add({.verb = Verb::Drop, .uses = {"Q"}});
+  add({.verb = Verb::Drop, .uses = {"C"}}).releasedOnFailedWait = {3};
+  EXPECT_EQ(verdict(), "missed-error");
+  again.waitOutcome = Outcome::AssertFailed;
+  EXPECT_EQ(verdict(), "clean");
+  unloaded.releasedOnFailedWait = {3};
+  EXPECT_EQ(verdict(), "destroy-in-flight");
+}
+
+TEST_F(ModelTest, APlatformHasOneDefaultContextUntilExit) {
+  add({.verb = Verb::Default, .made = "D", .devices = {0}}).identity = 5;
+  add({.verb = Verb::Default, .made = "Other", .devices = {2}}).identity = 6;
+  add({.verb = Verb::Drop, .uses = {"D"}});
+  add({.verb = Verb::Drop, .uses = {"Other"}});
+  Observation &again = add({.verb = Verb::Default, .made = "D", .devices = {1}});
+  add({.verb = Verb::Drop, .uses = {"D"}});
+  again.identity = 7;
+  EXPECT_EQ(verdict(), "wrong-answer");
+  again.identity = 5;
+  const LiveObjects live{.libraries = {0}, .contexts = {3, 5, 6}};
+  EXPECT_EQ(verdict(&live), "clean");
+  add({.verb = Verb::Exit});
+  EXPECT_EQ(verdict(&live), "leak");
+}
+
+TEST_F(ModelTest, AnObjectAndTheRegistryNameTheirOwnKernels) {
+  add({.verb = Verb::Bundle, .made = "U", .uses = {"C"}, .symbol = "K"});
+  Observation &inspected = add({.verb = Verb::Inspect, .uses = {"U"}});
+  Observation &listed = add({.verb = Verb::List});
+  inspected.kernels = listed.kernels = {0};
+  EXPECT_EQ(verdict(), "clean");
+  inspected.linkable = true;
+  EXPECT_EQ(verdict(), "wrong-answer");
+  inspected.linkable = false;
+  listed.kernels = {0, 0};
+  EXPECT_EQ(verdict(), "wrong-answer");
+}
+
 TEST_F(ModelTest, WhatIsAliveMatchesWhatIsHeld) {
   launch(0, true);
   const LiveObjects right{

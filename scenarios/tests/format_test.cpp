@@ -62,7 +62,8 @@ TEST(Format, AMistakeGetsItsLineAndWhatWasExpected) {
   expectMistake(replaced("ran A for sm_90", "ran A for sm_12"), "f:14: expected x86_64,");
   expectMistake("context C on gpu0\r\ndrop C\r\ndrop C", "f:3: C has been dropped");
   const std::string memory = "context C on gpu0\nqueue Q in C\nallocate M in C as Shared\n";
-  expectMistake(memory + "allocate N in C as pinned", "f:4: expected 'device', 'host' or 'shared'");
+  expectMistake(memory + "allocate N in C as pinned",
+                "f:4: expected 'device', 'host', 'shared' or 'pageable'");
   expectMistake(memory + "free M\nfetch M on Q", "f:5: M has been freed");
   expectMistake(memory + "context D on gpu0\nqueue R in D\nfetch M on R",
                 "f:6: M and R are of different contexts");
