@@ -31,11 +31,14 @@ set(core
   src/core/context.cpp src/core/context_state.cpp src/core/driver.cpp src/core/fork.cpp
   src/core/kernel_record.cpp src/core/program.cpp src/core/program_cache.cpp src/core/queue.cpp
   src/core/registry.cpp src/core/runtime.cpp src/core/runtime_state.cpp src/core/selection.cpp
+  src/core/exit.cpp src/core/markers.cpp src/core/postponed_frees.cpp src/core/tickets.cpp
   src/core/snapshot.cpp src/process/default_offload.cpp src/process/entry_points.cpp)
 set(TENURE_CORE_SOURCES ${core} PARENT_SCOPE)
 
 set(sycl
   src/sycl/device.cpp src/sycl/exception.cpp src/sycl/handler.cpp src/sycl/kernel.cpp
+  src/sycl/async_errors.cpp src/sycl/command.cpp src/sycl/command_graph.cpp
+  src/sycl/device_queue.cpp src/sycl/event.cpp src/sycl/graph_waits.cpp
   src/sycl/command_dispatcher.cpp src/sycl/queue.cpp)
 set(TENURE_SYCL_SOURCES ${sycl} PARENT_SCOPE)
 

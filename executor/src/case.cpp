@@ -55,7 +55,8 @@ model::Claims Case::claims() const {
           .recoversFromFaults = !state_.external,
           .waitsOnlyIfNeeded = state_.claims(TENURE_UNLOAD_NEVER_WAITS),
           .listsObjects = !state_.external,
-          .kernelsHoldContext = interpreter_->kernelsHoldContext()};
+          .kernelsHoldContext = interpreter_->kernelsHoldContext(),
+          .syclEvents = interpreter_->hasSyclEvents()};
 }
 
 void Case::installHooks() {

@@ -30,6 +30,7 @@ public:
   void perform(Index step);
 
   bool kernelsHoldContext() const { return subject_->kernelsHoldTheirContext(); }
+  bool hasSyclEvents() const { return subject_->hasSyclEvents(); }
   Snapshot snapshot() const { return subject_->snapshot(); }
   /// How many errors the subject has reported that no registration explains.
   std::size_t reports() const { return reports_; }

@@ -207,6 +207,7 @@ public:
   }
 
   bool kernelsHoldTheirContext() const override { return true; }
+  bool hasSyclEvents() const override { return true; }
 
   Object adopt(const Object &context, const NativeKernel &kernel, std::size_t device) override {
     // The box comes first: if this throws, the executor must still own the program.

@@ -165,6 +165,23 @@ TEST_F(Contract, AskingAQueueDoesNotWait) {
     std::this_thread::yield();
 }
 
+TEST_F(Contract, AskingAnEventNeitherWaitsNorCoversLaterWork) {
+  auto *events = sideInterfaceOf<OffloadEvents>(offload);
+  ASSERT_NE(events, nullptr);
+  ok(launch(queue, add, {}, word, 5U));
+  const EventHandle early = check(offload.createEvent(queue), "record");
+  Gate gate(offload, queue);
+  const EventHandle late = check(offload.createEvent(queue), "record");
+  while (!check(events->queryEvent(early), "ask"))
+    std::this_thread::yield();
+  EXPECT_FALSE(check(events->queryEvent(late), "ask"));
+  gate.open();
+  EXPECT_EQ(read(word), 5);
+  EXPECT_TRUE(check(events->queryEvent(late), "ask"));
+  ok(offload.destroyEvent(early));
+  ok(offload.destroyEvent(late));
+}
+
 TEST_F(Contract, DestroyingAQueueNeitherWaitsNorCancelsAndItsEventLivesOn) {
   const QueueHandle other = newQueue();
   Gate gate(offload, other);

@@ -40,6 +40,21 @@ void putResult(Call &call, std::span<std::byte> storage) {
   call.size = storage.size();
 }
 
+struct NoEvents final : OffloadEvents {
+  Result<bool> queryEvent(EventHandle /*event*/) override { return Status{Errc::Unsupported}; }
+};
+
+// The part of `inner` that has a method.
+template <class Method> Offload &partWith(Offload &inner, Method Offload::* /*method*/) {
+  return inner;
+}
+template <class Method>
+OffloadEvents &partWith(Offload &inner, Method OffloadEvents::* /*method*/) {
+  static constinit NoEvents none;
+  OffloadEvents *events = sideInterfaceOf<OffloadEvents>(inner);
+  return events != nullptr ? *events : none;
+}
+
 } // namespace
 
 template <class Inner> auto Layer::pass(Call call, const Inner &inner) {
@@ -69,7 +84,8 @@ template <class Inner> auto Layer::pass(Call call, const Inner &inner) {
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and lists.
 #define TENURE_CALL(op, effect, kind, Returned, method, parameters, arguments)                     \
   Returned Layer::method parameters {                                                              \
-    return pass(callOf<Op::op> arguments, [&] { return inner_.method arguments; });                \
+    return pass(callOf<Op::op> arguments,                                                          \
+                [&] { return partWith(inner_, &CompleteOffload::method).method arguments; });      \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 #include "tenure/validation/calls.def"

@@ -52,10 +52,7 @@ struct Queue {
   Streams::Ref stream;
 };
 
-struct Event {
-  Streams::Ref stream;
-  std::uint64_t mark;
-};
+using Event = Streams::Position;
 
 class AlwaysReuse final : public Chooser {
   unsigned choose(const Question &question) override {
@@ -240,12 +237,21 @@ public:
                         [&](Lock &lock, const Event &event) { return finish(lock, event); });
   }
 
-  Status waitEvent(QueueHandle queue, EventHandle handle) override {
-    return enqueue(queue, Op::WaitEvent, [&](const Queue &) -> Result<Work> {
-      const Event *event = events_.find(handle.address);
+  Result<bool> queryEvent(EventHandle handle) override {
+    return with<Result<bool>>(events_, handle, [&](Lock &lock, const Event &event) {
+      return streams_.reached(event) ||
+             (chooser_.yes(Topic::Completion, Op::QueryEvent) && finish(lock, event).ok());
+    });
+  }
+
+  Status waitEvent(QueueHandle handle, EventHandle awaited) override {
+    return with<Status>(queues_, handle, [&](Lock &lock, const Queue &queue) {
+      const Event *event = events_.find(awaited.address);
       if (event == nullptr)
         return badHandle;
-      return Work([this, awaited = *event] { streams_.finish(awaited.stream, awaited.mark); });
+      streams_.add(queue.stream, {{}, *event});
+      mayComplete(lock, queue, Op::WaitEvent);
+      return Status{};
     });
   }
 
@@ -350,7 +356,7 @@ private:
     return with<Status>(queues_, handle, [&](Lock &lock, const Queue &queue) {
       Result<Work> work = prepare(queue);
       if (work.status.ok()) {
-        streams_.add(queue.stream, std::move(work.value));
+        streams_.add(queue.stream, {std::move(work.value), {}});
         mayComplete(lock, queue, op);
       }
       return work.status;
@@ -362,10 +368,10 @@ private:
            finish(lock, {queue.stream, streams_.mark(*queue.stream)}).ok();
   }
 
-  // NOLINTNEXTLINE(performance-unnecessary-value-param): the caller's copy is guarded by the lock.
+  /// `event` is a copy, because the caller's is guarded by the lock.
   Status finish(Lock &lock, Event event) {
     lock.unlock();
-    streams_.finish(event.stream, event.mark);
+    streams_.finish(std::move(event));
     return {};
   }
 

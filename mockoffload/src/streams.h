@@ -13,30 +13,43 @@ namespace tenure::mock {
 /// its own as well; each stream's in order, and none under a lock.
 class Streams {
 public:
+  struct Stream;
+  using Ref = std::shared_ptr<Stream>;
+  /// The point at which so much of a stream's work is done.
+  struct Position {
+    Ref stream;
+    std::uint64_t mark = 0;
+  };
+  /// Something to run, or else a position of another stream's to wait for.
+  struct Work {
+    std::function<void()> run;
+    Position awaited;
+  };
   struct Stream {
     /// Whose it is, for `finishAll`.
     const void *owner;
-    std::list<std::function<void()>> waiting;
+    std::list<Work> waiting;
     std::uint64_t queued = 0, done = 0, busySince = 0;
     bool running = false;
   };
-  using Ref = std::shared_ptr<Stream>;
 
   explicit Streams(bool background) : background_(background) {}
   Streams(const Streams &) = delete;
   Streams &operator=(const Streams &) = delete;
   ~Streams();
 
-  void add(const Ref &stream, std::function<void()> work);
+  void add(const Ref &stream, Work work);
   /// How much work has been added so far, which `finish` can wait for.
   std::uint64_t mark(const Stream &stream);
   bool idle(const Stream &stream);
-  void finish(const Ref &stream, std::uint64_t mark);
+  bool reached(const Position &position);
+  void finish(Position position);
   /// Finishes the streams of `owner`, or all if that is null.
   void finishAll(const void *owner);
 
 private:
-  void runOne(Ref stream, std::unique_lock<std::mutex> &lock);
+  void runOne(const Ref &stream, std::unique_lock<std::mutex> &lock);
+  void finish(Position position, std::unique_lock<std::mutex> &lock);
   void work();
 
   const bool background_;

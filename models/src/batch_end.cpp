@@ -94,11 +94,13 @@ void ModelState::endWait() {
   const std::string &name = nameOf(object);
   QueueState &queue = queues_.at(queueOf(object));
   const bool finished = outcome == Outcome::Done || outcome == Outcome::AssertFailed;
-  if (exited_ && finished && whole)
+  if (exited_ && !finished && !checks && claims().syclEvents && !afterFault_)
+    violate(Rule::SpuriousError, "waiting for {} after exit failed: {}", name, seen().error);
+  if (exited_ && finished && whole && !claims().syclEvents)
     violate(Rule::AfterShutdown, "waiting for {} worked, though the runtime has shut down", name);
   if (outcome != Outcome::Done)
     endFailedWait(queue);
-  if (!finished)
+  if (!finished || (now_.exits && claims().syclEvents)) // Exit may have waited in its place.
     return;
   if (checks)
     mustNotWait();

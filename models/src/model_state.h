@@ -72,6 +72,7 @@ private:
   void orderAccesses(bool atOneMoment);
   void setContents(Index memory, const Words &value);
   void call();
+  std::uint32_t needlessColdCalls() const;
   void makeEvent();
   void await();
   void endEventUse();

@@ -180,7 +180,7 @@ void ModelState::launchNamed(Index since) {
   if (warm.emplace(action().symbol, action().library).second)
     return;
   reached().mark(Situation::WarmLaunch);
-  if (claims().warmLaunches && seen().coldCalls != 0)
+  if (claims().warmLaunches && needlessColdCalls() != 0)
     violate(Rule::RedundantBuild, "a repeat launch made {} calls to check, look up or record",
             seen().coldCalls);
 }

@@ -98,9 +98,18 @@ void ModelState::call() {
     violate(Rule::Leak, "the callback was refused, but is kept");
 }
 
+/// The calls of the step that no held event of its queue explains.
+std::uint32_t ModelState::needlessColdCalls() const {
+  const Index queue = action().uses.back();
+  const bool marks =
+      claims().syclEvents &&
+      (!now_.alone || std::ranges::any_of(events_, [&](Index e) { return queueOf(e) == queue; }));
+  return marks && (seen().coldCalls == 1 || !now_.alone) ? 0 : seen().coldCalls;
+}
+
 void ModelState::makeEvent() {
   mustNotWait();
-  if (claims().warmLaunches && seen().coldCalls != 0)
+  if (claims().warmLaunches && needlessColdCalls() != 0)
     violate(Rule::RedundantBuild, "an event was recorded, though nothing needs it yet");
   if (exited_ ? seen().outcome == Outcome::Done : mustWork()) {
     events_.insert(now_.step);
@@ -137,8 +146,10 @@ void ModelState::endEventUse() {
     return;
   if (polls)
     mustNotWait();
+  if (polls && !seen().answer && seen().pollFaults != 0)
+    violate(Rule::MissedError, "the poll failed, but said only that the work is not over");
   // Work on a lost device counts as finished, and may never run.
-  if (!polls || seen().answer)
+  if ((!polls || seen().answer) && !(now_.exits && claims().syclEvents))
     finishBefore(queues_.at(queueOf(event)), event, !isLost(event));
 }
 

@@ -164,6 +164,22 @@ public:
     return completes(awaited, callDriver(&Offload::syncEvent, event));
   }
 
+  /// As `queryQueue`.
+  Result<bool> queryEvent(EventHandle event) override {
+    const Event asked = events_.at(event.address);
+    OffloadEvents *events = sideInterfaceOf<OffloadEvents>(driver_);
+    if (events == nullptr)
+      return Status{Errc::Unsupported};
+    const Result<bool> over = (On(Side::Driver), events->queryEvent(event));
+    if (!over.status.ok() || asked.work->reached(asked.mark))
+      return over;
+    if (!(choices_.followsGpu() ? choices_.saw(Topic::Completion, Op::QueryEvent, over.value)
+                                : choices_.yes(Topic::Completion, Op::QueryEvent)))
+      return false;
+    const Status status = syncEvent(event);
+    return status.ok() ? Result(true) : status;
+  }
+
   Status waitEvent(QueueHandle queue, EventHandle event) override {
     const Event awaited = events_.at(event.address);
     return queued(Op::WaitEvent, queue, callDriver(&Offload::waitEvent, ready(queue), event),

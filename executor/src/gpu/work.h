@@ -20,6 +20,7 @@ public:
 
   ContextHandle context() const { return context_; }
   bool idle() const { return completions_.empty(); }
+  bool reached(std::uint64_t mark) const { return completed_ >= mark; }
   void add(Completion completion) { completions_.push_back(std::move(completion)); }
 
   void addHostFunction(Completion function) {

@@ -157,10 +157,21 @@ public:
   virtual Status launchHostFunction(QueueHandle queue, HostFunction function, void *data) = 0;
 };
 
+/// A call that an `Offload` may offer by deriving from this too, for the reason given at
+/// `OffloadQueries`. Without it, an event is seen to be complete only when its whole queue is.
+class TENURE_API OffloadEvents {
+public:
+  /// Whether `event` is complete. Does not block. The event's queue must still exist.
+  virtual Result<bool> queryEvent(EventHandle event) = 0;
+
+protected:
+  ~OffloadEvents() = default;
+};
+
 /// Not public. The base of tenure's own implementations of `Offload`. A method that is added to
 /// `Offload` gets a default there, so that users' implementations still compile. It is declared
 /// again here with `override = 0`, so that none of tenure's can leave it out.
-template <class Base> class CompleteOffload : public Base {};
+template <class Base> class CompleteOffload : public Base, public OffloadEvents {};
 
 /// Further questions, which an `Offload` may answer by deriving from this too. They are apart
 /// because a binary that was compiled with its own `Offload` has no room in its virtual table for
@@ -176,6 +187,18 @@ public:
 protected:
   ~OffloadQueries() = default;
 };
+
+#ifdef __cpp_rtti
+/// Not public. The `OffloadQueries` or `OffloadEvents` of `offload`, or null.
+template <class Interface> Interface *sideInterfaceOf(Offload &offload) {
+  // A class that was compiled with -fno-rtti has null before its virtual table, where the Itanium
+  // C++ ABI puts the type information that `dynamic_cast` reads.
+  const void *const *table = nullptr;
+  __builtin_memcpy(static_cast<void *>(&table), static_cast<const void *>(&offload),
+                   sizeof(void *));
+  return table[-1] != nullptr ? dynamic_cast<Interface *>(&offload) : nullptr;
+}
+#endif
 
 /// Opens and initialises liboffload: the file `path`, of LLVM 22 or of trunk, or if that is empty
 /// the system's of LLVM 22.

@@ -16,7 +16,7 @@ class TENURE_API Event {
 public:
   /// As `Queue::wait`, but a failed assert stays with the queue.
   void wait() const;
-  /// Does not block.
+  /// Does not block. Throws if the driver cannot be asked.
   bool finished() const;
 
   friend bool operator==(const Event &, const Event &) = default;

@@ -1,5 +1,6 @@
 #include "tenure/settings.h"
 
+#include "base/queue_mode.h"
 #include "base/text.h"
 
 #include <array>
@@ -31,7 +32,17 @@ void readToolFolders(Settings &settings, std::string_view text) {
     settings.toolFolders.emplace_back(takeUntil(text, ':'));
 }
 
+void checkQueueMode(Settings & /*settings*/, std::string_view text) {
+  if (!isWord(text, "ordered") && !isWord(text, "concurrent"))
+    fail(Errc::InvalidArgument, "no such mode");
+}
+
 } // namespace
+
+bool queuesAreConcurrent() {
+  const char *mode = std::getenv("TENURE_QUEUES");
+  return mode != nullptr && strcasecmp(mode, "concurrent") == 0;
+}
 
 CachePolicy CachePolicy::parse(std::string_view text) {
   if (isWord(text, "on"))
@@ -57,6 +68,7 @@ std::span<const Settings::Variable> Settings::variables() {
       {"TENURE_DISK_CACHE_LIMIT", "a whole number of MiB, at least 1", readDiskCacheLimit},
       {"TENURE_TOOLS", "the folders that hold the compiler and linkers, with colons between",
        readToolFolders},
+      {"TENURE_QUEUES", "ordered or concurrent", checkQueueMode},
   });
   return table;
 }

@@ -32,7 +32,8 @@ ContextState::~ContextState() {
     runtime->contexts.erase(id);
     runtime->cache.removeContext(id, removed);
   }
-  for (InFlightWork &work : dropped_) {
+  for (const auto &each : dropped_) {
+    InFlightWork &work = *each;
     // If the wait fails, there is no other way to see the work finish, and no caller to report to.
     if (const Driver::CallGuard guard = native->driver->tryEnter())
       std::ignore = work.finish(guard);
@@ -46,17 +47,18 @@ void ContextState::checkDevice(std::size_t device) const {
     fail(Errc::InvalidDevice, "device ", device, " is not in the context");
 }
 
-void ContextState::keepIfBusy(std::list<InFlightWork> &work) noexcept {
+void ContextState::keepIfBusy(WorkList &work) noexcept {
   if (runtime->inherited())
     return;
   // If there is no guard to be had, the driver is closing, and waits for the work itself.
   bool finished = true;
   if (const Driver::CallGuard guard = native->driver->tryEnter())
-    finished = work.front().poll(guard);
+    finished = work.front()->poll(guard);
   if (finished) {
-    reportFailedAssert(work.front());
+    reportFailedAssert(*work.front());
     return;
   }
+  work.front()->flagWhenOver(droppedFinished_);
   const std::scoped_lock lock(mutex_);
   dropped_.splice(dropped_.end(), work);
 }
@@ -64,13 +66,27 @@ void ContextState::keepIfBusy(std::list<InFlightWork> &work) noexcept {
 void ContextState::pollDropped(std::size_t count) noexcept {
   std::unique_lock lock(mutex_);
   for (count = std::min(count, dropped_.size()); count != 0 && !dropped_.empty(); --count) {
-    std::list<InFlightWork> oldest;
+    WorkList oldest;
     oldest.splice(oldest.end(), dropped_, dropped_.begin());
     lock.unlock();
     keepIfBusy(oldest);
     oldest.clear();
     lock.lock();
   }
+}
+
+void ContextState::releaseFinishedDropped() noexcept {
+  if (!droppedFinished_.load(std::memory_order_relaxed) ||
+      !droppedFinished_.exchange(false, std::memory_order_acquire))
+    return;
+  WorkList finished;
+  std::unique_lock lock(mutex_);
+  for (auto next = dropped_.begin(); next != dropped_.end();)
+    if (const auto work = next++; (*work)->succeeded((*work)->lastTicket()))
+      finished.splice(finished.end(), dropped_, work);
+  lock.unlock();
+  for (const auto &work : finished)
+    reportFailedAssert(*work);
 }
 
 void ContextState::reportFailedAssert(InFlightWork &work) const noexcept {

@@ -10,6 +10,9 @@ namespace tenure::core {
 /// the program cache are removed when it ends, or earlier when their images are unregistered.
 class ContextState {
 public:
+  /// The queues that follow one refer to it weakly.
+  using WorkList = std::list<std::shared_ptr<InFlightWork>>;
+
   ContextState(std::shared_ptr<RuntimeState> runtime, std::span<const std::size_t> devices);
   ContextState(const ContextState &) = delete;
   ContextState &operator=(const ContextState &) = delete;
@@ -19,9 +22,11 @@ public:
   void checkDevice(std::size_t device) const;
 
   /// Takes over a dropped queue's work, the one element of `work`, if that has not finished.
-  void keepIfBusy(std::list<InFlightWork> &work) noexcept;
+  void keepIfBusy(WorkList &work) noexcept;
   /// Polls up to `count` dropped queues, in turn, and lets the finished ones go.
   void pollDropped(std::size_t count) noexcept;
+  /// Lets go of the dropped queues that others have shown to be finished. Call it with no guard.
+  void releaseFinishedDropped() noexcept;
 
   /// How many dropped queues to poll while making a queue or a program. It is more than one, so
   /// that the list shrinks, and bounded, so that those calls stay cheap.
@@ -38,7 +43,8 @@ private:
   void reportFailedAssert(InFlightWork &work) const noexcept;
 
   std::mutex mutex_;
-  std::list<InFlightWork> dropped_;
+  std::atomic<bool> droppedFinished_ = false;
+  WorkList dropped_;
 };
 
 } // namespace tenure::core

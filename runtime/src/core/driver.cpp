@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 
-#include <cstring>
 #include <ranges>
 #include <thread>
 
@@ -17,12 +16,17 @@ Driver::Driver(const std::function<std::shared_ptr<Offload>()> &start) : offload
   }
 }
 
-OffloadQueries *Driver::queriesOf(Offload &offload) {
-  // A class that was compiled with -fno-rtti has null before its virtual table, where the Itanium
-  // C++ ABI puts the type information that `dynamic_cast` reads.
-  const void *const *table = nullptr;
-  std::memcpy(static_cast<void *>(&table), static_cast<const void *>(&offload), sizeof(void *));
-  return table[-1] != nullptr ? dynamic_cast<OffloadQueries *>(&offload) : nullptr;
+void Driver::abandon() noexcept {
+  guards_.fetch_or(closed, std::memory_order_relaxed);
+  drained_.store(1, std::memory_order_release);
+  drained_.notify_all();
+}
+
+Status Driver::awaitDrained() const {
+  if (InDriver::depth != 0 && !drained()) // `close` is waiting for this thread.
+    return {Errc::Uninitialized, "the runtime has shut down"};
+  drained_.wait(0, std::memory_order_acquire);
+  return {drainError_, "the last wait failed as the runtime shut down"};
 }
 
 Driver::CallGuard::~CallGuard() {
@@ -33,6 +37,8 @@ Driver::CallGuard::~CallGuard() {
 bool Driver::tryAddGuard() noexcept {
   if (createdAtDepth_ != forkDepth)
     return false;
+  if (InDriverWait::depth != 0 && insideExit())
+    abandon();
   // Relaxed is enough: either this sees `closed`, or `close` sees this count and waits for the
   // release in `removeGuard`. Acquiring here would order all threads' calls, and hide races from
   // TSan.
@@ -97,8 +103,11 @@ void Driver::close() noexcept {
     // polls.
     while ((object.queueLock.fetch_or(locked, std::memory_order_acquire) & locked) != 0)
       std::this_thread::sleep_for(std::chrono::microseconds(100));
-    std::ignore = offload_->syncQueue({object.address});
+    if (const Status status = offload_->syncQueue({object.address}); !status.ok())
+      drainError_ = status.code;
   }
+  drained_.store(1, std::memory_order_release);
+  drained_.notify_all();
   // In reverse, because a context is listed before what was made in it. The entries stay in the
   // list, since queues still refer to their locks.
   for (Owned &object : std::views::reverse(owned_)) {

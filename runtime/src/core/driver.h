@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/exit.h"
 #include "core/fork.h"
 #include "tenure/offload.h"
 
@@ -32,6 +33,7 @@ public:
 
   private:
     Driver *driver_;
+    [[no_unique_address]] InDriver calling_;
   };
 
   explicit Driver(const std::function<std::shared_ptr<Offload>()> &start);
@@ -45,7 +47,7 @@ public:
   template <class Answer, class Query>
   Answer ask(std::string_view action, const Answer &otherwise, const Query &query) {
     const CallGuard guard = enter();
-    OffloadQueries *queries = queriesOf(*guard);
+    auto *queries = sideInterfaceOf<OffloadQueries>(*guard);
     if (queries == nullptr)
       return otherwise;
     const Result<Answer> result = query(*queries);
@@ -87,6 +89,12 @@ public:
 
   /// Waits for all work, destroys what is still owned, and shuts the `Offload` down.
   void close() noexcept;
+  /// Refuses all later calls, and neither waits nor destroys: for an exit from inside a call.
+  void abandon() noexcept;
+  /// Whether `close` is done with waiting for the work; and a wait for that, which returns the
+  /// first failure that it met. Call that only after a guard was refused.
+  bool drained() const { return drained_.load(std::memory_order_acquire) != 0; }
+  Status awaitDrained() const;
 
 private:
   template <class Handle> friend class UniqueHandle;
@@ -100,7 +108,6 @@ private:
   };
   using Entry = std::list<Owned>::iterator;
 
-  static OffloadQueries *queriesOf(Offload &offload);
   void release(Entry entry) noexcept;
   void destroy(const Owned &object) noexcept;
   bool tryAddGuard() noexcept;
@@ -113,6 +120,9 @@ private:
   std::vector<DeviceInfo> devices_;
   /// The number of live `CallGuard`s, and the `closed` bit.
   std::atomic<std::uint32_t> guards_ = 0;
+  /// Setting `drained_` releases `drainError_`.
+  std::atomic<std::uint32_t> drained_ = 0;
+  Errc drainError_ = Errc::Success;
   std::mutex mutex_;
   std::list<Owned> owned_;
 };

@@ -78,6 +78,32 @@ void InFlightWork::submit(
   kept_.splice(kept_.end(), one);
 }
 
+void InFlightWork::keep(Held objects) noexcept {
+  const std::scoped_lock lock(mutex_);
+  const std::uint64_t ticket = lastTicket();
+  if (ticket == retired_)
+    return;
+  for (HeldObject &each : objects)
+    each.ticket = ticket;
+  kept_.splice(kept_.end(), objects);
+}
+
+bool InFlightWork::drained(std::uint64_t ticket) {
+  const std::scoped_lock lock(mutex_);
+  check(deviceStatus_, "wait for a queue");
+  return ticket <= drained_;
+}
+
+bool InFlightWork::succeeded(std::uint64_t ticket) noexcept {
+  const std::scoped_lock lock(mutex_);
+  return deviceStatus_.ok() && ticket <= retired_;
+}
+
+void InFlightWork::flagWhenOver(std::atomic<bool> &flag) noexcept {
+  const std::scoped_lock lock(mutex_);
+  overFlag_ = &flag;
+}
+
 bool InFlightWork::retired(std::uint64_t ticket) {
   const std::scoped_lock lock(mutex_);
   check(deviceStatus_, "wait for a queue");
@@ -92,8 +118,18 @@ std::uint64_t InFlightWork::outstanding() {
 
 void InFlightWork::retire(const Driver::CallGuard & /*guard*/, std::uint64_t ticket,
                           Status seen) noexcept {
+  Held done;
+  retireOwn(ticket, seen, done);
+  // `done` grows as this goes, so a chain of queues needs no recursion. A lost device's work
+  // counts as finished without having waited, and so says nothing of the others'.
+  for (; !done.empty(); done.pop_front())
+    if (const auto source = seen.ok() ? done.front().source.lock() : nullptr)
+      source->retireOwn(done.front().sourceTicket, {}, done);
+}
+
+void InFlightWork::retireOwn(std::uint64_t ticket, Status seen, Held &done) noexcept {
   decltype(programs_) released;
-  std::list<HeldObject> done;
+  decltype(markers_) passed;
   std::unique_lock lock(mutex_);
   if (!seen.ok())
     deviceStatus_ = seen;
@@ -114,30 +150,44 @@ void InFlightWork::retire(const Driver::CallGuard & /*guard*/, std::uint64_t tic
     if (held->second.submitting == 0)
       released.insert(programs_.extract(held));
   }
+  while (!markers_.empty() && markers_.begin()->first <= ticket)
+    passed.insert(markers_.extract(markers_.begin()));
+  if (overFlag_ != nullptr && retired_ == lastTicket())
+    overFlag_->store(true, std::memory_order_release);
   lock.unlock();
   kernels_.releaseFinished();
 }
 
 Status InFlightWork::finish(const Driver::CallGuard &guard) noexcept {
+  const std::uint64_t covered = lastTicket();
   if (const std::uint64_t ticket = outstanding(); ticket != 0) {
-    const Status status = guard->syncQueue(queue_.get());
+    const Status status = (InDriverWait(), guard->syncQueue(queue_.get()));
     if (!status.ok() && status.code != Errc::DeviceLost)
       return status;
     retire(guard, ticket, status);
   }
   const std::scoped_lock lock(mutex_);
+  drained_ = std::max(drained_, covered);
   return deviceStatus_;
 }
 
-bool InFlightWork::poll(const Driver::CallGuard &guard) noexcept {
+Result<bool> InFlightWork::query(const Driver::CallGuard &guard) noexcept {
   const std::uint64_t ticket = outstanding();
   if (ticket == 0)
     return true;
   const Result<bool> empty = guard->queryQueue(queue_.get());
   const bool finished = empty.status.ok() ? empty.value : empty.status.code == Errc::DeviceLost;
-  if (finished)
-    retire(guard, ticket, empty.status);
-  return finished;
+  if (!finished)
+    return empty;
+  retire(guard, ticket, empty.status);
+  const std::scoped_lock lock(mutex_);
+  drained_ = std::max(drained_, ticket);
+  return true;
+}
+
+bool InFlightWork::poll(const Driver::CallGuard &guard) noexcept {
+  const Result<bool> empty = query(guard);
+  return empty.status.ok() && empty.value;
 }
 
 std::optional<Error> InFlightWork::takeFailedAssert() {

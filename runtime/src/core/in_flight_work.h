@@ -12,9 +12,20 @@ namespace tenure::core {
 ///
 /// Each submission gets a ticket, a rising number, once the driver has accepted it. A thread that
 /// reads the latest ticket and then sees the queue finish may release everything up to that ticket.
+/// So may one that sees the end of a marker, which is a driver's event recorded after that ticket,
+/// or the end of another queue's work that had to follow such a marker.
 class InFlightWork {
 public:
   using Enqueue = llvm::function_ref<void(const Driver::CallGuard &, QueueHandle, AssertRecord *)>;
+
+  struct HeldObject {
+    std::shared_ptr<const void> object;
+    std::uint64_t ticket = 0;
+    /// If `object` is another queue's marker: that queue, and the marker's ticket there.
+    std::weak_ptr<InFlightWork> source{};
+    std::uint64_t sourceTicket = 0;
+  };
+  using Held = std::list<HeldObject>;
 
   InFlightWork(const std::shared_ptr<NativeContext> &context, std::size_t device);
 
@@ -27,6 +38,16 @@ public:
   void submit(std::shared_ptr<const void> kept,
               llvm::function_ref<void(const Driver::CallGuard &, QueueHandle)> enqueue);
 
+  /// Keeps `objects` until the work submitted so far is seen to finish.
+  void keep(Held objects) noexcept;
+  /// Holds later work back until that of `source`, in the same context, has reached `ticket`.
+  void follow(const std::shared_ptr<InFlightWork> &source, std::uint64_t ticket);
+
+  /// Marks the end of the work so far. Returns the ticket to give to `dropMarker`, or 0 if that
+  /// work is over. A marker also goes when its work is seen to finish.
+  std::uint64_t addMarker();
+  void dropMarker(std::uint64_t ticket) noexcept;
+
   QueueHandle queue() const { return queue_.get(); }
   /// Call it after the driver has accepted the work, while holding what that work needs. It
   /// releases and `lastTicket` acquires, so a wait that starts after reading a ticket covers its
@@ -36,12 +57,21 @@ public:
   InFlightKernels &kernels() { return kernels_; }
   /// Whether the work up to `ticket` was seen to finish. Throws if the device was seen to be lost.
   bool retired(std::uint64_t ticket);
+  /// The same, where only a wait or a poll of the whole queue counts.
+  bool drained(std::uint64_t ticket);
+  /// As `retired`, but false for a lost device.
+  bool succeeded(std::uint64_t ticket) noexcept;
 
   /// Waits for the work submitted so far. Work on a lost device counts as finished, but may never
   /// have run, so every wait from then on fails.
   Status finish(const Driver::CallGuard &guard) noexcept;
   /// Releases what finished work held, without waiting. Returns whether all work is finished.
   bool poll(const Driver::CallGuard &guard) noexcept;
+  /// The same two for the work up to `ticket`. They throw if the driver fails.
+  void finish(const Driver::CallGuard &guard, std::uint64_t ticket);
+  bool poll(const Driver::CallGuard &guard, std::uint64_t ticket);
+  /// Has `flag` set when another queue shows that all of this one's work is over.
+  void flagWhenOver(std::atomic<bool> &flag) noexcept;
   /// The first assert that failed since the last call, in work that was seen to finish.
   std::optional<Error> takeFailedAssert();
 
@@ -52,9 +82,13 @@ private:
     /// How many threads have added this entry and do not have their ticket yet.
     unsigned submitting = 0;
   };
-  struct HeldObject {
-    std::shared_ptr<const void> object;
+  struct Marker {
     std::uint64_t ticket = 0;
+    std::shared_ptr<InContext<EventHandle>> event;
+  };
+  struct KeptMarker {
+    std::shared_ptr<InContext<EventHandle>> event;
+    unsigned holders = 0;
   };
   struct AssertSlot {
     explicit AssertSlot(std::shared_ptr<NativeContext> context) : memory(std::move(context)) {}
@@ -71,6 +105,14 @@ private:
   /// The latest ticket, or 0 if there is nothing to wait for.
   std::uint64_t outstanding();
   void retire(const Driver::CallGuard &guard, std::uint64_t ticket, Status seen) noexcept;
+  /// Leaves the other queues alone. Adds what `kept_` held to `done`.
+  void retireOwn(std::uint64_t ticket, Status seen, Held &done) noexcept;
+  Result<bool> query(const Driver::CallGuard &guard) noexcept;
+
+  Marker record();
+  /// The first kept marker that covers `ticket`, if any; and the same, recorded now if need be.
+  Marker markerFor(std::uint64_t ticket);
+  Marker earliestMarker(std::uint64_t ticket);
 
   const std::size_t device_;
   InContext<QueueHandle> queue_;
@@ -82,7 +124,10 @@ private:
   /// A success until the device is lost.
   Status deviceStatus_;
   std::map<ProgramId, HeldProgram> programs_;
-  std::list<HeldObject> kept_;
+  Held kept_;
+  std::map<std::uint64_t, KeptMarker> markers_;
+  std::uint64_t drained_ = 0;
+  std::atomic<bool> *overFlag_ = nullptr;
   /// Slots in use, in the order of their tickets, and slots to reuse: allocating host memory is
   /// slow.
   std::list<AssertSlot> assertSlots_, spareSlots_;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/driver.h"
+#include "core/postponed_frees.h"
 
 namespace tenure::core {
 
@@ -22,8 +22,12 @@ public:
   InContext(const InContext &) = delete;
   InContext &operator=(const InContext &) = delete;
   ~InContext() {
-    const bool frees = handle_.get() &&
-                       (Handle::kind == HandleKind::Program || Handle::kind == HandleKind::Memory);
+    constexpr bool takesRoom =
+        Handle::kind == HandleKind::Program || Handle::kind == HandleKind::Memory;
+    if constexpr (takesRoom)
+      if (handle_.get())
+        PostponedFrees::offer(context_, handle_);
+    const bool frees = takesRoom && handle_.get();
     handle_.reset();
     if (frees)
       context_->frees.fetch_add(1, std::memory_order_relaxed);

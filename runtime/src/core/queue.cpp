@@ -4,7 +4,8 @@
 #include "core/access.h"
 #include "core/arguments.h"
 #include "core/building.h"
-#include "core/queue_state.h"
+#include "core/globals.h"
+#include "core/tickets.h"
 #include "tenure/work_item.h"
 
 #include <algorithm>
@@ -104,24 +105,18 @@ std::uint64_t submitWarm(QueueState &queue, const CallSite &site, const Launch &
   const BuiltKernel &kernel = *entry->kernel;
   queue.context->runtime->touch(kernel.program);
   KernelArguments::check(kernel, launch, site.location);
+  const InDriver calling;
   enqueue(*offload, work.queue(), kernel, launch, nullptr);
   return entry->ticket = work.nextTicket();
 }
 
-/// Calls `copy` with the device address of `size` bytes at `offset` in `global`.
-template <class Copy>
-void copyGlobal(QueueState &queue, const Global &global, std::size_t offset, std::size_t size,
-                const Copy &copy) {
-  const SymbolQuery wanted{nullptr, std::string(global.name), global.library};
-  const std::shared_ptr<Program> program = programFor(queue, wanted, [](const Image &) {});
-  const std::span<std::byte> storage = program->global(wanted.global);
-  if (offset > storage.size() || size > storage.size() - offset)
-    fail(Errc::InvalidSize, size, " bytes at offset ", offset, " do not fit in global ",
-         global.name, ", which has ", storage.size());
-  queue.work().submit(program, nullptr,
-                      [&](const Driver::CallGuard &guard, QueueHandle handle, AssertRecord *) {
-                        check(copy(guard, handle, storage.data() + offset), "copy a global");
-                      });
+void copyGlobal(const Queue &queue, const GlobalStorage &global, void *to, const void *from,
+                Direction direction) {
+  workOf(queue).submit(global.program, nullptr,
+                       [&](const Driver::CallGuard &guard, QueueHandle handle, AssertRecord *) {
+                         check(guard->copy(handle, to, from, global.bytes.size(), direction),
+                               "copy a global");
+                       });
 }
 
 /// The kind of allocation that holds `size` bytes at `pointer`, if it is in one.
@@ -173,6 +168,14 @@ QueueState &usable(QueueState &queue) {
 
 void finish(QueueState &queue) {
   check(queue.work().finish(queue.context->native->driver->enter()), "wait for a queue");
+  queue.context->releaseFinishedDropped();
+}
+
+/// After `Runtime::shutDown` a wait throws, but not in the destructors that run after the exit
+/// handler.
+void finishForUser(const Queue &queue) {
+  QueueState &state = *Access::state(queue);
+  state.context->runtime->endsWithProcess ? waitForAll(queue) : finish(state);
 }
 
 } // namespace
@@ -198,18 +201,32 @@ Kernel Queue::kernel(const CallSite &site) const {
   return Access::wrap<Kernel>(kernelFor(usable(*state_), site));
 }
 
+GlobalStorage core::locate(const Queue &queue, const Global &global, std::size_t offset,
+                           std::size_t size) {
+  const SymbolQuery wanted{nullptr, std::string(global.name), global.library};
+  const std::shared_ptr<Program> program =
+      programFor(usable(*Access::state(queue)), wanted, [](const Image &) {});
+  const std::span<std::byte> storage = program->global(wanted.global);
+  if (offset > storage.size() || size > storage.size() - offset)
+    fail(Errc::InvalidSize, size, " bytes at offset ", offset, " do not fit in global ",
+         global.name, ", which has ", storage.size());
+  return {program, storage.subspan(offset, size)};
+}
+
+void core::write(const Queue &queue, const GlobalStorage &to, const void *from) {
+  copyGlobal(queue, to, to.bytes.data(), from, Direction::ToDevice);
+}
+
+void core::read(const Queue &queue, const GlobalStorage &from, void *to) {
+  copyGlobal(queue, from, to, from.bytes.data(), Direction::ToHost);
+}
+
 void Queue::write(const Global &global, std::size_t offset, std::span<const std::byte> from) const {
-  copyGlobal(usable(*state_), global, offset, from.size(),
-             [&](const Driver::CallGuard &guard, QueueHandle queue, void *device) {
-               return guard->copy(queue, device, from.data(), from.size(), Direction::ToDevice);
-             });
+  core::write(*this, locate(*this, global, offset, from.size()), from.data());
 }
 
 void Queue::read(const Global &global, std::size_t offset, std::span<std::byte> to) const {
-  copyGlobal(usable(*state_), global, offset, to.size(),
-             [&](const Driver::CallGuard &guard, QueueHandle queue, const void *device) {
-               return guard->copy(queue, to.data(), device, to.size(), Direction::ToHost);
-             });
+  core::read(*this, locate(*this, global, offset, to.size()), to.data());
 }
 
 void Queue::copy(void *to, const void *from, std::size_t size) const {
@@ -258,6 +275,7 @@ void Queue::call(std::function<void()> callback) const {
   work.submit(kept, [&](const Driver::CallGuard &guard, QueueHandle handle) {
     const auto run = [](void *data) noexcept {
       const std::unique_ptr<Held> held(static_cast<Held *>(data));
+      const InDriverWait calledBack;
       (**held)();
     };
     check(guard->launchHostFunction(handle, run, forDriver.get()), "queue a host callback");
@@ -271,24 +289,15 @@ Event Queue::event(std::uint64_t mark) const { return {state_, mark}; }
 
 void Queue::waitFor(const Event &event) const {
   QueueState &queue = usable(*state_);
-  InFlightWork &source = event.queue_->work();
   if (event.queue_->context != queue.context) {
     event.wait();
     return;
   }
-  if (event.queue_ == state_ || source.retired(event.ticket_))
-    return;
-  const auto marker = std::make_shared<InContext<EventHandle>>(queue.context->native);
-  marker->create("record an event", [&](const Driver::CallGuard &guard) {
-    return guard->createEvent(source.queue());
-  });
-  queue.work().submit(marker, [&](const Driver::CallGuard &guard, QueueHandle handle) {
-    check(guard->waitEvent(handle, marker->get()), "make a queue wait for an event");
-  });
+  queue.work().follow(event.queue_->sharedWork(), event.ticket_);
 }
 
 void Queue::wait() const {
-  finish(*state_);
+  finishForUser(*this);
   checkAsserts();
 }
 
@@ -303,14 +312,17 @@ QueueHandle Queue::native() const {
 }
 
 void Event::wait() const {
-  if (!usable(*queue_).work().retired(ticket_))
-    finish(*queue_);
+  if (!usable(*queue_).work().drained(ticket_))
+    finishForUser(Access::wrap<Queue>(queue_));
 }
 
 bool Event::finished() const {
   InFlightWork &work = usable(*queue_).work();
-  return work.retired(ticket_) ||
-         (work.poll(queue_->context->native->driver->enter()) && work.retired(ticket_));
+  if (work.retired(ticket_))
+    return true;
+  const bool over = work.poll(queue_->context->native->driver->enter(), ticket_);
+  queue_->context->releaseFinishedDropped();
+  return over;
 }
 
 } // namespace tenure

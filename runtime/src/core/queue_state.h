@@ -8,21 +8,22 @@ class QueueState {
 public:
   QueueState(std::shared_ptr<ContextState> owner, std::size_t device)
       : context(std::move(owner)), device(device) {
-    work_.emplace_back(context->native, device);
+    work_.push_back(std::make_shared<InFlightWork>(context->native, device));
   }
   QueueState(const QueueState &) = delete;
   QueueState &operator=(const QueueState &) = delete;
   ~QueueState() { context->keepIfBusy(work_); }
 
-  InFlightWork &work() { return work_.front(); }
+  InFlightWork &work() { return *work_.front(); }
   Place place() const { return {context->id, device}; }
+  const std::shared_ptr<InFlightWork> &sharedWork() const { return work_.front(); }
 
   const std::shared_ptr<ContextState> context;
   const std::size_t device;
 
 private:
   /// A list of one, so that the context can take it over without allocating.
-  std::list<InFlightWork> work_;
+  ContextState::WorkList work_;
 };
 
 } // namespace tenure::core

@@ -36,9 +36,24 @@ void RuntimeState::checkRunning() const {
     fail(Errc::Uninitialized, "the runtime has shut down");
 }
 
+void RuntimeState::exit() noexcept {
+  if (inherited())
+    return;
+  keepExitStatus();
+  if (InDriver::depth == 0)
+    return shutDown();
+  // The call that this thread is inside will never return, and may hold the driver's locks.
+  const Lock held(mutex_);
+  stopped_ = true;
+  if (driver_)
+    driver_->abandon();
+}
+
 void RuntimeState::shutDown() noexcept {
   if (inherited())
     return;
+  if (HostWork *work = (Lock(mutex_), hostWork.get()))
+    work->finish();
   decltype(defaultContexts) defaults;
   ProgramCache::Removed removed;
   Lock held(mutex_);

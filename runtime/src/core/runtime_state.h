@@ -10,6 +10,14 @@ namespace tenure::core {
 
 class ContextState;
 
+/// Work that a layer above runs on the host, and that may still use the devices.
+class HostWork {
+public:
+  virtual ~HostWork() = default;
+  /// Called as the runtime shuts down, while the devices still work.
+  virtual void finish() noexcept = 0;
+};
+
 /// What a runtime's contexts share. They hold it, so it can outlive the `Runtime`, shut down.
 ///
 /// One lock guards the registry and the program cache together, so that no cache entry can be added
@@ -38,6 +46,8 @@ public:
   /// Throws after `shutDown`. The caller holds the lock.
   void checkRunning() const;
   void shutDown() noexcept;
+  /// What the process's exit handler calls.
+  void exit() noexcept;
   void unregister(const void *address) noexcept;
   void report(const std::exception &error) const noexcept;
 
@@ -49,6 +59,8 @@ public:
   }
 
   const Runtime::Options options;
+  /// Whether this is the process's own runtime. It is set before another thread can see it.
+  bool endsWithProcess = false;
 
   // Guarded by the lock.
   Registry registry;
@@ -59,6 +71,8 @@ public:
   std::uint64_t lastId = 0;
   /// Notified when a slot that was being built is finished or removed.
   std::condition_variable slotChanged;
+  /// Set once.
+  std::shared_ptr<HostWork> hostWork;
 
 private:
   static constexpr unsigned never = ~0U;

@@ -218,6 +218,12 @@ public:
 
   Status syncEvent(EventHandle event) override { return translate(ol_.olSyncEvent(raw(event))); }
 
+  Result<bool> queryEvent(EventHandle event) override {
+    return fetch<bool, bool>([&](bool *complete) {
+      return ol_.olGetEventInfo(raw(event), OL_EVENT_INFO_IS_COMPLETE, sizeof(bool), complete);
+    });
+  }
+
   Status waitEvent(QueueHandle queue, EventHandle event) override {
     ol_event_handle_t only = raw(event);
     return translate(ol_.olWaitEvents(raw(queue)->queue, &only, 1));

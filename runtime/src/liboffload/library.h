@@ -15,7 +15,7 @@ namespace tenure::liboffload {
   X(olDestroyQueue) X(olSyncQueue) X(olGetQueueInfo) X(olCreateEvent) \
   X(olDestroyEvent) X(olSyncEvent) X(olWaitEvents) X(olMemAlloc) \
   X(olMemFree) X(olMemcpy) X(olMemFill) X(olLaunchKernel) X(olLaunchHostFunction) \
-  X(olCalculateOptimalOccupancy)
+  X(olCalculateOptimalOccupancy) X(olGetEventInfo)
 
 #define TENURE_TRUNK_FUNCTIONS(X) \
   X(olInit) X(olCreateContext) X(olDestroyContext) X(olCreateQueue) X(olCreateProgram) \

@@ -17,9 +17,10 @@ Runtime &processRuntime() {
   static Runtime *const runtime = [] {
     const Settings settings = Settings::fromEnvironment();
     const auto start = [settings] {
-      return process::startOffload(settings, [] { processRuntime().shutDown(); });
+      return process::startOffload(settings, [] { Access::state(processRuntime())->exit(); });
     };
     auto *const made = new Runtime({start, systemToolchain(settings), settings.cache, {}});
+    Access::state(*made)->endsWithProcess = true;
     static std::mutex &guard = Access::state(*made)->forkGuard();
     const auto release = [] { guard.unlock(); };
     pthread_atfork([] { guard.lock(); }, release, release);

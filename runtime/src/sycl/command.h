@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/globals.h"
 #include "sycl/state.h"
 #include "sycl/tenure/queue.h"
 
@@ -34,6 +35,8 @@ struct Command {
     tenure::LibraryId library;
     size_t offset;
     Copy host;
+    /// Set by `buildKernel`.
+    tenure::core::GlobalStorage found{};
   };
   using HostTask = std::function<void(const interop_handle &)>;
   /// Where an argument is in `bytes`. One that was never set has no alignment.
@@ -45,12 +48,24 @@ struct Command {
   std::uint64_t issue(const tenure::Queue &core);
   /// Whether `issue` may give the device no work, and so return the mark of an earlier command.
   bool isEmpty() const;
-  /// Builds the kernel now, so that a deferred command does not point into its library.
+  /// Whether `issue` may wait for long, so that a worker is to call it.
+  bool mayBlock() const { return false; }
+  /// Builds the kernel or finds the global now, so that a deferred command does not point into its
+  /// library, and its worker needs no loader.
   void buildKernel(const tenure::Queue &core);
 
   /// Only while the command group's function runs.
   const QueueState *queue = nullptr;
+  /// It runs after these, even if they failed.
   llvm::SmallVector<EventState, 1> earlier;
+  /// The same, but if one of these failed it does not run, and fails with no report of its own.
+  llvm::SmallVector<EventState, 1> needs;
+  /// Alive until it is known to be over. Their destructors must not wait, or run a user's code.
+  llvm::SmallVector<std::shared_ptr<const void>, 1> kept;
+  /// From `CommandDispatcher::reserve`, if others were to follow it before it was submitted.
+  EventState reserved;
+  /// The runtime's own: it is not timed, and has no place in its queue's order.
+  bool internal = false;
   std::vector<Fill> first;
   std::variant<std::monostate, Launch, Copy, Fill, GlobalCopy, HostTask> action;
   llvm::SmallVector<std::byte, 256> bytes;

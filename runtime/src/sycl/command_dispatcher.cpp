@@ -1,217 +1,259 @@
 #include "sycl/command_dispatcher.h"
 
-#include <chrono>
-#include <cstdio>
-#include <thread>
-#include <unistd.h>
+#include "base/queue_mode.h"
 
 namespace sycl::detail {
 namespace {
 
-std::uint64_t now() {
-  return static_cast<std::uint64_t>(
-      std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count());
-}
+using tenure::core::workOf;
 
-std::atomic<unsigned> workers = 0;
-thread_local bool isWorker = false;
+/// Has a core queue keep some objects until the work that it is given in this scope is over.
+class KeepUntilOver {
+public:
+  KeepUntilOver(const tenure::Queue &queue, const Command &command) : work_(workOf(queue)) {
+    for (const std::shared_ptr<const void> &object : command.kept)
+      objects_.push_back({.object = object});
+  }
+  KeepUntilOver(const KeepUntilOver &) = delete;
+  KeepUntilOver &operator=(const KeepUntilOver &) = delete;
+  ~KeepUntilOver() { work_.keep(std::move(objects_)); }
 
-/// Exit waits for host tasks as it does for kernels. This is registered after the runtime's own
-/// handler, so it runs before that one.
-void drainAtExit() {
-  [[maybe_unused]] static const pid_t process = [] {
-    std::atexit([] {
-      if (process != getpid() || isWorker)
-        return;
-      for (unsigned left = 0; (left = workers.load()) != 0;)
-        workers.wait(left);
-    });
-    return getpid();
-  }();
+private:
+  tenure::core::InFlightWork &work_;
+  tenure::core::InFlightWork::Held objects_;
+};
+
+std::uint64_t issueTimed(Command &command, const tenure::Queue &core,
+                         const std::shared_ptr<Times> &times) {
+  const KeepUntilOver kept(core, command);
+  if (!times)
+    return command.issue(core);
+  core.call([times] { times->started = Times::now(); });
+  command.issue(core);
+  core.call([times] { times->ended = Times::now(); });
+  return core.mark();
 }
 
 } // namespace
 
-void Progress::issue(std::uint64_t mark) {
-  const std::scoped_lock lock(mutex_);
-  mark_ = mark;
-  changed_.notify_all();
-}
-
-std::optional<std::uint64_t> Progress::issued() {
-  const std::scoped_lock lock(mutex_);
-  return mark_;
-}
-
-std::uint64_t Progress::awaitIssue() {
-  std::unique_lock lock(mutex_);
-  while (!mark_)
-    changed_.wait(lock);
-  return *mark_;
-}
-
-tenure::Event awaitIssue(const EventState &event) {
-  const tenure::Queue &core = event.dispatcher->core;
-  if (!event.progress)
-    return core.event(event.ticket);
-  std::ignore = core.mark(); // Throws in a forked child, which has no thread to wait for.
-  return core.event(event.progress->awaitIssue());
-}
-
 CommandDispatcher::CommandDispatcher(const context &in, const sycl::device &target,
-                                     const property_list &properties)
-    : owner(coreOf(in)), core(owner.createQueue(indexOf(target))), device(infoOf(target)),
-      properties(properties) {}
+                                     async_handler onError, const property_list &properties)
+    : owner(coreOf(in)), device(infoOf(target)), properties(properties),
+      graph(CommandGraph::of(*tenure::Access::state(owner)->runtime)),
+      errors(std::make_shared<AsyncErrors>(std::move(onError), Access::state(in)->errors,
+                                           graph->orphans)),
+      core(owner.createQueue(indexOf(target))), deviceIndex_(indexOf(target)),
+      timed_(properties.has_property<property::queue::enable_profiling>()),
+      first_(std::make_shared<DeviceQueue>(
+          core, errors,
+          properties.has_property<ext::tenure::property::queue::concurrent>() ||
+              tenure::queuesAreConcurrent())),
+      order{.inOrder = properties.has_property<property::queue::in_order>(),
+            .issuesInOrder = order.inOrder || !first_.queue->concurrent} {}
 
-bool CommandDispatcher::mustWait(const Command &command) const {
-  if (std::holds_alternative<Command::HostTask>(command.action))
-    return true;
-  // Reading 0 acquires the worker's decrement, which came after it queued its command.
-  if (properties.has_property<property::queue::in_order>() &&
-      unissued_.load(std::memory_order_acquire) != 0)
-    return true;
-  return std::ranges::any_of(command.earlier, [](const EventState &event) {
-    return event.progress && !event.progress->issued();
-  });
+void CommandDispatcher::onQueueDestroyed() noexcept {
+  queueDestroyed_.store(true, std::memory_order_relaxed);
+  if (!tenure::Access::state(owner)->runtime->inherited())
+    errors->onQueueDestroyed();
 }
 
-void CommandDispatcher::submit(Command &command, EventState &event) {
-  const bool timed = properties.has_property<property::queue::enable_profiling>();
-  const bool waits = mustWait(command);
+EventState CommandDispatcher::reserve() { return {first_.queue, 0, graph->open(false)}; }
+
+bool CommandDispatcher::mustDefer(const Command &command) {
+  if (std::holds_alternative<Command::HostTask>(command.action) || command.mayBlock())
+    return true;
+  for (const EventState &event : command.earlier) {
+    if (!isIssued(event))
+      return true;
+    // Only the host can wait for another context. If later commands may not pass this one, the
+    // caller does.
+    if (const auto &queue = onDevice(event).queue; queue && first_.queue->concurrent &&
+                                                   !queue->sharesContextWith(*first_.queue) &&
+                                                   !isOver(event))
+      return true;
+  }
+  if (std::ranges::any_of(command.needs, hasFailed))
+    return true;
+  return !command.internal && order.count.load(std::memory_order_acquire) != 0 &&
+         graph->mustQueue(order,
+                          command.reserved.node ? command.reserved.node->sequence : UINT64_MAX);
+}
+
+EventState CommandDispatcher::submit(Command &command) {
+  if (!command.needs.empty())
+    command.earlier.append(command.needs);
+  const bool defers = mustDefer(command);
   // A ticket would not tell an empty command's event from the one before it.
-  if (timed || waits || command.isEmpty())
-    event.progress = std::make_shared<Progress>();
-  if (timed)
-    event.progress->submitted = now();
-  if (waits)
-    return defer(command, event.progress);
-  const std::uint64_t mark = issue(command, event.progress);
-  if (event.progress)
-    event.progress->issue(mark);
-  else
-    event.ticket = mark;
+  if (defers || timed_ || command.reserved.node || command.isEmpty())
+    return submitNode(command, defers);
+  EventState event = issue(command, nullptr, false);
+  if (!command.earlier.empty())
+    HeldEvents::setWaitList(event, command);
+  return event;
 }
 
-std::uint64_t CommandDispatcher::issue(Command &command,
-                                       const std::shared_ptr<Progress> &progress) const {
-  for (const EventState &event : command.earlier)
-    if (event.dispatcher.get() != this || event.progress)
-      core.waitFor(awaitIssue(event));
-  if (!progress || progress->submitted == 0)
-    return command.issue(core);
-  core.call([progress] { progress->started = now(); });
-  command.issue(core);
-  core.call([progress] { progress->ended = now(); });
-  return core.mark();
-}
-
-void CommandDispatcher::defer(Command &command, const std::shared_ptr<Progress> &progress) {
-  command.buildKernel(core);
-  std::ignore = core.native(); // Throws after shutdown, and in a forked child.
-  drainAtExit();
-  const std::scoped_lock lock(mutex_);
-  if (!working_) {
-    ++workers;
-    const auto leave = [] {
-      --workers;
-      workers.notify_all();
-    };
-    try {
-      std::thread([self = shared_from_this(), leave]() mutable {
-        isWorker = true;
-        std::exchange(self, nullptr)->work();
-        leave();
-      }).detach();
-    } catch (const std::system_error &error) {
-      leave();
-      raise(errc::runtime, std::string("cannot start a thread for a host task: ") + error.what());
+EventState CommandDispatcher::submitNode(Command &command, bool defers) {
+  const bool reserved = command.reserved.node != nullptr;
+  const std::shared_ptr<Node> node =
+      reserved ? std::exchange(command.reserved, {}).node : graph->open(false);
+  EventState issued;
+  try {
+    if (timed_ && !command.internal)
+      (node->times = std::make_shared<Times>())->submitted = Times::now();
+    if (defers || node->times || command.isEmpty())
+      for (const EventState &earlier : command.earlier)
+        node->waitList.emplace_back(earlier);
+    if (defers) {
+      command.buildKernel(core);
+      std::ignore = core.native(); // Throws after shutdown, and in a forked child.
+      defer(command, node, nullptr);
+      return {first_.queue, 0, node};
     }
-    working_ = true;
-  }
-  pending_.push_back({std::move(command), progress});
-  latest_ = progress;
-  ++unissued_;
-}
-
-void CommandDispatcher::runTask(const Command &command, Progress &progress) const {
-  for (const EventState &event : command.earlier)
-    awaitIssue(event).wait();
-  if (properties.has_property<property::queue::in_order>())
-    core.event().wait();
-  progress.started = now();
-  std::get<Command::HostTask>(command.action)(Access::make<interop_handle>(
-      core.native().address, device.handle.address, owner.native().address));
-}
-
-void CommandDispatcher::work() {
-  std::unique_lock lock(mutex_);
-  while (!pending_.empty()) {
-    std::optional<Pending> next(std::move(pending_.front()));
-    pending_.pop_front();
-    lock.unlock();
-    const std::shared_ptr<Progress> progress = next->progress;
-    std::uint64_t mark = 0;
-    std::exception_ptr error;
+    issued = issue(command, node->times, false);
+  } catch (...) {
+    // Others may follow the reserved event already, and so must still follow its dependencies.
+    const std::exception_ptr failure = std::current_exception();
+    if (!reserved)
+      throw;
     try {
-      guarded([&] {
-        if (std::holds_alternative<Command::HostTask>(next->command.action))
-          return runTask(next->command, *progress);
-        mark = issue(next->command, progress);
-      });
+      command.action = {};
+      defer(command, node, failure);
     } catch (...) {
-      error = std::current_exception();
+      graph->close(*node, {}, failure);
     }
-    if (mark == 0)
-      progress->ended = now();
-    next.reset(); // Whoever waits for the task may then unload its code.
-    lock.lock();
-    if (error) {
-      errors_.push_back(std::exchange(error, nullptr));
-      failed_ = true;
-    }
-    --unissued_;
-    progress->issue(mark);
+    throw;
   }
-  working_ = false;
-  lock.unlock();
-  if (queueDestroyed_)
-    report(takeErrors());
+  if (node->times || command.isEmpty()) {
+    graph->close(*node, std::move(issued), nullptr);
+    return {first_.queue, 0, node};
+  }
+  // Only the caller's event has a lease.
+  graph->close(*node, {issued.queue->shared_from_this(), issued.ticket, {}}, nullptr);
+  HeldEvents::setWaitList(issued, command);
+  return issued;
 }
 
-void CommandDispatcher::onQueueDestroyed() {
-  queueDestroyed_ = true;
-  report(takeErrors());
+void CommandDispatcher::defer(Command &command, const std::shared_ptr<Node> &node,
+                              std::exception_ptr failure) {
+  for (const EventState &earlier : command.earlier)
+    if (earlier.node && earlier.node->graph != graph)
+      raise(errc::invalid, "a command cannot depend on an event of another runtime");
+  auto deferred = std::make_unique<Node::Deferred>();
+  deferred->node = node;
+  deferred->sequence = node->sequence;
+  deferred->dispatcher = shared_from_this();
+  deferred->internal = command.internal;
+  deferred->isHostTask = std::holds_alternative<Command::HostTask>(command.action);
+  node->failed = failure != nullptr;
+  deferred->failure = std::move(failure);
+  deferred->command = std::move(command);
+  try {
+    graph->defer(deferred);
+  } catch (...) {
+    command = std::move(deferred->command);
+    throw;
+  }
+}
+
+/// A queue whose latest work the command follows anyway; or else an idle one, a new one, or the
+/// next in turn.
+HeldEvents &CommandDispatcher::chooseQueue(const Command &command) {
+  const size_t count = queueCount_.load(std::memory_order_acquire);
+  for (const EventState &earlier : command.earlier)
+    for (size_t index = 0; index < count; ++index)
+      if (HeldEvents &each = queueAt(index); onDevice(earlier).queue == each.queue &&
+                                             onDevice(earlier).ticket == each.queue->core.mark())
+        return each;
+  for (size_t index = 0; index < count; ++index)
+    if (const tenure::Queue &each = queueAt(index).queue->core;
+        tenure::core::isOver(each, each.mark()))
+      return queueAt(index);
+  const size_t start = nextQueue_.fetch_add(1, std::memory_order_relaxed);
+  for (size_t tried = 0; tried < count; ++tried)
+    if (HeldEvents &each = queueAt((start + tried) % count); each.queue->core.event().finished())
+      return each;
+  if (count == mostQueues)
+    return queueAt(start % count);
+  auto added = std::make_unique<HeldEvents>(
+      std::make_shared<DeviceQueue>(owner.createQueue(deviceIndex_), errors, true));
+  const std::scoped_lock lock(mutex_);
+  const size_t index = queueCount_.load(std::memory_order_relaxed);
+  if (index == mostQueues)
+    return queueAt(start % index);
+  others_[index - 1] = std::move(added);
+  queueCount_.store(index + 1, std::memory_order_release);
+  return queueAt(index);
+}
+
+void CommandDispatcher::followErrors(const Command &command) const {
+  for (const EventState &earlier : command.earlier)
+    if (earlier.queue)
+      errors->follow(*earlier.queue->errors);
+}
+
+EventState CommandDispatcher::issue(Command &command, const std::shared_ptr<Times> &times,
+                                    bool deferred) {
+  HeldEvents &events = order.issuesInOrder ? first_ : chooseQueue(command);
+  const DeviceQueue &queue = *events.queue;
+  followErrors(command);
+  if (deferred) { // The graph's own references are no reason to mark the queue.
+    command.needs.clear();
+    for (EventState &earlier : command.earlier)
+      if (const EventState &work = onDevice(earlier); work.queue == events.queue)
+        earlier = {events.queue, work.ticket, {}};
+  }
+  events.markIfHeld();
+  for (const EventState &earlier : command.earlier) {
+    const EventState &work = onDevice(earlier);
+    if (!work.queue || work.queue == events.queue)
+      continue;
+    if (queue.sharesContextWith(*work.queue))
+      queue.core.waitFor(work.queue->core.event(work.ticket));
+    else
+      tenure::core::waitUpTo(work.queue->core, work.ticket);
+  }
+  return events.eventFor(times || !command.kept.empty() ? issueTimed(command, queue.core, times)
+                                                        : command.issue(queue.core));
+}
+
+void CommandDispatcher::runTask(const Command &command, const Node &node) const {
+  followErrors(command);
+  const auto handles = guarded([&] {
+    return Access::make<interop_handle>(core.native().address, device.handle.address,
+                                        owner.native().address);
+  });
+  if (node.times)
+    node.times->started = Times::now();
+  guarded([&] { std::get<Command::HostTask>(command.action)(handles); });
+}
+
+void CommandDispatcher::waitForEarlier(const Command &command) const noexcept {
+  try {
+    for (const EventState &earlier : command.earlier)
+      detail::wait(earlier);
+    if (order.inOrder && !command.internal)
+      detail::wait({first_.queue, core.mark(), {}});
+  } catch (...) {
+    errors->add(std::current_exception());
+  }
 }
 
 void CommandDispatcher::wait() {
-  if (unissued_ != 0) {
-    std::ignore = core.mark(); // Throws in a forked child, which has no thread to wait for.
-    std::unique_lock lock(mutex_);
-    const std::shared_ptr<Progress> latest = latest_;
-    lock.unlock();
-    latest->awaitIssue();
-  }
-  core.wait();
-}
-
-std::vector<std::exception_ptr> CommandDispatcher::takeErrors() {
-  if (!failed_)
-    return {};
-  const std::scoped_lock lock(mutex_);
-  failed_ = false;
-  return std::exchange(errors_, {});
-}
-
-void report(const std::vector<std::exception_ptr> &errors) {
-  for (const std::exception_ptr &error : errors) {
+  if (order.count.load(std::memory_order_acquire) != 0)
+    graph->await(order);
+  const size_t count = queueCount_.load(std::memory_order_acquire);
+  std::exception_ptr failure;
+  for (size_t index = 0; index < count; ++index) {
     try {
-      std::rethrow_exception(error);
-    } catch (const std::exception &cause) {
-      std::fprintf(stderr, "tenure: no handler took an asynchronous error: %s\n", cause.what());
-    } catch (...) {
-      std::fputs("tenure: no handler took an asynchronous error\n", stderr);
+      tenure::core::waitForAll(queueAt(index).queue->core);
+    } catch (const tenure::Error &) {
+      failure = failure ? failure : std::current_exception();
     }
   }
+  if (failure)
+    std::rethrow_exception(failure);
+  for (size_t index = 0; index < count; ++index)
+    queueAt(index).queue->core.checkAsserts();
 }
 
 } // namespace sycl::detail

@@ -1,106 +1,81 @@
 #pragma once
 
-#include "sycl/command.h"
-
-#include <atomic>
-#include <condition_variable>
-#include <deque>
-#include <mutex>
+#include "sycl/command_graph.h"
 
 namespace sycl::detail {
 
-/// The state of a command that is deferred, profiled or empty, which a ticket alone cannot give.
-struct Progress {
-  /// Records that the command went to the device with this ticket, or that the host task has run.
-  void issue(std::uint64_t mark);
-  std::optional<std::uint64_t> issued();
-  std::uint64_t awaitIssue();
-
-  /// Times of the steady clock, in nanoseconds; 0 until known, or if the queue is not timed.
-  std::atomic<std::uint64_t> submitted = 0, started = 0, ended = 0;
-
-private:
-  std::mutex mutex_;
-  std::condition_variable changed_;
-  std::optional<std::uint64_t> mark_;
-};
-
-/// Passes one SYCL queue's commands to a core queue: at once if it can, and otherwise from a
-/// worker.
-///
-/// A host task may call the driver, which a function in the device's queue must not. So host tasks,
-/// and the commands that must follow one, are deferred to a worker thread, which runs them in order
-/// and ends when none is left. The worker and events share ownership of this object, and may
-/// outlive the user's library. So it refers to no code of the user's but the pending tasks.
+/// Passes one SYCL queue's commands to the device: at once if it can, and otherwise through the
+/// `CommandGraph`. Deferred commands share ownership of it, so it may outlive the queue.
 class CommandDispatcher : public std::enable_shared_from_this<CommandDispatcher> {
 public:
-  CommandDispatcher(const context &in, const device &target, const property_list &properties);
+  CommandDispatcher(const context &in, const device &target, async_handler onError,
+                    const property_list &properties);
 
-  /// Fills in `event`, apart from its `dispatcher`.
-  void submit(Command &command, EventState &event);
+  /// Throws if the command is refused. Once it is deferred, its errors go to the queue's handler.
+  EventState submit(Command &command);
+  /// The event for a command that is about to be submitted, as `Command::reserved`. It makes no
+  /// offload call, and holding it costs none.
+  EventState reserve();
   /// Waits for all that was submitted so far.
   void wait();
-  std::vector<std::exception_ptr> takeErrors();
-  /// Called when the SYCL queue is destroyed. Later errors have no handler, and are printed.
-  void onQueueDestroyed();
+  void reportAsync(const std::exception_ptr &error) const noexcept { errors->add(error); }
+  void onQueueDestroyed() noexcept;
+
+  // For the graph.
+  /// Gives the device a command whose dependencies are issued. If `deferred`, it drops those.
+  EventState issue(Command &command, const std::shared_ptr<Times> &times, bool deferred);
+  void runTask(const Command &command, const Node &node) const;
+  void followErrors(const Command &command) const;
+  /// For a command that the device refused, so that what follows it still follows those before it.
+  void waitForEarlier(const Command &command) const noexcept;
+  DeviceQueue &firstQueue() const { return *first_.queue; }
+  bool queueDestroyed() const { return queueDestroyed_.load(std::memory_order_relaxed); }
 
   const tenure::Context owner;
-  const tenure::Queue core;
   const tenure::DeviceInfo &device;
   /// The family of the device, and that of the code that it runs. They differ on the mock.
   const tenure::Family family = device.target.family(), runs = device.compileTarget.family();
   const property_list properties;
-  /// For `event::wait_and_throw`.
-  std::weak_ptr<QueueState> queue;
+  const std::shared_ptr<CommandGraph> graph;
+  const std::shared_ptr<AsyncErrors> errors;
+  /// The first of the core's queues, which is the only one unless commands may run at once.
+  const tenure::Queue core;
 
 private:
-  struct Pending {
-    Command command;
-    std::shared_ptr<Progress> progress;
-  };
+  /// How many of the core's queues a concurrent queue may have: CUDA's default number of channels.
+  static constexpr size_t mostQueues = 8;
 
-  bool mustWait(const Command &command) const;
-  void defer(Command &command, const std::shared_ptr<Progress> &progress);
-  /// Returns the command's mark.
-  std::uint64_t issue(Command &command, const std::shared_ptr<Progress> &progress) const;
-  void runTask(const Command &command, Progress &progress) const;
-  void work();
+  bool mustDefer(const Command &command);
+  EventState submitNode(Command &command, bool defers);
+  void defer(Command &command, const std::shared_ptr<Node> &node, std::exception_ptr failure);
+  HeldEvents &queueAt(size_t index) { return index == 0 ? first_ : *others_[index - 1]; }
+  HeldEvents &chooseQueue(const Command &command);
 
+  const size_t deviceIndex_;
+  const bool timed_;
+  HeldEvents first_;
+  /// The lock is for adding one. The count includes the first, and is raised with release.
   std::mutex mutex_;
-  std::deque<Pending> pending_;
-  bool working_ = false;
-  /// The progress of the latest deferred command.
-  std::shared_ptr<Progress> latest_;
-  std::vector<std::exception_ptr> errors_;
-  /// How many commands are deferred. It is atomic so that a queue with none takes no lock.
-  std::atomic<size_t> unissued_ = 0;
-  /// The worker sets `failed_` and then reads `queueDestroyed_`; the queue's destructor does the
-  /// reverse. Both are sequentially consistent, so at least one of the two reports a late error.
-  std::atomic<bool> failed_ = false, queueDestroyed_ = false;
+  std::array<std::unique_ptr<HeldEvents>, mostQueues - 1> others_;
+  std::atomic<size_t> queueCount_ = 1, nextQueue_ = 0;
+  std::atomic<bool> queueDestroyed_ = false;
+
+public:
+  QueueOrder order;
 };
 
 struct QueueState {
   QueueState(context in, const device &target, async_handler onError,
              const property_list &properties)
-      : in(std::move(in)), target(target), onError(std::move(onError)),
-        dispatcher(std::make_shared<CommandDispatcher>(this->in, target, properties)) {}
+      : in(std::move(in)), target(target), dispatcher(std::make_shared<CommandDispatcher>(
+                                               this->in, target, std::move(onError), properties)) {}
   QueueState(const QueueState &) = delete;
   QueueState &operator=(const QueueState &) = delete;
-  ~QueueState();
-
-  /// Gives the errors so far to the queue's handler, or the context's.
-  void throwAsynchronous() const;
+  ~QueueState() { dispatcher->onQueueDestroyed(); }
 
   const context in;
   const device target;
-  const async_handler onError;
   const std::shared_ptr<CommandDispatcher> dispatcher;
 };
-
-/// The core's event for `event`, once its command has gone to the device.
-tenure::Event awaitIssue(const EventState &event);
-
-/// Prints errors that have no handler to go to.
-void report(const std::vector<std::exception_ptr> &errors);
 
 } // namespace sycl::detail

@@ -1,4 +1,4 @@
-// From a handler's calls to a `Command`, and from that to the core's queue.
+// From a handler's calls to a `Command`.
 #include "base/text.h"
 #include "sycl/command_dispatcher.h"
 
@@ -118,78 +118,7 @@ void checkContext(const Command &command, const context &other) {
     raise(errc::invalid, "the kernel or bundle is of another context than the queue");
 }
 
-/// A global is private to its source file, or its library's, or else another library's.
-void copyGlobal(const tenure::Queue &queue, const Command::GlobalCopy &copy) {
-  if (copy.host.from != nullptr) // Earlier work may yet write it.
-    queue.event().wait();
-  const std::string name = copy.key.name();
-  const std::string own = tenure::on_device::privateName(name, copy.key.unit);
-  const std::array<tenure::Global, 3> candidates{
-      {{own, copy.library}, {name, copy.library}, {name}}};
-  for (const tenure::Global &global : candidates) {
-    try {
-      if (copy.host.to != nullptr)
-        queue.read(global, copy.offset, {static_cast<std::byte *>(copy.host.to), copy.host.size});
-      else
-        queue.write(global, copy.offset,
-                    {static_cast<const std::byte *>(copy.host.from), copy.host.size});
-      return;
-    } catch (const tenure::Error &error) {
-      if (error.code() != tenure::Errc::NotFound)
-        throw;
-    }
-  }
-  raise(errc::invalid, "no kernel that suits the device uses the device_global");
-}
-
 } // namespace
-
-std::uint64_t Command::issue(const tenure::Queue &core) {
-  for (const Fill &fill : first)
-    core.fill(fill.to, fill.pattern, fill.size);
-  if (auto *launch = std::get_if<Launch>(&action)) {
-    llvm::SmallVector<tenure::Argument, 4> passed;
-    passed.resize_for_overwrite(arguments.size());
-    std::ranges::transform(arguments, passed.begin(), [&](const Slot &slot) {
-      return tenure::Argument{bytes.data() + slot.offset, slot.size, slot.alignment};
-    });
-    tenure::Launch &shape = launch->shape;
-    shape.arguments = passed;
-    if (const auto *borrowed = std::get_if<const tenure::CallSite *>(&launch->kernel))
-      return core.launch(**borrowed, shape);
-    if (const auto *site = std::get_if<tenure::CallSite>(&launch->kernel))
-      return core.launch(*site, shape);
-    return core.launch(std::get<tenure::Kernel>(launch->kernel), shape);
-  }
-  if (const auto *copy = std::get_if<Copy>(&action))
-    core.copy(copy->to, copy->from, copy->size);
-  else if (const auto *fill = std::get_if<Fill>(&action))
-    core.fill(fill->to, fill->pattern, fill->size);
-  else if (const auto *global = std::get_if<GlobalCopy>(&action))
-    copyGlobal(core, *global);
-  return core.mark();
-}
-
-bool Command::isEmpty() const {
-  if (const auto *copy = std::get_if<Copy>(&action))
-    return copy->size == 0;
-  if (const auto *fill = std::get_if<Fill>(&action))
-    return fill->size == 0;
-  if (const auto *global = std::get_if<GlobalCopy>(&action))
-    return global->host.size == 0;
-  return std::holds_alternative<std::monostate>(action);
-}
-
-void Command::buildKernel(const tenure::Queue &core) {
-  bundle.reset();
-  auto *launch = std::get_if<Launch>(&action);
-  if (launch == nullptr)
-    return;
-  if (const auto *borrowed = std::get_if<const tenure::CallSite *>(&launch->kernel))
-    launch->kernel = core.kernel(**borrowed);
-  else if (const auto *site = std::get_if<tenure::CallSite>(&launch->kernel))
-    launch->kernel = core.kernel(*site);
-}
 
 std::uint32_t detail::reserveLocal(handler &group, size_t size, size_t alignment) {
   Command &command = Access::state(group);
@@ -203,7 +132,7 @@ std::uint32_t detail::reserveLocal(handler &group, size_t size, size_t alignment
 }
 
 void handler::depends_on(const event &earlier) {
-  if (Access::state(earlier).dispatcher)
+  if (Access::state(earlier).valid())
     state_.earlier.push_back(Access::state(earlier));
 }
 

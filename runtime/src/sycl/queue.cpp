@@ -1,4 +1,4 @@
-// Queues, events and unified shared memory.
+// Queues and unified shared memory.
 #include "sycl/command_dispatcher.h"
 #include "sycl/tenure/interop.h"
 #include "sycl/tenure/usm.h"
@@ -8,34 +8,10 @@ namespace sycl {
 using detail::Access;
 using detail::guarded;
 
-void detail::QueueState::throwAsynchronous() const {
-  exception_list errors;
-  Access::state(errors) = dispatcher->takeErrors();
-  if (errors.size() == 0)
-    return;
-  if (const async_handler &handle = onError ? onError : Access::state(in)->onError) {
-    handle(std::move(errors));
-    return;
-  }
-  report(Access::state(errors));
-  std::terminate(); // As the specification asks of the default handler.
-}
-
-detail::QueueState::~QueueState() {
-  try {
-    throwAsynchronous();
-  } catch (...) { // Handlers commonly throw the error on, and a destructor cannot.
-    report({std::current_exception()});
-  }
-  dispatcher->onQueueDestroyed();
-}
-
 queue::queue(const context &in, const device &target, const async_handler &onError,
              const property_list &properties)
     : state_(guarded(
-          [&] { return std::make_shared<detail::QueueState>(in, target, onError, properties); })) {
-  state_->dispatcher->queue = state_;
-}
+          [&] { return std::make_shared<detail::QueueState>(in, target, onError, properties); })) {}
 
 context queue::get_context() const { return state_->in; }
 device queue::get_device() const { return state_->target; }
@@ -46,10 +22,7 @@ event queue::run(void (*call)(void *, handler &), void *group) {
   command.queue = state_.get();
   auto commands = Access::make<handler>(command);
   call(group, commands);
-  event submitted;
-  guarded([&] { state_->dispatcher->submit(command, Access::state(submitted)); });
-  Access::state(submitted).dispatcher = state_->dispatcher;
-  return submitted;
+  return Access::make<event>(guarded([&] { return state_->dispatcher->submit(command); }));
 }
 
 void queue::wait() {
@@ -61,42 +34,14 @@ void queue::wait_and_throw() {
   throw_asynchronous();
 }
 
-void queue::throw_asynchronous() { state_->throwAsynchronous(); }
-
-void event::wait() const {
-  if (state_.dispatcher)
-    guarded([&] {
-      detail::awaitIssue(state_).wait();
-      state_.dispatcher->core.checkAsserts();
-    });
-}
-
-void event::wait_and_throw() const {
-  wait();
-  if (const auto queue = state_.dispatcher ? state_.dispatcher->queue.lock() : nullptr)
-    queue->throwAsynchronous();
-}
-
-void event::wait(const std::vector<event> &events) {
-  for (const event &each : events)
-    each.wait();
-}
-
-void event::wait_and_throw(const std::vector<event> &events) {
-  wait(events);
-  for (const event &each : events)
-    each.wait_and_throw();
+void queue::throw_asynchronous() {
+  state_->dispatcher->errors->deliver();
+  if (const auto &ofContext = Access::state(state_->in)->errors)
+    ofContext->orphans.deliver();
 }
 
 namespace detail {
 namespace {
-
-const Progress &timesOf(const event &object) {
-  const std::shared_ptr<Progress> &progress = Access::state(object).progress;
-  if (!progress || progress->submitted == 0)
-    raise(errc::invalid, "the event's queue was not made with enable_profiling");
-  return *progress;
-}
 
 std::optional<tenure::Allocation> allocationAt(const void *pointer, const context &in) {
   return guarded([&] { return coreOf(in).allocation(pointer); });
@@ -109,33 +54,6 @@ context query(const queue &object, info::queue::context /*descriptor*/) {
 }
 device query(const queue &object, info::queue::device /*descriptor*/) {
   return object.get_device();
-}
-
-info::event_command_status query(const event &object,
-                                 info::event::command_execution_status /*descriptor*/) {
-  using enum info::event_command_status;
-  const EventState &state = Access::state(object);
-  if (!state.dispatcher)
-    return complete;
-  if (state.progress && !state.progress->issued())
-    return state.progress->started != 0 ? running : submitted;
-  return guarded([&] { return awaitIssue(state).finished(); }) ? complete : submitted;
-}
-
-std::uint64_t query(const event &object, info::event_profiling::command_submit /*descriptor*/) {
-  return timesOf(object).submitted;
-}
-
-std::uint64_t query(const event &object, info::event_profiling::command_start /*descriptor*/) {
-  const Progress &times = timesOf(object);
-  object.wait();
-  return times.started;
-}
-
-std::uint64_t query(const event &object, info::event_profiling::command_end /*descriptor*/) {
-  const Progress &times = timesOf(object);
-  object.wait();
-  return times.ended;
 }
 
 void *nativeOf(const queue &object) {

@@ -1,6 +1,7 @@
 // What SYCL's handles point to, and the bridge between the core's errors and SYCL's.
 #pragma once
 
+#include "sycl/async_errors.h"
 #include "sycl/tenure/kernel.h"
 #include "tenure/runtime.h"
 #include "tenure/work_item.h"
@@ -8,9 +9,20 @@
 namespace sycl::detail {
 
 struct ContextState {
+  ContextState(tenure::Context core, std::vector<device> devices, async_handler onError = {})
+      : core(std::move(core)), devices(std::move(devices)),
+        errors(onError ? std::make_shared<ContextErrors>(std::move(onError)) : nullptr) {}
+  ContextState(const ContextState &) = delete;
+  ContextState &operator=(const ContextState &) = delete;
+  ~ContextState() {
+    if (errors)
+      errors->orphans.deliverOrPrint();
+  }
+
   tenure::Context core;
   std::vector<device> devices;
-  async_handler onError;
+  /// Null if it has no handler.
+  std::shared_ptr<ContextErrors> errors;
 };
 
 struct KernelName {

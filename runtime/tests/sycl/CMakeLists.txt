@@ -16,4 +16,16 @@ if(TARGET tenure-c++)
   add_dependencies(sycl_test sycl-external)
   tenure_sycl_test(sycl_test tests/sycl_test --gtest_brief=1 CASES 3
     WITH sycl_test ${program} ${library})
+
+  set(library ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libqueue-library.so)
+  tenure_sycl_binary(queue-library ${library} queue_library.cpp OPTIONS -fPIC LINK -shared)
+  set(program ${PROJECT_BINARY_DIR}/tests/queue_programs)
+  tenure_sycl_binary(queue_programs ${program} queue_programs.cpp)
+  set(script ${CMAKE_CURRENT_SOURCE_DIR}/queue_programs.sh)
+  foreach(how alone run fuzz)
+    add_test(NAME queue_programs_${how}
+      COMMAND env TENURE_OFFLOAD=mock ${script} ${PROJECT_BINARY_DIR} ${how})
+  endforeach()
+  tenure_hw_suite(queue_programs COMMAND "runtime/tests/sycl/queue_programs.sh . alone"
+    WITH tenure queue_programs queue-library ${program} ${library} ${script})
 endif()

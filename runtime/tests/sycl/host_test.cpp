@@ -196,6 +196,59 @@ TEST_F(Host, AnAsynchronousErrorGoesToTheHandlerOnce) {
   EXPECT_EQ(std::pair(ofContext, ofQueue), std::pair(2UL, queues));
 }
 
+TEST_F(Host, AnErrorAfterItsQueueStillReachesTheHandlerThatItWasDue) {
+  size_t ofContext = 0;
+  size_t ofQueue = 0;
+  std::optional<context> in(std::in_place, queue.get_device(),
+                            [&](const exception_list &errors) { ofContext += errors.size(); });
+  const auto failLate = [&](const async_handler &own) {
+    std::promise<void> go;
+    std::optional<sycl::queue> dropped(std::in_place, *in, queue.get_device(), own);
+    const event task = hostTask(*dropped, [gate = go.get_future()] {
+      gate.wait();
+      throw std::runtime_error("too late");
+    });
+    dropped.reset();
+    go.set_value();
+    task.wait();
+    return task;
+  };
+  failLate([&](const exception_list &errors) { ofQueue += errors.size(); }).wait_and_throw();
+  EXPECT_EQ(std::pair(ofContext, ofQueue), std::pair(0UL, 1UL));
+  const event first = failLate({});
+  sycl::queue(*in, queue.get_device()).throw_asynchronous();
+  EXPECT_EQ(ofContext, 1U);
+  const event second = failLate({});
+  in.reset();
+  EXPECT_EQ(ofContext, 2U);
+}
+
+TEST_F(Host, AHostTaskMayNotWaitForWhatFollowsIt) {
+  sycl::queue ordered(property::queue::in_order{});
+  hostTask(ordered, [=]() mutable {
+    ordered.wait();
+    EXPECT_TRUE(throws(errc::invalid, "follows from it", [&] { hostTask(ordered, [] {}).wait(); }));
+  }).wait_and_throw();
+  ordered.wait();
+}
+
+TEST_F(Host, AnEventEqualsOnlyItsCopiesAndListsItsDependencies) {
+  const event none;
+  EXPECT_EQ(none, event(none));
+  EXPECT_NE(none, event());
+  EXPECT_TRUE(none.get_wait_list().empty());
+  int *values = shared<int>(3);
+  const event first = queue.fill(values, 1, 1);
+  const event second = queue.fill(values + 1, 2, 1, first);
+  const event task = hostTask(queue, [] {}, {first, second, none});
+  const event last = queue.fill(values + 2, 3, 1, task);
+  EXPECT_NE(first, second);
+  EXPECT_TRUE(first.get_wait_list().empty());
+  EXPECT_EQ(second.get_wait_list(), std::vector{first});
+  EXPECT_EQ(task.get_wait_list(), (std::vector{first, second}));
+  EXPECT_EQ(last.get_wait_list(), std::vector{task});
+}
+
 TEST_F(Host, ACommandGroupHasOneAction) {
   int *value = shared<int>();
   EXPECT_TRUE(throws(errc::invalid, "only one action", [&] {

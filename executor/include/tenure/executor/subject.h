@@ -83,6 +83,7 @@ public:
 
   /// SYCL's kernels do, because one can be asked for its context.
   virtual bool kernelsHoldTheirContext() const { return false; }
+  virtual bool hasSyclEvents() const { return false; }
 
   virtual Object copy(const Object &object) = 0;
   virtual void drop(Object &object) = 0;

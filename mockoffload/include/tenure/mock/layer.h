@@ -24,7 +24,7 @@ struct Call {
 
   /// What it returned: a new handle, or the address of a global, whose size is then in `size`.
   void *made = nullptr;
-  /// What `isValidBinary` or `queryQueue` said.
+  /// What `isValidBinary`, `queryQueue` or `queryEvent` said.
   bool answer = false;
   /// What `devices` returned.
   std::span<const DeviceInfo> listed = {};

@@ -12,7 +12,7 @@
 // NOLINTBEGIN(readability-identifier-naming): matchers are named as GoogleTest's are.
 namespace tenure::mock {
 
-class GMockOffload : public Offload {
+class GMockOffload : public CompleteOffload<Offload> {
 public:
 #define TENURE_CALL(op, effect, kind, Returned, method, parameters, ...)                           \
   MOCK_METHOD(Returned, method, parameters, (override));

@@ -29,6 +29,9 @@ struct Claims {
   bool listsObjects = true;
   /// A kernel keeps its context alive, as in SYCL.
   bool kernelsHoldContext = false;
+  /// Its events are SYCL's. One that is held is recorded when later work arrives, and a wait
+  /// succeeds once exit has waited for the work.
+  bool syclEvents = false;
 };
 
 /// What the model is given for one case. All of its states share this.

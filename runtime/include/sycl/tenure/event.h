@@ -7,22 +7,31 @@
 namespace sycl {
 namespace detail {
 
-class CommandDispatcher;
-struct Progress;
+struct DeviceQueue;
+struct Node;
 
 struct EventState {
-  std::shared_ptr<CommandDispatcher> dispatcher;
-  /// The command's place in the dispatcher's device queue, unless `progress` has it.
+  /// Whether it names a command.
+  bool valid() const { return queue || node; }
+
+  std::shared_ptr<DeviceQueue> queue;
+  /// The command's place in `queue`, unless it has a node. With neither, the event's identity.
   std::uint64_t ticket = 0;
   /// Only for a command that is timed or empty, or that did not go to the device at once.
-  std::shared_ptr<Progress> progress;
+  std::shared_ptr<Node> node;
 };
+
+TENURE_API std::uint64_t newEventIdentity() noexcept;
 
 } // namespace detail
 
 class TENURE_API event : public detail::Object<event> {
 public:
-  event() = default;
+  /// Complete, and equal only to its copies.
+  event() noexcept : state_{{}, detail::newEventIdentity(), {}} {}
+
+  /// The events that it depends on directly. Those whose queue is gone may be left out.
+  std::vector<event> get_wait_list() const;
 
   void wait() const;
   void wait_and_throw() const;
@@ -38,8 +47,7 @@ private:
   friend detail::Access;
   explicit event(detail::EventState state) : state_(std::move(state)) {}
   detail::Identity identity() const {
-    const void *owner =
-        state_.progress ? static_cast<void *>(state_.progress.get()) : state_.dispatcher.get();
+    const void *owner = state_.node ? static_cast<void *>(state_.node.get()) : state_.queue.get();
     return {reinterpret_cast<std::uintptr_t>(owner), state_.ticket};
   }
 

@@ -7,8 +7,14 @@ namespace detail {
 struct QueueState;
 }
 
-/// The device runs a queue's commands in order. Without `in_order`, they may pass a host task that
-/// they do not depend on. Dropping a queue does not wait for its work.
+namespace ext::tenure::property::queue {
+/// Gives only the order that SYCL promises: without `in_order`, independent commands run at once;
+/// and a wait for an event ends with its own command. `TENURE_QUEUES=concurrent` gives it to all.
+struct concurrent : detail::Property<3> {};
+} // namespace ext::tenure::property::queue
+
+/// By default the device runs a queue's commands in order. Without `in_order`, they may pass a host
+/// task that they do not depend on. Dropping a queue does not wait for its work.
 class TENURE_API queue : public detail::Object<queue> {
   using Events = std::vector<event>;
   template <class T> using Global = ext::oneapi::experimental::device_global<T>;
@@ -69,7 +75,7 @@ public:
   // Each shortcut may be given an event, or a list of them, to depend on.
   template <class Name = detail::Unnamed, class Function>
   event single_task(const Function &function) {
-    return single_task<Name>(event(), function);
+    return submit([&](handler &commands) { commands.single_task<Name>(function); });
   }
   template <class Name = detail::Unnamed, class Earlier = Events, class Function>
   event single_task(const Earlier &earlier, const Function &function) {

@@ -66,14 +66,14 @@ template <HandleKind Kind>
 // NOLINTNEXTLINE(modernize-avoid-c-style-cast): it takes the template argument for a cast.
 inline constexpr std::optional<HandleKind> kindOfHandle<Handle<Kind>> = Kind;
 
-template <class Returned, class... Parameters>
-constexpr decltype(CallInfo::parameters) parametersOf(Returned (Offload::*)(Parameters...)) {
+template <class Returned, class Interface, class... Parameters>
+constexpr decltype(CallInfo::parameters) parametersOf(Returned (Interface::*)(Parameters...)) {
   return {kindOfHandle<Parameters>...};
 }
 
 inline constexpr auto calls = std::to_array<CallInfo>({
 #define TENURE_CALL(op, effect, kind, Returned, method, ...)                                       \
-  {Op::op, Effect::effect, kind, parametersOf(&Offload::method)},
+  {Op::op, Effect::effect, kind, parametersOf(&CompleteOffload<Offload>::method)},
 #include "tenure/validation/calls.def"
 });
 
