@@ -22,7 +22,7 @@ if(NOT PROJECT_IS_TOP_LEVEL)
   return()
 endif()
 
-set(installed tenure-tool tenure-c++ tenure-host-plugin tenure tenure-exit tenure-mock tenure-subject tenure-blank
+set(installed tenure-tool tenure-c++ tenure-host-plugin tenure tenure-exit tenure-mock tenure-subject tenure-sycl-subject tenure-blank
     tenure-atomic-points ${TENURE_RUN_LIBRARIES})
 add_custom_target(installed DEPENDS ${installed})
 foreach(target ${installed})
@@ -44,7 +44,7 @@ install(FILES LICENSE README.md DESTINATION share/doc/tenure)
 # The demo and the SYCL examples' build file need the checkout.
 install(DIRECTORY docs examples DESTINATION share/doc/tenure
   REGEX "examples/(demo|sycl/CMakeLists.txt)$" EXCLUDE)
-install(DIRECTORY scenarios/library DESTINATION share/doc/tenure/scenarios)
+install(DIRECTORY scenarios/library scenarios/sycl DESTINATION share/doc/tenure/scenarios)
 
 include(CMakePackageConfigHelpers)
 configure_file(cmake/TenureConfig.cmake.in package/TenureConfig.cmake @ONLY)

@@ -26,4 +26,8 @@ function(tenure_runtime_subject name folder)
     ${PROJECT_SOURCE_DIR}/executor/subject/${api}_subject.cpp)
   target_include_directories(${name} PRIVATE ${folder}/src ${PROJECT_SOURCE_DIR}/executor/include)
   target_link_libraries(${name} PRIVATE tenure_base llvm_headers)
+  if(arg_SYCL) # std::thread's start and detach (executor/src/command_steps.cpp).
+    target_link_options(${name} PRIVATE LINKER:--wrap=_ZNSt6thread6detachEv
+      LINKER:--wrap=_ZNSt6thread15_M_start_threadESt10unique_ptrINS_6_StateESt14default_deleteIS1_EEPFvvE)
+  endif()
 endfunction()

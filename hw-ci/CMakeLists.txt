@@ -42,5 +42,8 @@ tenure_hw_suite(search WITH gpu_search_test quirky-subject
   COMMAND [[tests/gpu_search_test --gtest_filter='-*.ReplaysTheLibraryAsWritten']])
 set(fuzz [[tenure fuzz --offload liboffload --threads 3 --faults --cases 5000 --out "$RESULTS"]])
 tenure_hw_suite(fuzz COMMAND "${fuzz}")
+tenure_hw_suite(fuzz-sycl WITH tenure-sycl-subject COMMAND "${fuzz} --subject sycl")
+tenure_hw_suite(scenarios-sycl WITH ../scenarios/sycl
+  COMMAND [[tenure replay --offload liboffload --subject sycl --out "$RESULTS" scenarios/sycl/*.scenario]])
 tenure_hw_suite(fuzz-free-threads COMMAND "${fuzz} --free-threads")
 tenure_hw_suite(mutants WITH mutants COMMAND hw-ci/mutants)

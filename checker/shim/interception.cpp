@@ -82,7 +82,9 @@ public:
     // A failed destroy or wait counts as done, so the driver has to do it.
     const bool counts = call_.effect == Effect::Destroy || call_.effect == Effect::Wait ||
                         call_.effect == Effect::Stop;
+    ++callsUnderWay;
     ol_result_t result = withheld_ || (fails && !counts) ? nullptr : forward(entry);
+    --callsUnderWay;
     if (fails)
       result = fault == Fault::Unknown ? &injectedUnknown : &injected;
 

@@ -45,7 +45,9 @@ void atExit(void * /*nothing*/) {
   const std::scoped_lock lock(state.mutex);
   if (state.inherited)
     return;
-  state.validator->exit();
+  // An exit from inside a call cannot release anything: that call may hold the driver's locks.
+  if (callsUnderWay == 0)
+    state.validator->exit();
   state.log.exit(state.calls);
 }
 

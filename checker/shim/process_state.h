@@ -50,6 +50,9 @@ private:
   Entry free_ = nullptr;
 };
 
+/// How many of the driver's calls this thread is inside.
+inline thread_local unsigned callsUnderWay = 0;
+
 /// Never destroyed.
 ProcessState &processState();
 std::uint32_t threadId();

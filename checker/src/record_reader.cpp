@@ -172,12 +172,15 @@ private:
   void exit() {
     const std::uint64_t id = record_["pid"].number;
     const std::uint64_t time = record_["ns"].number;
-    analyzer_.exit(
-        *process().validator,
-        {.site = {.position = number_, .thread = static_cast<std::uint32_t>(record_["tid"].number)},
-         .process = id,
-         .began = time,
-         .ended = time});
+    const auto thread = static_cast<std::uint32_t>(record_["tid"].number);
+    const auto isOwn = [&](const CallRecord &call) { return call.site.thread == thread; };
+    if (std::ranges::any_of(process().open, isOwn)) // It exits from inside that call.
+      abandon(id, process());
+    else
+      analyzer_.exit(*process().validator, {.site = {.position = number_, .thread = thread},
+                                            .process = id,
+                                            .began = time,
+                                            .ended = time});
     processes_.erase(id);
   }
 

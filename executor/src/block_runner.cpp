@@ -39,7 +39,13 @@ BlockRunner::~BlockRunner() {
 
 void BlockRunner::serve(Scheduler::Thread &thread) {
   const On harness(Side::Harness);
-  for (scheduler_.enter(thread); body_ != nullptr; scheduler_.enter(thread)) {
+  for (scheduler_.enter(thread); body_ != nullptr || started_[thread.id];
+       scheduler_.enter(thread)) {
+    if (started_[thread.id]) {
+      std::exchange(started_[thread.id], nullptr)();
+      scheduler_.leave();
+      continue;
+    }
     takeOver(this);
     if (free_) {
       runFree(thread.id);
@@ -65,6 +71,16 @@ void BlockRunner::runFree(scheduler::ThreadId thread) {
   harness.unlock();
   --unfinished_;
   unfinished_.notify_one();
+}
+
+void BlockRunner::start(scheduler::ThreadId id, std::function<void()> body) {
+  if (!corePin_)
+    corePin_.emplace();
+  Scheduler::Thread &thread = scheduler_.thread(id);
+  if (!real_[id].joinable())
+    real_[id] = std::thread(&BlockRunner::serve, this, std::ref(thread));
+  started_[id] = std::move(body);
+  scheduler_.spawn(thread);
 }
 
 void BlockRunner::run(std::span<const scheduler::ThreadId> threads, const Body &body) {

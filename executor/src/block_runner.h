@@ -22,6 +22,8 @@ public:
 
   /// Runs `body` on each of `threads`, which count from 1, and returns when all are done.
   void run(std::span<const scheduler::ThreadId> threads, const Body &body);
+  /// Has `thread`, which no block uses now, run `body` under the scheduler. It returns at once.
+  void start(scheduler::ThreadId thread, std::function<void()> body);
 
 private:
   void serve(Scheduler::Thread &thread);
@@ -30,6 +32,7 @@ private:
   Scheduler &scheduler_;
   const bool free_;
   std::array<std::thread, scenario::limits::threads + 1> real_;
+  std::array<std::function<void()>, scenario::limits::threads + 1> started_;
   /// Null when the threads are to end.
   const Body *body_ = nullptr;
   std::atomic<std::size_t> unfinished_ = 0;

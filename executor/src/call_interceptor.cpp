@@ -110,6 +110,10 @@ void CallInterceptor::observeFailure(const mock::Call &call, Status status) {
   if (!injected)
     return;
   model::Observation &seen = seen_[choices_.step()];
+  if (choices_.onSubjectThread()) {
+    ++seen.workerFaults;
+    return;
+  }
   const validation::Effect effect = infoOf(call.op).effect;
   ++seen.faults;
   ++seen.callFaults;
@@ -133,7 +137,8 @@ void CallInterceptor::observeRelease(const mock::Call &call) {
 
 void CallInterceptor::observe(const mock::Call &call, Status status) {
   const Index step = choices_.step();
-  model::Observation &seen = seen_[step];
+  model::Observation ofNoStep;
+  model::Observation &seen = choices_.onSubjectThread() ? ofNoStep : seen_[step];
   const validation::Effect effect = infoOf(call.op).effect;
   if (!status.ok())
     observeFailure(call, status);

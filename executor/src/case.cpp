@@ -62,17 +62,22 @@ model::Claims Case::claims() const {
 void Case::installHooks() {
   failsAllocation_ = [this] {
     const bool fails = !state_.external && faults_.failsAllocation();
-    seen_[choices_.step()].faults += fails ? 1 : 0;
+    model::Observation &seen = seen_[choices_.step()];
+    (choices_.onSubjectThread() ? seen.workerFaults : seen.faults) += fails ? 1 : 0;
     return fails;
   };
-  state_.scheduler.begin({.strategy = &choices_,
-                          .fail = std::bind_front(&ExecutorState::stuck, &state_),
-                          .describe = std::bind_front(&Case::describe, this)});
+  state_.scheduler.begin(
+      {.strategy = &choices_,
+       .fail = std::bind_front(&ExecutorState::stuck, &state_),
+       .describe = std::bind_front(&Case::describe, this),
+       .awaitOutside = [this] { return interpreter_ && interpreter_->openGates(); }});
   state_.heap.begin(!scheduler::sanitizers::hasAddressSanitizer() || choices_.mayReuse());
   scheduler::hooks = {&state_.scheduler, &state_.heap, false, &failsAllocation_};
 }
 
 std::string Case::describe(unsigned thread) const {
+  if (choices_.isSubjectThread(thread))
+    return fmt::format("thread {}, the subject's own,", thread);
   const std::string step = scenario::write(script_.actions[choices_.step(thread)].step);
   return thread == scheduler::mainThread ? fmt::format("'{}'", step)
                                          : fmt::format("thread {} in '{}'", thread, step);
@@ -88,6 +93,7 @@ void Case::run() {
       interpreter_->perform(begin);
     else
       runBlock(begin, end);
+    interpreter_->settle(begin, end);
     // After a finding the steps go on unchecked, so that everything is unloaded and released.
     if (!state_.log.hasFinding() && !state_.pastTheModel)
       checkSteps(begin, end);

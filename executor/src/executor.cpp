@@ -15,9 +15,11 @@ namespace tenure::executor {
 namespace {
 
 void *open(const Setup &setup) {
-  const std::filesystem::path path = setup.subject.empty()
-                                         ? libraryFolder() / "libtenure-subject.so"
-                                         : std::filesystem::absolute(setup.subject);
+  std::filesystem::path path = libraryFolder() / "libtenure-subject.so";
+  if (setup.subject == "sycl" && !std::filesystem::is_regular_file(setup.subject))
+    path.replace_filename("libtenure-sycl-subject.so");
+  else if (!setup.subject.empty())
+    path = std::filesystem::absolute(setup.subject);
   // Global, because compiled libraries find the C entry points there.
   void *library = dlopen(path.c_str(), RTLD_NOW | RTLD_GLOBAL);
   if (library == nullptr)
@@ -40,18 +42,31 @@ std::optional<ExternalRuntime> externalRuntimeOf(const Setup &setup) {
   return external;
 }
 
+/// The subject's own threads need the scheduler.
+bool runsGraph(const Setup &setup) {
+  return !setup.freeThreads && dlsym(open(setup), "tenureSubjectHasGraph") != nullptr;
+}
+
+std::optional<std::string> whyNoGraph(const Scenario &scenario, const Setup &setup) {
+  const auto first = std::ranges::find_if(scenario.lines, &model::Step::needsGraph, &Line::step);
+  if (first == scenario.lines.end() || runsGraph(setup))
+    return std::nullopt;
+  return fmt::format("{}: '{}' needs --subject sycl, and cannot have --free-threads", first->number,
+                     scenario::write(first->step));
+}
+
 } // namespace
 
 StepSet loadSubject(const Setup &setup) {
   const std::optional<ExternalRuntime> external = externalRuntimeOf(setup);
   if (!external)
-    return StepSet::All;
+    return runsGraph(setup) ? StepSet::WithGraph : StepSet::All;
   return external->claims(TENURE_SHARED_NAMES) ? StepSet::Basic : StepSet::BasicWithUniqueNames;
 }
 
 std::optional<std::string> whyUnsupported(const Scenario &scenario, const Setup &setup) {
   const std::optional<ExternalRuntime> external = externalRuntimeOf(setup);
-  return external ? external->whyUnsupported(scenario) : std::nullopt;
+  return external ? external->whyUnsupported(scenario) : whyNoGraph(scenario, setup);
 }
 
 ExecutorState::ExecutorState(const Setup &setup, RunLog &log, Executor::OnFinding onFinding)
@@ -118,7 +133,8 @@ bool Executor::run(const Scenario &scenario, Strategy &strategy) {
   ++log.totals.cases;
   log.totals.steps += scenario.lines.size();
   const std::optional<ExternalRuntime> &external = state_->external;
-  if (const auto why = external ? external->whyUnsupported(scenario) : std::nullopt)
+  if (const auto why =
+          external ? external->whyUnsupported(scenario) : whyNoGraph(scenario, state_->setup))
     throw Error(Errc::Unsupported, "line " + *why);
   const auto runCase = [&](Strategy &chooser) { Case(*state_, scenario, chooser).run(); };
   if (external && external->calls().reset == nullptr && !state_->setup.inOneProcess)

@@ -64,6 +64,11 @@ void StepInterpreter::runChild(Index step) {
       if (!parts_.state.external)
         mustFail([&] { subject_->call(object, [] {}); });
       break;
+    case ObjectKind::GraphQueue:
+      mustFail([&] { subject_->graph()->hostTask(object, {}, [] {}); });
+      mustFail([&] { subject_->wait(object); });
+      break;
+    case ObjectKind::Command:
     case ObjectKind::Event:
       mustFail([&] { subject_->waitForEvent(object); });
       break;

@@ -26,7 +26,8 @@ ScenarioChooser::ScenarioChooser(const Scenario &scenario, Strategy &strategy,
       lines_(scenario.lines.size()), scheduler_(scheduler), log_(log), reached_(reached) {}
 
 void ScenarioChooser::enter(Index step) {
-  steps_[scheduler_.current()] = step;
+  latest_ = scheduler_.current();
+  steps_[latest_] = step;
   // The teardown has no lines to keep answers on.
   scheduler::ChoiceRecorder::enter(scheduler_.current(), step < lines_ ? step : scheduler::noScope);
   log_.enter(step);

@@ -3,6 +3,8 @@
 #include "tenure/executor/executor.h"
 #include "tenure/scheduler/scheduler.h"
 
+#include <bitset>
+
 namespace tenure::executor {
 
 /// Answers all the questions of one case: from the running step's `with` lines, else from the
@@ -14,8 +16,14 @@ public:
 
   /// The running thread's questions now belong to `step`.
   void enter(Index step);
-  Index step(scheduler::ThreadId thread) const { return steps_[thread]; }
+  Index step(scheduler::ThreadId thread) const { return steps_[countedAs(thread)]; }
   Index step() const { return step(scheduler_.current()); }
+
+  /// A thread that the subject has started has no step. Its questions count as those of the thread
+  /// that last began one.
+  void addSubjectThread(scheduler::ThreadId thread) { ofSubject_.set(thread); }
+  bool isSubjectThread(scheduler::ThreadId thread) const { return ofSubject_[thread]; }
+  bool onSubjectThread() const { return isSubjectThread(scheduler_.current()); }
 
   using scheduler::ChoiceRecorder::choose;
   unsigned choose(const mock::Question &question) override;
@@ -32,12 +40,17 @@ public:
 
 private:
   void chose(const scheduler::Choice &made, bool scripted) override;
+  scheduler::ThreadId countedAs(scheduler::ThreadId thread) const override {
+    return ofSubject_[thread] ? latest_ : thread;
+  }
 
   const std::size_t lines_;
   const scheduler::Scheduler &scheduler_;
   RunLog &log_;
   model::Situations &reached_;
   std::array<Index, limits::threads + 1> steps_{};
+  std::bitset<limits::threads + 1> ofSubject_;
+  scheduler::ThreadId latest_ = scheduler::mainThread;
   bool improvisedFault_ = false;
 };
 

@@ -36,6 +36,9 @@ StepInterpreter::StepInterpreter(Parts parts, CachePolicy cache)
         state.external->start(options, [&state](const auto &broken) { state.found(broken); });
   else
     subject_.reset(state.makeSubject(options));
+  commands_.emplace(CommandSteps::Parts{state, parts.script, parts.seen, parts.choices,
+                                        parts.interceptor, [this] { return now(); }},
+                    *subject_);
   const auto make =
       parts.state.setup.realLibraries || parts.state.setup.gpu ? Libraries::real : Libraries::light;
   libraries_ =
@@ -45,6 +48,7 @@ StepInterpreter::StepInterpreter(Parts parts, CachePolicy cache)
 StepInterpreter::~StepInterpreter() { dropEverything(); }
 
 void StepInterpreter::dropEverything() {
+  commands_->dropEverything();
   for (Object &object : objects_)
     drop(object);
   for (Loaded &library : loaded_)
@@ -248,8 +252,18 @@ void StepInterpreter::act(Index step) {
   case Verb::Poll:
   case Verb::Await:
     return useEvent(step);
+  case Verb::Ordered:
+  case Verb::Concurrent:
+  case Verb::Task:
+  case Verb::Gate:
+  case Verb::Transfer:
+  case Verb::Open:
+  case Verb::Join:
+  case Verb::Status:
+    made = actOnGraph(step);
+    return;
   case Verb::Exit:
-    return inSubject([&] { subject_->shutDown(); });
+    return first != nullptr ? void(actOnGraph(step)) : inSubject([&] { subject_->shutDown(); });
   case Verb::Fork:
     return fork(step);
   case Verb::Recover:
@@ -373,6 +387,13 @@ Subject::Object StepInterpreter::defaultContext(Index step) {
     note();
     throw;
   }
+}
+
+Subject::Object StepInterpreter::actOnGraph(Index step) {
+  std::vector<const Object *> uses(parts_.script.actions[step].uses.size());
+  for (std::size_t i = 0; i < uses.size(); ++i)
+    uses[i] = &used(step, i);
+  return commands_->act(step, uses);
 }
 
 Subject::Object StepInterpreter::link(Index step) {

@@ -2,6 +2,7 @@
 
 #include "audit.h"
 #include "call_interceptor.h"
+#include "command_steps.h"
 #include "libraries.h"
 #include "tenure/mock/faults.h"
 
@@ -28,9 +29,12 @@ public:
   /// Gives the steps of a block their own copies of the handles that were made before it.
   void copyHandlesForBlock(Index begin, Index end);
   void perform(Index step);
+  /// As those of `CommandSteps`.
+  void settle(Index begin, Index end) { commands_->settle(begin, end, objects_); }
+  bool openGates() { return commands_->openGates(); }
 
   bool kernelsHoldContext() const { return subject_->kernelsHoldTheirContext(); }
-  bool hasSyclEvents() const { return subject_->hasSyclEvents(); }
+  bool hasSyclEvents() const { return subject_->graph() != nullptr; }
   Snapshot snapshot() const { return subject_->snapshot(); }
   /// How many errors the subject has reported that no registration explains.
   std::size_t reports() const { return reports_; }
@@ -78,6 +82,7 @@ private:
   void copyGlobal(Index step);
   Object makeContext(Index step);
   Object defaultContext(Index step);
+  Object actOnGraph(Index step);
   Object link(Index step);
   Object adopt(Index step);
   void drop(Object &object);
@@ -111,6 +116,7 @@ private:
   Parts parts_;
   std::unique_ptr<Subject> subject_;
   std::unique_ptr<Libraries> libraries_;
+  std::optional<CommandSteps> commands_;
   /// By the step that made them.
   std::vector<Object> objects_;
   /// By the step of a block, and the position in its `uses`.

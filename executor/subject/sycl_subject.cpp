@@ -35,6 +35,19 @@ template <class Group> sycl::event submit(const Subject::Object &queue, const Gr
   return unwrapped([&] { return sycl::queue(as<sycl::queue>(queue)).submit(group); });
 }
 
+template <class Group>
+Subject::Object submitAfter(const Subject::Object &queue,
+                            std::span<const Subject::Object *const> after, const Group &group) {
+  // The box comes first: nothing may fail once the command is submitted.
+  auto event = std::make_shared<std::optional<sycl::event>>();
+  *event = submit(queue, [&](sycl::handler &commands) {
+    for (const Subject::Object *earlier : after)
+      commands.depends_on(as<sycl::event>(*earlier));
+    group(commands);
+  });
+  return event;
+}
+
 /// Gives the handler the arguments and the local memory of `launch`, and returns its index space.
 sycl::nd_range<1> giveArguments(sycl::handler &commands, const Launch &launch) {
   int index = 0;
@@ -44,9 +57,47 @@ sycl::nd_range<1> giveArguments(sycl::handler &commands, const Launch &launch) {
   return {std::size_t{launch.groups[0]} * launch.groupSize[0], launch.groupSize[0]};
 }
 
-class SyclSubject final : public OwnSubject {
+class SyclSubject final : public OwnSubject, public GraphSubject {
 public:
-  using OwnSubject::OwnSubject;
+  using Object = Subject::Object;
+
+  /// The scenario chooses each queue's mode.
+  explicit SyclSubject(const Runtime::Options &options) : OwnSubject(options) {
+    unsetenv("TENURE_QUEUES");
+  }
+
+  GraphSubject *graph() override { return this; }
+
+  Object graphQueue(const Object &context, std::size_t device, Mode mode,
+                    void (*onError)(const std::exception_ptr &)) override {
+    using sycl::property_list;
+    const sycl::property::queue::in_order inOrder;
+    const sycl::ext::tenure::property::queue::concurrent concurrent;
+    const property_list properties =
+        mode.concurrent ? mode.inOrder ? property_list(concurrent, inOrder) : concurrent
+        : mode.inOrder  ? inOrder
+                        : property_list();
+    const auto handler = [onError](const sycl::exception_list &errors) {
+      std::ranges::for_each(errors, onError);
+    };
+    return unwrapped([&] {
+      return box(sycl::queue(as<sycl::context>(context), deviceAt(device), handler, properties));
+    });
+  }
+
+  Object hostTask(const Object &queue, std::span<const Object *const> after,
+                  std::function<void()> task) override {
+    return submitAfter(queue, after,
+                       [&](sycl::handler &commands) { commands.host_task(std::move(task)); });
+  }
+  Object transfer(const Object &queue, std::span<const Object *const> after, std::uint32_t &to,
+                  const std::uint32_t &from) override {
+    return submitAfter(queue, after,
+                       [&](sycl::handler &commands) { commands.copy(&from, &to, 1); });
+  }
+  void join(const Object &object, bool isQueue) override {
+    isQueue ? wait(object) : unwrapped([&] { as<sycl::event>(object).wait_and_throw(); });
+  }
 
   Object callSite(std::string_view kernel, LibraryId library) override {
     return box(Access::make<sycl::kernel_id>(std::make_shared<const sycl::detail::KernelName>(
@@ -207,7 +258,6 @@ public:
   }
 
   bool kernelsHoldTheirContext() const override { return true; }
-  bool hasSyclEvents() const override { return true; }
 
   Object adopt(const Object &context, const NativeKernel &kernel, std::size_t device) override {
     // The box comes first: if this throws, the executor must still own the program.
@@ -251,6 +301,8 @@ public:
 
 } // namespace
 } // namespace tenure::executor
+
+extern "C" TENURE_API void tenureSubjectHasGraph() {}
 
 tenure::executor::Subject *tenureMakeSubject(const tenure::Runtime::Options &options) {
   return new tenure::executor::SyclSubject(options);

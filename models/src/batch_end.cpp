@@ -32,6 +32,10 @@ void ModelState::endBatch(std::span<const Index> steps, Batch batch) {
   each(&ModelState::exit, did(Verb::Exit));
   each(&ModelState::endFree, did(Verb::Free));
   each(&ModelState::endDrop, did(Verb::Drop));
+  now_.alone = false; // The step may have waited for something else than these contexts.
+  for (auto next = graphQueues_.begin(); next != graphQueues_.end();)
+    if (const auto queue = next++; seen(*queue).command.released != 0)
+      releaseContext(action(graphQueues_.extract(queue).value()).context);
   each(&ModelState::checkReleases, [&] { return !seen().releasedOnFailedWait.empty(); });
   if (batch.mayEvict)
     allowEviction(none);
@@ -56,15 +60,35 @@ void ModelState::finish(const PendingWork &work, bool mustHaveRun) {
 
 /// Finishes what was surely in `queue` when `step` began, and that step's own work.
 void ModelState::finishBefore(QueueState &queue, Index step, bool mustHaveRun) {
-  std::erase_if(queue.work, [&](const PendingWork &work) {
-    if (work.step != step && !precedes(work.step, step))
-      return false;
-    if (work.failsUnreported &&
-        (queue.unreported == none || seen(work.step).ended < seen(queue.unreported).ended))
-      queue.unreported = work.step;
+  std::vector<Index> awaited;
+  const auto finishOne = [&](const PendingWork &work) {
     finish(work, mustHaveRun);
+    if (work.awaited != none && mustHaveRun && lostDevices_.none())
+      awaited.push_back(action(work.step).uses[0]);
     return true;
-  });
+  };
+  const auto finishIn = [&](QueueState &each, Index end) {
+    std::erase_if(each.work, [&](const PendingWork &work) {
+      if (work.step != end && !precedes(work.step, end))
+        return false;
+      if (work.failsUnreported &&
+          (each.unreported == none || seen(work.step).ended < seen(each.unreported).ended))
+        each.unreported = work.step;
+      return finishOne(work);
+    });
+  };
+  // What that work awaited is over too, and so must be released: in a queue, or in a dropped one.
+  for (finishIn(queue, step); !awaited.empty();) {
+    const Index event = awaited.back();
+    awaited.pop_back();
+    if (const auto source = queues_.find(queueOf(event)); source != queues_.end())
+      finishIn(source->second, event);
+    else
+      std::erase_if(contexts_.at(action(event).context).work, [&](const PendingWork &work) {
+        return action(work.step).uses.back() == queueOf(event) && precedes(work.step, event) &&
+               finishOne(work);
+      });
+  }
 }
 
 void ModelState::endFailedWait(QueueState &queue) {
@@ -218,6 +242,9 @@ void ModelState::releaseQueue(Index index) {
 void ModelState::endDrop() {
   const Index index = action().uses[0];
   switch (action(index).made) {
+  case ObjectKind::GraphQueue: // The executor says when these let go of their context.
+  case ObjectKind::Command:
+    return;
   case ObjectKind::Id:
     ids_.erase(index);
     return;

@@ -42,6 +42,11 @@ void ModelState::noteFaults(std::span<const Index> steps, Batch &batch) {
     afterFault_ = afterFault_ || observed.faults != 0;
     batch.waitFailed = batch.waitFailed || observed.waitFaults != 0;
     batch.heapFailed = batch.heapFailed || observed.heapFailed();
+    if (observed.workerFaults != 0) { // A worker may do any of these for any context.
+      afterFault_ = batch.waitFailed = batch.heapFailed = true;
+      for (auto &[index, context] : contexts_)
+        context.reportsDue = 0;
+    }
     // Any step may find a dropped queue finished, and then needs memory to report its assert.
     if (const auto context = contexts_.find(action(step).context);
         observed.heapFailed() && context != contexts_.end())

@@ -84,6 +84,31 @@ template <> TransitionTable<ProgramLife> define() {
                   Breaks<S::Evictable, E::FailureRecalled, Rule::SpuriousError>>();
 }
 
+template <> TransitionTable<CommandLife> define() {
+  using S = CommandLife::State;
+  using E = CommandLife::Event;
+  return tabulate<CommandLife,
+                  Moves<S::Blocked, E::Unblocked, S::Ready>,
+                  Moves<S::Blocked, E::Excused, S::Excused>,
+                  Moves<S::Ready, E::Excused, S::Excused>,
+                  Moves<S::Ready, E::Started, S::Running>,
+                  Moves<S::Excused, E::Started, S::Running>,
+                  Moves<S::Running, E::Ended, S::Over>,
+                  Moves<S::Over, E::Released, S::Released>,
+                  Breaks<S::Blocked, E::Started, Rule::WrongOrder>,
+                  Breaks<S::Running, E::Started, Rule::WrongOrder>,
+                  Breaks<S::Over, E::Started, Rule::WrongOrder>,
+                  Breaks<S::Blocked, E::Released, Rule::EarlyRelease>,
+                  Breaks<S::Ready, E::Released, Rule::EarlyRelease>,
+                  Breaks<S::Running, E::Released, Rule::EarlyRelease>,
+                  Breaks<S::Blocked, E::Settled, Rule::NeedlessWait>,
+                  Breaks<S::Ready, E::Settled, Rule::NeedlessWait>,
+                  Breaks<S::Over, E::Settled, Rule::Leak>,
+                  Breaks<S::Blocked, E::Exited, Rule::WrongOrder>,
+                  Breaks<S::Ready, E::Exited, Rule::WrongOrder>,
+                  Breaks<S::Running, E::Exited, Rule::WrongOrder>>();
+}
+
 // clang-format on
 
 } // namespace tenure::model::machine
@@ -103,5 +128,6 @@ template class Life<LibraryLife>;
 template class Life<ContextLife>;
 template class Life<QueueLife>;
 template class Life<ProgramLife>;
+template class Life<CommandLife>;
 
 } // namespace tenure::model

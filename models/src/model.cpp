@@ -49,6 +49,11 @@ void Model::lapseClaims() {
 }
 
 std::optional<Violation> Model::checkSteps(Index begin, Index end) {
+  try {
+    commands_.checkBatch(begin, end);
+  } catch (Violation &violation) {
+    return std::move(violation);
+  }
   if (!input_.claims.recoversFromFaults &&
       std::ranges::any_of(input_.seen.subspan(begin, end - begin), &Observation::faults))
     lapseClaims();

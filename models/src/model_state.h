@@ -169,6 +169,8 @@ private:
   std::map<Index, QueueState> queues_;
   std::map<Index, AllocationState> allocations_;
   std::set<Index> events_;
+  /// Those that still hold their context.
+  std::set<Index> graphQueues_;
   /// For each kernel id, the step since which its name had been defined.
   std::map<Index, Index> ids_;
   std::map<Index, ImportClosure> unbuiltBundles_;

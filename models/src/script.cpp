@@ -24,6 +24,10 @@ std::string_view describe(ObjectKind kind) {
     return "an allocation";
   case ObjectKind::Event:
     return "an event";
+  case ObjectKind::GraphQueue:
+    return "an ordered or a concurrent queue";
+  case ObjectKind::Command:
+    return "a task or a transfer";
   }
   return {};
 }
@@ -55,6 +59,10 @@ void Script::resolveUses(Action &action) {
   const Step &step = action.step;
   for (const Clause &clause : info(step.verb).clauses) {
     if (clause.operand != Operand::Use && clause.operand != Operand::Uses)
+      continue;
+    while (clause.optional && action.uses.size() < step.uses.size())
+      use(action, clause);
+    if (clause.optional)
       continue;
     use(action, clause);
     const Action &maker = actions[action.uses.back()];

@@ -26,6 +26,13 @@ void ModelState::apply(Index step, const Batch &batch) {
     return makeQueue();
   case Verb::Allocate:
     return allocate();
+  case Verb::Ordered:
+  case Verb::Concurrent:
+    if (usable() && mustWork()) {
+      graphQueues_.insert(now_.step);
+      ++contexts_.at(action().context).holders;
+    }
+    return;
   case Verb::Default:
     return makeDefaultContext();
   case Verb::Prepare:
@@ -81,6 +88,8 @@ void ModelState::apply(Index step, const Batch &batch) {
   case Verb::Cache: case Verb::Capacity: case Verb::Library: case Verb::Image: case Verb::Support:
   case Verb::ExpectRan: case Verb::ExpectError: case Verb::ExpectPrograms: case Verb::ExpectValue:
   case Verb::Recover:
+  // `Commands` checks these.
+  case Verb::Task: case Verb::Gate: case Verb::Transfer: case Verb::Open: case Verb::Join: case Verb::Status:
     return;
     // clang-format on
   }

@@ -115,6 +115,9 @@ void addStepEdits(Edits &edits, std::size_t index, const Step &step) {
   change(context && step.devices.front() != 0, [](Step &s) { s.devices = {0}; });
   change(info(step.verb).has(model::Operand::Uses) && step.uses.size() > 1,
          [](Step &s) { s.uses.pop_back(); });
+  change(step.verb == model::Verb::Exit && step.needsGraph(), [](Step &s) { s.uses.clear(); });
+  change(step.verb == model::Verb::Gate, [](Step &s) { s.verb = model::Verb::Task; });
+  change(step.verb == model::Verb::Concurrent, [](Step &s) { s.verb = model::Verb::Ordered; });
   change(step.verb == model::Verb::Image, [](Step &s) { s.verb = model::Verb::Library; });
   change(step.is(model::StepInfo::EndsWithWait) && step.verb != model::Verb::Wait,
          [](Step &s) { s = {.verb = model::Verb::Wait, .uses = {s.uses.back()}}; });
@@ -181,6 +184,7 @@ void addMerges(Edits &edits, const Scenario &scenario) {
 
 /// Numbers each block's threads from 1 again, and drops a block that has only one.
 void renumberThreads(Scenario &scenario) {
+  const bool hasGraph = std::ranges::any_of(scenario.lines, &Step::needsGraph, &Line::step);
   std::map<std::uint32_t, std::set<unsigned>> threads;
   for (const Line &line : scenario.lines)
     threads[line.block].insert(line.thread);
@@ -189,12 +193,16 @@ void renumberThreads(Scenario &scenario) {
     const auto position = [&](unsigned thread) {
       return static_cast<unsigned>(std::distance(present.begin(), present.find(thread)));
     };
-    std::erase_if(line.choices, [&](const scenario::Choice &choice) {
+    // The main thread, and the subject's own, which count down from the limit, keep their numbers.
+    const auto inBlock = [&](const scenario::Choice &choice) {
       return choice.topic == mock::Topic::Switch &&
-             (present.size() == 1 || !present.contains(choice.answer + 1));
+             (!hasGraph || choice.answer < scenario::limits::threads / 2);
+    };
+    std::erase_if(line.choices, [&](const scenario::Choice &choice) {
+      return inBlock(choice) && (present.size() == 1 || !present.contains(choice.answer + 1));
     });
     for (scenario::Choice &choice : line.choices)
-      if (choice.topic == mock::Topic::Switch)
+      if (inBlock(choice))
         choice.answer = position(choice.answer + 1);
     line.thread = static_cast<std::uint8_t>(present.size() == 1 ? 0 : position(line.thread) + 1);
     line.block = present.size() == 1 ? 0 : line.block;

@@ -31,13 +31,14 @@ auto drawWeights(const Features &features, Rng &rng) {
                                                             {Events, 30},
                                                             {Defaults, 20},
                                                             {Queries, 25},
+                                                            {Graph, features.graph ? 100 : 0},
                                                             {Exits, 15},
                                                             {Forks, 3},
                                                             {Recovery, 50}});
   std::array<bool, static_cast<std::size_t>(Count)> on{};
   static_assert(percents.size() == on.size(), "each group needs its chance");
   for (const auto &[group, percent] : percents)
-    on[static_cast<std::size_t>(group)] = rng.percent(percent);
+    on[static_cast<std::size_t>(group)] = group == Graph ? features.graph : rng.percent(percent);
 
   static_assert(std::ranges::all_of(model::stepTable,
                                     [](const model::StepInfo &row) {
@@ -98,6 +99,12 @@ GeneratorState::GeneratorState(const Features &features, std::span<const model::
     objects_.push_back({.name = name, .kind = kind});
   for (const auto &[name, kind] : std::span(largePool).first(features.large ? largePool.size() : 0))
     objects_.push_back({.name = name, .kind = kind});
+  if (features.graph) {
+    for (const std::string_view name : {"Ga", "Gb", "Gc"})
+      objects_.push_back({.name = name, .kind = GraphQueue});
+    for (const std::string_view name : {"Ta", "Tb", "Tc", "Td", "Te", "Tf", "Tg", "Th", "Ti", "Tj"})
+      objects_.push_back({.name = name, .kind = Command});
+  }
   for (const model::Step &step : declarations) {
     if (step.verb == Verb::Library)
       libraries_.push_back({.name = step.library});

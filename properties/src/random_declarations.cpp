@@ -75,7 +75,7 @@ model::Step declare(Verb verb, const char *name, ImageSpec spec) {
 
 std::vector<model::Step> drawSettings(const Scope &scope, bool faults, Rng &rng) {
   std::vector<model::Step> steps;
-  if (scope.stepSet != executor::StepSet::All)
+  if (executor::isBasic(scope.stepSet))
     return steps;
   const bool draws = rng.percent(25);
   const std::uint32_t drawn = rng.oneOf({0U, 1U, 1U, 2U});

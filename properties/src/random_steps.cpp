@@ -77,7 +77,11 @@ private:
     case Operand::MemoryKind:
       return value(step_.number, [&] { return rng_.below(model::memoryKinds.size()); });
     case Operand::Flag:
-      return value(step_.flag, [&] { return rng_.percent(step_.verb == Verb::Adopt ? 50 : 20); });
+      return value(step_.flag, [&] {
+        return rng_.percent(step_.verb == Verb::Adopt            ? 50
+                            : step_.is(model::StepInfo::OfGraph) ? 35
+                                                                 : 20);
+      });
     case Operand::PastEnd:
       return value(step_.flag, [&] { return features_.refusals && rng_.percent(10); });
     case Operand::Failing:
@@ -165,6 +169,12 @@ private:
   }
 
   bool drawUses(const Clause &clause) {
+    if (clause.optional) { // A command's dependencies, in any context, or the queue that exits.
+      const unsigned most = clause.operand == Operand::Uses ? 3 : 2;
+      for (unsigned more = features_.graph ? rng_.below(most) : 0; more != 0; --more)
+        use(clause, clause.kind);
+      return true;
+    }
     if (clause.otherKind) { // Many cases have objects of only one of the two kinds.
       const bool other = rng_.percent(45);
       return use(clause, other ? clause.otherKind : clause.kind) ||

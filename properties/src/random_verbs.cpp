@@ -18,6 +18,7 @@ struct Follower {
 /// Steps that often follow one another, on the same objects. Memory, events and bundles show their
 /// bugs only at the end of such a chain, which independent draws seldom complete.
 constexpr auto followers = std::to_array<Follower>({
+    {Verb::Gate, Verb::Transfer, 30},    {Verb::Transfer, Verb::Task, 25},
     {Verb::Allocate, Verb::Inspect, 25}, {Verb::Allocate, Verb::Allocate, 30},
     {Verb::Allocate, Verb::Fill, 55},    {Verb::Allocate, Verb::Compute, 40},
     {Verb::Fill, Verb::Event, 30},       {Verb::Fill, Verb::Copy, 45},
@@ -35,6 +36,7 @@ constexpr auto followers = std::to_array<Follower>({
 
 /// Steps that work on the same state from two sides. So does any step with itself, or with a drop.
 constexpr auto rivals = std::to_array<std::pair<Verb, Verb>>({
+    {Verb::Open, Verb::Join},      {Verb::Open, Verb::Transfer},  {Verb::Join, Verb::Task},
     {Verb::Free, Verb::Allocate},  {Verb::Allocate, Verb::Fill},  {Verb::Free, Verb::Inspect},
     {Verb::Unload, Verb::Launch},  {Verb::Unload, Verb::Load},    {Verb::Unload, Verb::Id},
     {Verb::Unload, Verb::Run},     {Verb::Unload, Verb::Bundle},  {Verb::Unload, Verb::Build},
@@ -106,6 +108,8 @@ GeneratorState::Aim GeneratorState::drawAim(StepPosition place, Rng &rng) const 
       return {draws(Verb::Default) && rng.percent(50) ? Verb::Default : Verb::Context};
     if (!has(Kind::Queue))
       return {Verb::Queue};
+    if (features_.graph && !has(Kind::GraphQueue) && has(Kind::Context))
+      return {rng.percent(50) ? Verb::Ordered : Verb::Concurrent};
   }
   if (racesAtExit_ && place.block != 0 && steps_ > 6 && rng.percent(12))
     return {Verb::Exit};

@@ -15,21 +15,22 @@ using scheduler::Rng;
 struct Features {
   /// Unless `mayBeLarge`, the libraries are few and small.
   Features(executor::StepSet stepSet, bool mayBeLarge, Rng &rng)
-      : basic(stepSet != executor::StepSet::All),
+      : basic(executor::isBasic(stepSet)),
         uniqueNames(stepSet == executor::StepSet::BasicWithUniqueNames),
         large(mayBeLarge && rng.percent(3)), severalImages(rng.percent(40)),
         targets(!basic && rng.percent(30)), traits(!basic && rng.percent(40)),
         asserts(!basic && rng.percent(30)), linking(!basic && !large && rng.percent(40)),
         support(rng.percent(50)), globals(!basic && rng.percent(30)),
         unbuildable(!basic && rng.percent(25)), refusals(!basic && rng.percent(40)),
-        descriptors(!basic && rng.percent(20)) {}
+        descriptors(!basic && rng.percent(20)),
+        graph(stepSet == executor::StepSet::WithGraph && !large && rng.percent(50)) {}
 
   bool basic, uniqueNames;
   /// So many libraries, names, objects and steps that a runtime's tables grow, and their slots
   /// collide. Such a case links nothing, because a program for a GPU has at most 8 kernels.
   bool large;
   bool severalImages, targets, traits, asserts, linking, support, globals, unbuildable, refusals,
-      descriptors;
+      descriptors, graph;
 };
 
 /// The settings and the libraries that a case opens with. Names come from small pools, so that they

@@ -18,6 +18,10 @@ add_dependencies(search_test tenure-sycl-subject)
 target_compile_definitions(search_test PRIVATE
   TENURE_SYCL_SUBJECT="$<TARGET_FILE:tenure-sycl-subject>")
 
+file(GLOB scenarios CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/scenarios/sycl/*.scenario)
+add_test(NAME sycl_scenarios
+  COMMAND tenure-tool replay --subject sycl --out findings/sycl ${scenarios})
+
 if(NOT TENURE_SANITIZER)
   add_subdirectory(programs)
 endif()

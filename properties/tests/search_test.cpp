@@ -24,8 +24,10 @@ TEST(Search, IsCleanAndReachesEveryRareSituation) {
 }
 
 TEST(Search, IsCleanThroughTheSyclInterface) {
+  Scope scope = everything;
+  scope.stepSet = executor::StepSet::WithGraph;
   const Outcome outcome =
-      search({.scope = everything, .seed = 1, .cases = 2000}, {.subject = TENURE_SYCL_SUBJECT});
+      search({.scope = scope, .seed = 1, .cases = 2000}, {.subject = TENURE_SYCL_SUBJECT});
   expectClean(outcome);
   EXPECT_EQ(outcome.totals.cases, 2000);
 }

@@ -146,8 +146,8 @@ Choice readChoice(Words &words) {
     words.require("to");
     words.require("thread");
     choice.answer = words.number("the number of a thread") - 1;
-    if (choice.answer >= limits::threads)
-      throw InvalidStep("threads count from 1 to the limit of 64");
+    if (choice.answer + 1 > limits::threads)
+      throw InvalidStep("threads count from 0, the main one, to the limit of 64");
   }
   words.require("at");
   static const std::string anyOp = fmt::format("one of {}", fmt::join(mock::opNames, ", "));

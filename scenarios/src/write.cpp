@@ -31,9 +31,9 @@ Text wordsOf(const model::Step &step, Operand operand, std::size_t &uses) {
   case Operand::Made:
     return one(step.made);
   case Operand::Use:
-    return one(step.uses.at(uses++));
+    return uses < step.uses.size() ? one(step.uses[uses++]) : Text();
   case Operand::Uses:
-    return step.uses;
+    return {step.uses.begin() + static_cast<std::ptrdiff_t>(uses), step.uses.end()};
   case Operand::KernelName:
   case Operand::BundleKernel:
   case Operand::GlobalName:

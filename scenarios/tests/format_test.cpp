@@ -136,6 +136,15 @@ event Ev of Q
 poll Ev
 await Ev on Q
 drop Ev
+ordered Ga in C in-order
+concurrent Gb in C
+task Ta on Ga throwing
+gate Tb on Gb after Ta
+transfer Tc on Ga after Ta Tb
+open Tb
+join Tc
+status Tc
+exit on Gb
 fork
 recover
 unload A

@@ -47,7 +47,7 @@ std::optional<unsigned> ChoiceRecorder::scripted(Choice wanted, const Question &
 }
 
 unsigned ChoiceRecorder::decide(const Question &question, std::optional<unsigned> given) {
-  Thread &thread = threadAt(question.thread);
+  Thread &thread = threadAt(countedAs(question.thread));
   if (thread.scope == noScope)
     return question.usual;
   const auto known = std::ranges::find_if(thread.counts, [&](const Count &count) {

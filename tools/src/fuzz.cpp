@@ -30,7 +30,7 @@ public:
     if (const char *policy = std::getenv("TENURE_CACHE"); policy != nullptr && *policy != '\0')
       search_.scope.cacheLimit = std::min<std::size_t>(setup_.settings.cache.limit, model::noLimit);
     if (!arguments.time && !arguments.cases && !arguments.realLibraries && !setup_.gpu &&
-        search_.scope.stepSet == executor::StepSet::All)
+        !executor::isBasic(search_.scope.stepSet))
       plan_ = {{false, Seconds(20)}, {true, Seconds(10)}};
     else
       plan_ = {{setup_.realLibraries, timeGiven()}};

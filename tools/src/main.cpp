@@ -130,7 +130,7 @@ void addRunOptions(CLI::App &command, Arguments &arguments) {
                    "Compile each library, and load it with dlopen");
   command
       .add_option("--subject", arguments.subject,
-                  "Your own runtime (docs/subjects.md), or a mutant of tenure's")
+                  "Your own runtime (docs/subjects.md), a mutant of tenure's, or sycl")
       ->type_name("LIB");
   addOut(command, arguments);
 }

@@ -11,7 +11,8 @@
 namespace tenure::executor {
 
 struct Setup {
-  /// The path of the subject's library; empty for this build's runtime.
+  /// The path of the subject's library; empty for this build's runtime, and `sycl` for its SYCL
+  /// API.
   std::string subject;
   /// Compile each library, and load it with `dlopen`.
   bool realLibraries = false;

@@ -15,7 +15,9 @@ using scheduler::Strategy;
 namespace limits = scenario::limits;
 
 /// The steps that a subject can run. The basic ones are those that `tenure/subject.h` can say.
-enum class StepSet : std::uint8_t { All, Basic, BasicWithUniqueNames };
+/// `All` are those of the core, and `WithGraph` adds those on host tasks.
+enum class StepSet : std::uint8_t { All, Basic, BasicWithUniqueNames, WithGraph };
+constexpr bool isBasic(StepSet set) { return set != StepSet::All && set != StepSet::WithGraph; }
 
 /// A scenario's `with` lines as the scheduler's choices. The scope of each is its step.
 std::vector<scheduler::Choice> choicesOf(const Scenario &scenario);

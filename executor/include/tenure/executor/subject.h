@@ -6,6 +6,30 @@
 
 namespace tenure::executor {
 
+/// What a subject with a command graph adds. Its library defines `tenureSubjectHasGraph`, and
+/// starts its threads with `std::thread`, which it detaches.
+class GraphSubject {
+public:
+  using Object = std::shared_ptr<void>;
+  struct Mode {
+    bool concurrent, inOrder;
+  };
+
+  /// `onError` is the queue's handler, for each error.
+  virtual Object graphQueue(const Object &context, std::size_t device, Mode mode,
+                            void (*onError)(const std::exception_ptr &)) = 0;
+  /// These two return an event.
+  virtual Object hostTask(const Object &queue, std::span<const Object *const> after,
+                          std::function<void()> task) = 0;
+  virtual Object transfer(const Object &queue, std::span<const Object *const> after,
+                          std::uint32_t &to, const std::uint32_t &from) = 0;
+  /// Waits for a queue or an event, and has its errors handled.
+  virtual void join(const Object &object, bool isQueue) = 0;
+
+protected:
+  ~GraphSubject() = default;
+};
+
 /// The runtime under test, as the executor drives it. It lives in a shared library of its own,
 /// compiled with scheduling points, so that a patched runtime can take its place.
 ///
@@ -83,7 +107,7 @@ public:
 
   /// SYCL's kernels do, because one can be asked for its context.
   virtual bool kernelsHoldTheirContext() const { return false; }
-  virtual bool hasSyclEvents() const { return false; }
+  virtual GraphSubject *graph() { return nullptr; }
 
   virtual Object copy(const Object &object) = 0;
   virtual void drop(Object &object) = 0;

@@ -77,6 +77,24 @@ struct ProgramLife {
   };
 };
 
+/// A host task or a transfer. `Settled` says that no thread can go on, and that no closed gate is
+/// before the command.
+struct CommandLife {
+  /// `Excused`: a failure may keep it from running, or let it pass a command that did not run.
+  enum class State : std::uint8_t { Blocked, Ready, Excused, Running, Over, Released, Count };
+  static constexpr State initial = State::Blocked;
+  enum class Event : std::uint8_t {
+    Unblocked,
+    Excused,
+    Started,
+    Ended,
+    Released,
+    Settled,
+    Exited,
+    Count
+  };
+};
+
 /// One run of the machine for `Kind`, as a value that can be copied and compared.
 template <class Kind> class Life {
 public:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tenure/models/commands.h"
 #include "tenure/models/observation.h"
 #include "tenure/models/rule.h"
 #include "tenure/models/situation.h"
@@ -74,6 +75,7 @@ private:
                                         std::span<const std::size_t> done) const;
 
   ModelInput input_;
+  Commands commands_{input_.script, input_.seen};
   std::vector<ModelState> states_;
 };
 

@@ -42,6 +42,20 @@ struct CallbackRecord {
   bool released = false;
 };
 
+/// What has become of a host task or a transfer so far. Times are 0 until then.
+struct CommandRecord {
+  /// Both of a transfer's are the time at which it was first seen to be done.
+  std::uint64_t started = 0, ended = 0;
+  /// When a task's function was destroyed. Of a queue: when the scenario let go of its context.
+  std::uint64_t released = 0;
+  std::uint8_t runs = 0;
+  /// How often a handler has been given its error.
+  std::uint8_t deliveries = 0;
+  bool open = false;
+  /// Of a transfer: the driver calls its work complete as soon as that is seen to be done.
+  bool seenOnDevice = false;
+};
+
 /// What happened in one step.
 struct Observation {
   Outcome outcome = Outcome::Skipped;
@@ -88,6 +102,11 @@ struct Observation {
   /// What a `fetch` got. A pageable allocation is these bytes of the step that made it.
   Words words{};
   CallbackRecord callback;
+  CommandRecord command;
+  /// The times in the step at which no thread could go on, until the gates were opened.
+  std::vector<std::uint64_t> stalls;
+  /// Failures that were injected meanwhile on the subject's own threads.
+  std::uint32_t workerFaults = 0;
 
   /// Of a launch or a `call`.
   bool hasRun() const { return result.image != 0 || callback.runs != 0; }

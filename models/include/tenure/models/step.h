@@ -87,6 +87,7 @@ struct Step {
   std::shared_ptr<const ImageSpec> image;
 
   bool is(StepInfo::Trait trait) const { return info(verb).is(trait); }
+  bool needsGraph() const { return is(StepInfo::OfGraph) || (verb == Verb::Exit && !uses.empty()); }
   bool acts() const { return info(verb).acts(); }
 };
 

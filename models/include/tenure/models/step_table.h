@@ -16,18 +16,19 @@ enum class Verb : std::uint8_t {
   Id, Run, Bundle, Compile, Build, Link, Kernel, Adopt, Write, Read,
   Allocate, Free, Fill, Copy, Fetch, Call, Event, Poll, Await,
   Default, Prepare, Compute, Check, Inspect, List, Misuse,
+  Ordered, Concurrent, Task, Gate, Transfer, Open, Join, Status,
   Exit, Fork, Recover,
   ExpectRan, ExpectError, ExpectPrograms, ExpectValue,
 };
 
 enum class ObjectKind : std::uint8_t {
-  Context, Queue, Id, ObjectBundle, ExecutableBundle, Kernel, Memory, Event,
+  Context, Queue, Id, ObjectBundle, ExecutableBundle, Kernel, Memory, Event, GraphQueue, Command,
 };
 
 /// The generator switches each group of steps on or off for a whole case.
 enum class StepGroup : std::uint8_t {
   Core, Unloads, Waits, Drops, Ids, Bundles, Links, Adoption, Globals, Allocations, Callbacks,
-  Events, Defaults, Queries, Exits, Forks, Recovery, Count,
+  Events, Defaults, Queries, Graph, Exits, Forks, Recovery, Count,
 };
 // clang-format on
 
@@ -69,11 +70,11 @@ struct Clause {
   /// What the object may be. Without a `kind`, it may be anything.
   std::optional<ObjectKind> kind{}, otherKind{};
   bool optional = false;
-  /// What it may not be.
+  /// What it may not be: this kind, or a later one.
   std::optional<ObjectKind> except{};
 
   constexpr bool accepts(ObjectKind given) const {
-    return kind ? given == kind || given == otherKind : given != except;
+    return kind ? given == kind || given == otherKind : !except || given < *except;
   }
 };
 
@@ -89,6 +90,8 @@ struct StepInfo {
     ReadsValue = 1 << 7, ///< `expect value` can follow it.
     /// It takes effect at no single moment, so the model checks it at the end of its block.
     Unordered = 1 << 8,
+    /// Only a subject with a command graph can run it.
+    OfGraph = 1 << 9,
   };
   /// How often the generator picks the step while `group` is on. The last such group decides.
   struct Weight {
@@ -128,6 +131,9 @@ inline constexpr Clause from = maybe("from", Caller), onDevice = maybe("on", Dev
                         inParts = maybe("in-parts", Flag);
 
 // clang-format off
+inline constexpr Clause inOrder = maybe("in-order", Flag), throwing = maybe("throwing", Flag),
+                        onGraph{"on", Use, GraphQueue}, after{"after", Uses, Command, {}, true};
+
 /// A switch, so that a verb without a row does not compile.
 constexpr StepInfo row(Verb verb) { // NOLINT(readability-function-size): it is a table.
   switch (verb) {
@@ -196,7 +202,23 @@ constexpr StepInfo row(Verb verb) { // NOLINT(readability-function-size): it is 
   case Verb::List:     return {{{"list"}}, 0, {{Queries, 4}}};
   case Verb::Misuse:   return {{{"misuse", Use, Memory}, onQueue}, 0, {{Allocations, 1}}};
 
-  case Verb::Exit:     return {{{"exit"}}, Unordered, {{Exits, 2}}};
+  case Verb::Ordered:  return {{{"ordered", Made, GraphQueue}, inContext, onDevice, inOrder},
+                               OfGraph, {{Graph, 30}}};
+  case Verb::Concurrent: return {{{"concurrent", Made, GraphQueue}, inContext, onDevice, inOrder},
+                               OfGraph, {{Graph, 30}}};
+  case Verb::Task:     return {{{"task", Made, Command}, onGraph, throwing, after},
+                               OfGraph | Unordered, {{Graph, 50}}};
+  case Verb::Gate:     return {{{"gate", Made, Command}, onGraph, throwing, after},
+                               OfGraph | Unordered, {{Graph, 30}}};
+  case Verb::Transfer: return {{{"transfer", Made, Command}, onGraph, after},
+                               OfGraph | Unordered, {{Graph, 70}}};
+  case Verb::Open:     return {{{"open", Use, Command}}, OfGraph | Unordered, {{Graph, 20}}};
+  case Verb::Join:     return {{{"join", Use, Command, GraphQueue}},
+                               OfGraph | Unordered, {{Graph, 30}}};
+  case Verb::Status:   return {{{"status", Use, Command}}, OfGraph | Unordered, {{Graph, 20}}};
+
+  case Verb::Exit:     return {{{"exit"}, {"on", Use, GraphQueue, {}, true}},
+                               Unordered, {{Exits, 2}}};
   case Verb::Fork:     return {{{"fork"}}, OutsideBlocks | Unordered, {{Forks, 2}}};
   case Verb::Recover:  return {{{"recover"}}, Basic | Unordered, {{Recovery, 2}}};
 

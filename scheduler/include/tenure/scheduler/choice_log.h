@@ -55,6 +55,8 @@ public:
 protected:
   /// Hears of each choice as it is logged.
   virtual void chose(const Choice & /*choice*/, bool /*scripted*/) {}
+  /// The thread in whose scope, and among whose questions, those of `thread` are counted.
+  virtual ThreadId countedAs(ThreadId thread) const { return thread; }
 
 private:
   struct Count {

@@ -1,0 +1,67 @@
+#pragma once
+
+#include "call_interceptor.h"
+#include "scenario_chooser.h"
+
+namespace tenure::executor {
+
+/// The steps on host tasks and their dependencies, and the threads that the subject starts for
+/// them.
+class CommandSteps {
+public:
+  using Object = Subject::Object;
+  struct Parts {
+    ExecutorState &state;
+    const model::Script &script;
+    std::span<model::Observation> seen;
+    ScenarioChooser &choices;
+    CallInterceptor &interceptor;
+    /// Reads the clock that the model goes by.
+    std::function<std::uint64_t()> now;
+  };
+
+  CommandSteps(Parts parts, Subject &subject);
+  CommandSteps(const CommandSteps &) = delete;
+  CommandSteps &operator=(const CommandSteps &) = delete;
+  ~CommandSteps();
+
+  /// Does a step of the graph, given the objects that it uses. Returns what it makes.
+  Object act(Index step, std::span<const Object *const> uses);
+  /// Call it after each batch, with the scenario's handles. It returns once each thread of the
+  /// subject's has ended, or stands at a closed gate.
+  void settle(Index begin, Index end, std::span<const Object> objects);
+  void dropEverything();
+
+  /// Runs `body` on a thread of its own, under the scheduler. Returns false if there is none left.
+  bool startThread(std::function<void()> body);
+  /// For when no thread can go on. Returns whether there was a gate to open.
+  bool openGates();
+
+private:
+  class Task;
+  /// A queue of the graph. The scenario holds its context until nothing of the queue can be left,
+  /// so that the model need not know on which step a worker lets go of it.
+  struct HeldQueue {
+    Object context;
+    std::vector<Index> commands;
+  };
+
+  Object submit(Index step, std::span<const Object *const> uses);
+  void exitFromTask(Index step, const Object &queue);
+  void runTask(Index step);
+  void noteTransfers();
+
+  Parts parts_;
+  Subject &subject_;
+  std::map<Index, HeldQueue> queues_;
+  /// The transfers that have not been seen to run, and the gates at which a thread stands.
+  std::vector<Index> transfers_, shut_;
+  /// The subject's threads that are alive, and those of them that stand at a gate.
+  std::size_t threads_ = 0, waiting_ = 0;
+  /// The steps of the current batch begin here.
+  Index batch_ = 0;
+  scheduler::ThreadId firstFree_ = 1;
+  bool taskHasExited_ = false, exited_ = false, failed_ = false;
+};
+
+} // namespace tenure::executor
