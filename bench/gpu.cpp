@@ -96,6 +96,33 @@ void submits(const char *what, int threads) {
           }));
 }
 
+/// Here the second time is that of SYCL on unified shared memory, and not of liboffload.
+void submitsWithAccessors() {
+  constexpr int count = 4000;
+  sycl::queue queue;
+  std::array<std::array<int, 1>, 3> host{};
+  std::array<sycl::buffer<int>, 3> buffers{host[0], host[1], host[2]};
+  int *const memory = sycl::malloc_device<int>(3, queue);
+  const auto repeat = [&](auto commands) {
+    return [&, commands] {
+      for (int i = 0; i < count; ++i)
+        queue.submit(commands);
+      queue.wait();
+    };
+  };
+  compare("submit with three accessors, against pointers", count,
+          repeat([&](sycl::handler &commands) {
+            const sycl::accessor a(buffers[0], commands, sycl::read_only);
+            const sycl::accessor b(buffers[1], commands, sycl::read_only);
+            const sycl::accessor sum(buffers[2], commands);
+            commands.single_task([=] { sum[0] += a[0] + b[0]; });
+          }),
+          repeat([=](sycl::handler &commands) {
+            commands.single_task([=] { memory[2] += memory[0] + memory[1]; });
+          }));
+  sycl::free(memory, queue);
+}
+
 void product(sycl::queue &queue, float *out, const float *a, const float *b, size_t size) {
   queue.submit([&](sycl::handler &commands) {
     const sycl::local_accessor<float[tile]> ofA(tile, commands);
@@ -177,6 +204,7 @@ int main(int count, char **arguments) {
   }
   submits("submit on 1 thread", 1);
   submits("submit on 8 threads", 8);
+  submitsWithAccessors();
   std::ostringstream cubin;
   cubin << std::ifstream(arguments[1], std::ios::binary).rdbuf();
   kernels(cubin.str());

@@ -2,6 +2,8 @@
 
 #include "tenure/offload.h"
 
+#include <atomic>
+
 namespace tenure::bench {
 
 /// One device, on which every call succeeds and does nothing.
@@ -42,11 +44,19 @@ class IdleOffload final : public Offload {
   Status destroyEvent(EventHandle) override { return {}; }
   Status syncEvent(EventHandle) override { return {}; }
   Status waitEvent(QueueHandle, EventHandle) override { return {}; }
-  Result<MemoryHandle> allocate(ContextHandle, DeviceHandle, MemoryKind, std::size_t) override {
-    return some<MemoryHandle>();
+  Result<MemoryHandle> allocate(ContextHandle, DeviceHandle, MemoryKind,
+                                std::size_t size) override {
+    return MemoryHandle{::operator new(size)};
   }
-  Status free(ContextHandle, MemoryHandle) override { return {}; }
-  Status copy(QueueHandle, void *, const void *, std::size_t, Direction) override { return {}; }
+  Status free(ContextHandle, MemoryHandle memory) override {
+    ::operator delete(memory.address);
+    return {};
+  }
+  static inline std::atomic<std::uint64_t> copies = 0;
+  Status copy(QueueHandle, void *, const void *, std::size_t, Direction) override {
+    ++copies;
+    return {};
+  }
   Status fill(QueueHandle, void *, std::span<const std::byte>, std::size_t) override { return {}; }
   Status launchKernel(QueueHandle, SymbolHandle, const Launch &) override { return {}; }
   Status launchHostFunction(QueueHandle, HostFunction, void *) override { return {}; }

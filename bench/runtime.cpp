@@ -32,6 +32,7 @@ extern "C" [[gnu::visibility("default")]] void *malloc(std::size_t size) noexcep
 namespace tenure::bench {
 
 class Measured;
+class WithAccessors;
 
 namespace {
 
@@ -136,7 +137,7 @@ template <bool Locks> void lookup(State &state) {
   compare(state, time, "lookup", lookupName(state));
 }
 
-/// The runtime that SYCL calls go to, with this program's one kernel.
+/// The runtime that SYCL calls go to, with this program's kernels.
 struct Submitting {
   Submitting() {
     idle.runtime.registerLibrary(library.data(), library.size());
@@ -147,14 +148,17 @@ struct Submitting {
       writeContainer({"library",
                       {{.target = Target::named("x86_64"),
                         .code = "code",
-                        .kernels = {{__builtin_sycl_unique_stable_name(Measured), {}}}}}});
+                        .kernels = {{__builtin_sycl_unique_stable_name(Measured), {}},
+                                    {__builtin_sycl_unique_stable_name(WithAccessors), {}}}}}});
   Idle idle{0};
   const Runtime::Scope scope{idle.runtime};
 };
 
+void submitting() { static const Submitting once; }
+
 /// Each thread has a queue of one context. With an argument of 1, each submit is waited for.
 void submit(State &state) {
-  static const Submitting submitting;
+  submitting();
   sycl::queue queue;
   const auto step = [&, data = &state] {
     queue.parallel_for<Measured>(sycl::nd_range<1>(1024, 256),
@@ -171,8 +175,31 @@ void submit(State &state) {
                   step();
                   made += allocations;
                 }),
-          "submit", lookupName(state));
+          "submit/waits:" + std::to_string(state.range(0)), lookupName(state));
   state.counters["allocations"] = static_cast<double>(made);
+}
+
+/// A kernel with three accessors to data that are on the device, with a wait after every hundred.
+void submitWithAccessors(State &state) {
+  submitting();
+  sycl::queue queue;
+  std::array<std::array<int, 4>, 3> host{};
+  std::array<sycl::buffer<int>, 3> buffers{host[0], host[1], host[2]};
+  std::uint64_t submits = 0;
+  const auto step = [&] {
+    queue.submit([&](sycl::handler &group) {
+      const sycl::accessor a(buffers[0], group, sycl::read_only);
+      const sycl::accessor b(buffers[1], group, sycl::read_only);
+      const sycl::accessor sum(buffers[2], group);
+      group.parallel_for<WithAccessors>(4, [=](std::size_t i) { sum[i] += a[i] + b[i]; });
+    });
+    if (++submits % 100 == 0)
+      queue.wait();
+  };
+  step();
+  const std::uint64_t copies = IdleOffload::copies;
+  compare(state, timed(state, step), "submit with accessors", "submit/waits:0");
+  state.counters["copies"] = static_cast<double>(IdleOffload::copies - copies);
 }
 
 /// Times only what `step` returns the time of.
@@ -345,6 +372,7 @@ int main(int count, char **arguments) {
       ->Arg(1)
       ->Threads(1)
       ->Threads(2);
+  benchmark::RegisterBenchmark("submit with three accessors", submitWithAccessors);
   benchmark::RegisterBenchmark("registration", registration)->Arg(1000)->Arg(10'000)->Arg(100'000);
   benchmark::RegisterBenchmark("baseline registration", baselineRegistration)
       ->Arg(1000)

@@ -39,7 +39,10 @@ set(sycl
   src/sycl/device.cpp src/sycl/exception.cpp src/sycl/handler.cpp src/sycl/kernel.cpp
   src/sycl/async_errors.cpp src/sycl/command.cpp src/sycl/command_graph.cpp
   src/sycl/device_queue.cpp src/sycl/event.cpp src/sycl/graph_waits.cpp
-  src/sycl/command_dispatcher.cpp src/sycl/queue.cpp)
+  src/sycl/command_dispatcher.cpp src/sycl/queue.cpp
+  src/sycl/access_history.cpp src/sycl/accessor.cpp src/sycl/buffer.cpp src/sycl/byte_range.cpp
+  src/sycl/host_access.cpp src/sycl/property.cpp src/sycl/replica.cpp src/sycl/requirements.cpp
+  src/sycl/storage.cpp)
 set(TENURE_SYCL_SOURCES ${sycl} PARENT_SCOPE)
 
 add_library(tenure SHARED ${core} ${sycl} $<TARGET_OBJECTS:tenure_base_objects>)

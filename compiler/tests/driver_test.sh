@@ -77,7 +77,6 @@ for target in sm_86 gfx1100 spirv64; do grep -q $target log; done
 
 refused "'sm90' is no target" -fsycl-targets=sm90 twice.cpp
 refused "undeclared identifier 'oops'" -fsycl-targets=mock,sm_90 -DBODY=oops main.cpp
-refused "has no buffers" -c '-DBODY=sycl::buffer<int, 1>(1), 0' main.cpp
 refused "calls notExternal(int), which has no device code" -shared -fPIC '-DBODY=notExternal(1)' main.cpp
 refused "variable, which is neither a constant" -DBODY=variable main.cpp
 [[ ! -e a.out && ! -e main.o ]]

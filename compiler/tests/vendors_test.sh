@@ -15,6 +15,11 @@ void run(sycl::queue &queue, double *p) {
   queue.single_task([=] {
     sycl::atomic_ref<double, sycl::memory_order::relaxed, sycl::memory_scope::device>(*p) += positive(p[1]);
   });
+  sycl::buffer<int, 2> matrix({4, 4});
+  queue.submit([&](sycl::handler &group) {
+    sycl::accessor part(matrix, group, {2, 2}, {1, 1});
+    group.parallel_for(part.get_range(), [=](sycl::id<2> at) { part[at] = part[0][1] + *part.begin(); });
+  });
 }
 END
 

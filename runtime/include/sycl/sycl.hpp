@@ -1,4 +1,4 @@
-// SYCL 2020 with unified shared memory. docs/sycl.md lists what is here and what is not.
+// SYCL 2020. docs/sycl.md lists what is here and what is not.
 // Everything in a namespace called `detail` is private.
 #pragma once
 
@@ -7,13 +7,13 @@
 #endif
 
 #include "sycl/tenure/atomic.h"
+#include "sycl/tenure/buffer.h"
 #include "sycl/tenure/device_global.h"
 #include "sycl/tenure/group_algorithm.h"
 #include "sycl/tenure/interop.h"
 #include "sycl/tenure/math.h"
 #include "sycl/tenure/queue.h"
 #include "sycl/tenure/stream.h"
-#include "sycl/tenure/unsupported.h"
 #include "sycl/tenure/usm.h"
 
 // Programs written against other implementations count on these.

@@ -35,11 +35,13 @@ void *Allocations::allocate(const std::shared_ptr<NativeContext> &context, Alloc
 }
 
 void Allocations::free(void *memory) {
-  Entries::node_type freed;
-  const std::scoped_lock lock(mutex_);
-  freed = entries_.extract(memory);
-  if (!freed)
+  if (!extract(memory))
     fail(Errc::InvalidArgument, "cannot free what is not an allocation of this context");
+}
+
+Allocations::Extracted Allocations::extract(void *memory) noexcept {
+  const std::scoped_lock lock(mutex_);
+  return entries_.extract(memory);
 }
 
 std::optional<Allocation> Allocations::find(const void *pointer) const {

@@ -9,13 +9,6 @@ namespace tenure::core {
 
 /// The memory that users have allocated in one context.
 class Allocations {
-public:
-  void *allocate(const std::shared_ptr<NativeContext> &context, Allocation wanted,
-                 std::size_t alignment);
-  void free(void *memory);
-  std::optional<Allocation> find(const void *pointer) const;
-
-private:
   struct Entry {
     explicit Entry(std::shared_ptr<NativeContext> context) : memory(std::move(context)) {}
 
@@ -24,6 +17,18 @@ private:
   };
   using Entries = std::map<const void *, Entry>;
 
+public:
+  /// Memory that is no longer among the allocations, and is freed when this is destroyed.
+  using Extracted = Entries::node_type;
+
+  void *allocate(const std::shared_ptr<NativeContext> &context, Allocation wanted,
+                 std::size_t alignment);
+  void free(void *memory);
+  /// Empty if `memory` is not an allocation.
+  Extracted extract(void *memory) noexcept;
+  std::optional<Allocation> find(const void *pointer) const;
+
+private:
   mutable std::mutex mutex_;
   Entries entries_;
 };

@@ -5,7 +5,6 @@
 #include <utility>
 
 namespace sycl::detail {
-namespace {
 
 void printUnhandled(const std::exception_ptr &error) noexcept {
   try {
@@ -16,6 +15,8 @@ void printUnhandled(const std::exception_ptr &error) noexcept {
     std::fputs("tenure: no handler took an asynchronous error\n", stderr);
   }
 }
+
+namespace {
 
 /// As the specification asks of the default handler. The terminate handler can see the error.
 [[noreturn]] void terminateWith(const std::exception_ptr &error) {

@@ -11,6 +11,9 @@ namespace sycl::detail {
 
 class AsyncErrors;
 
+/// For an error that has no handler to go to.
+void printUnhandled(const std::exception_ptr &error) noexcept;
+
 /// Some queues that may have errors to deliver. It keeps none of them alive.
 class FailedQueues {
 public:

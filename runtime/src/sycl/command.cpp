@@ -31,7 +31,7 @@ void copyGlobal(const tenure::Queue &queue, const Command::GlobalCopy &copy) {
 
 } // namespace
 
-std::uint64_t Command::issue(const tenure::Queue &core) {
+std::uint64_t Command::enqueue(const tenure::Queue &core) {
   for (const Fill &fill : first)
     core.fill(fill.to, fill.pattern, fill.size);
   if (auto *launch = std::get_if<Launch>(&action)) {
@@ -50,6 +50,9 @@ std::uint64_t Command::issue(const tenure::Queue &core) {
   }
   if (const auto *copy = std::get_if<Copy>(&action))
     core.copy(copy->to, copy->from, copy->size);
+  else if (const auto *copies = std::get_if<Copies>(&action))
+    for (const Copy &each : *copies)
+      core.copy(each.to, each.from, each.size);
   else if (const auto *fill = std::get_if<Fill>(&action))
     core.fill(fill->to, fill->pattern, fill->size);
   else if (const auto *global = std::get_if<GlobalCopy>(&action))
@@ -60,6 +63,8 @@ std::uint64_t Command::issue(const tenure::Queue &core) {
 bool Command::isEmpty() const {
   if (const auto *copy = std::get_if<Copy>(&action))
     return copy->size == 0;
+  if (const auto *copies = std::get_if<Copies>(&action))
+    return copies->empty();
   if (const auto *fill = std::get_if<Fill>(&action))
     return fill->size == 0;
   if (const auto *global = std::get_if<GlobalCopy>(&action))

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/globals.h"
-#include "sycl/state.h"
+#include "sycl/requirements.h"
 #include "sycl/tenure/queue.h"
 
 #include <llvm/ADT/SmallVector.h>
@@ -24,6 +24,7 @@ struct Command {
     const void *from;
     size_t size;
   };
+  using Copies = std::vector<Copy>;
   struct Fill {
     void *to;
     llvm::SmallVector<std::byte, 16> pattern;
@@ -45,14 +46,23 @@ struct Command {
   };
 
   /// Queues everything but the dependencies, unless the action is a host task. Returns its mark.
-  std::uint64_t issue(const tenure::Queue &core);
+  std::uint64_t issue(const tenure::Queue &core) {
+    return buffers ? buffers->issue(core, [&] { return enqueue(core); }) : enqueue(core);
+  }
+  /// The same, with no regard to buffers.
+  std::uint64_t enqueue(const tenure::Queue &core);
   /// Whether `issue` may give the device no work, and so return the mark of an earlier command.
   bool isEmpty() const;
   /// Whether `issue` may wait for long, so that a worker is to call it.
-  bool mayBlock() const { return false; }
+  bool mayBlock() const { return buffers && buffers->mayBlock(); }
   /// Builds the kernel or finds the global now, so that a deferred command does not point into its
   /// library, and its worker needs no loader.
   void buildKernel(const tenure::Queue &core);
+  void checkHasNoAction() const {
+    if (!std::holds_alternative<std::monostate>(action))
+      raise(errc::invalid, "a command group may have only one action");
+  }
+  Requirements &requirements() { return buffers ? *buffers : buffers.emplace(); }
 
   /// Only while the command group's function runs.
   const QueueState *queue = nullptr;
@@ -67,11 +77,13 @@ struct Command {
   /// The runtime's own: it is not timed, and has no place in its queue's order.
   bool internal = false;
   std::vector<Fill> first;
-  std::variant<std::monostate, Launch, Copy, Fill, GlobalCopy, HostTask> action;
+  std::variant<std::monostate, Launch, Copy, Copies, Fill, GlobalCopy, HostTask> action;
   llvm::SmallVector<std::byte, 256> bytes;
   llvm::SmallVector<Slot, 4> arguments;
   size_t localMemory = 0;
   std::optional<Bundle> bundle;
+  /// Only if it has an accessor or a host task.
+  std::optional<Requirements> buffers;
 };
 
 } // namespace sycl::detail

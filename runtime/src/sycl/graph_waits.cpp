@@ -190,6 +190,7 @@ void CommandGraph::finish() noexcept {
   Lock held(mutex_);
   phase_ = std::max(phase_, Phase::Closing);
   drain(held);
+  saveBuffersAtExit();
 }
 
 /// Shutdown comes after the destructors of most statics, which host tasks may use. So the first

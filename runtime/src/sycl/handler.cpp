@@ -16,8 +16,7 @@ using tenure::concat;
 namespace {
 
 template <class Action, class... Parts> void act(Command &command, Parts &&...parts) {
-  if (!std::holds_alternative<std::monostate>(command.action))
-    raise(errc::invalid, "a command group may have only one action");
+  command.checkHasNoAction();
   command.action.emplace<Action>(std::forward<Parts>(parts)...);
 }
 

@@ -22,6 +22,8 @@ event queue::run(void (*call)(void *, handler &), void *group) {
   command.queue = state_.get();
   auto commands = Access::make<handler>(command);
   call(group, commands);
+  if (command.buffers)
+    detail::prepareForBuffers(command);
   return Access::make<event>(guarded([&] { return state_->dispatcher->submit(command); }));
 }
 

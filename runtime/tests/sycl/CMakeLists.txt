@@ -3,7 +3,21 @@ target_compile_options(sycl_host_test PRIVATE ${TENURE_SUBJECT_FLAGS})
 add_dependencies(sycl_host_test tenure-mock)
 set_tests_properties(sycl_host_test PROPERTIES ENVIRONMENT TENURE_OFFLOAD=mock)
 
+tenure_test(buffer_lifetime_test buffer_lifetime_test.cpp USES tenure LABELS threads)
+add_dependencies(buffer_lifetime_test tenure-mock)
+set_tests_properties(buffer_lifetime_test PROPERTIES ENVIRONMENT TENURE_OFFLOAD=mock)
+target_compile_options(buffer_lifetime_test PRIVATE ${TENURE_SUBJECT_FLAGS})
+tenure_test(buffer_movement_test buffer_movement_test.cpp USES tenure tenure_mock)
+
 if(TARGET tenure-c++)
+  tenure_add_search(buffer_lifetime_test CASES 30 ARGS --gtest_brief=1)
+  tenure_hw_suite(buffer_lifetime_test COMMAND tests/buffer_lifetime_test
+    WITH buffer_lifetime_test tenure)
+  set(program ${PROJECT_BINARY_DIR}/tests/buffer_program)
+  tenure_sycl_binary(buffer_program ${program} buffer_program.cpp)
+  tenure_sycl_test(buffer_program tests/buffer_program WITH buffer_program ${program})
+  add_test(NAME buffer_program_swept COMMAND tenure-tool run --sweep -- ${program})
+
   tenure_add_search(sycl_host_test CASES 30 ARGS --gtest_brief=1)
   tenure_hw_suite(sycl_host_test COMMAND tests/sycl_host_test WITH sycl_host_test tenure)
 
@@ -11,7 +25,8 @@ if(TARGET tenure-c++)
   tenure_sycl_binary(sycl-external ${library} linking_library.cpp OPTIONS -fPIC LINK -shared)
   set(program ${PROJECT_BINARY_DIR}/tests/sycl_test)
   tenure_sycl_binary(sycl_test ${program}
-    bundles_test.cpp kernels_test.cpp linking_test.cpp linking_twin.cpp math_test.cpp
+    accessors_test.cpp bundles_test.cpp kernels_test.cpp linking_test.cpp linking_twin.cpp
+    math_test.cpp
     LINK -L${CMAKE_LIBRARY_OUTPUT_DIRECTORY} -lsycl-external -lgtest_main -lgtest)
   add_dependencies(sycl_test sycl-external)
   tenure_sycl_test(sycl_test tests/sycl_test --gtest_brief=1 CASES 3

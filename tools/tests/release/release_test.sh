@@ -32,6 +32,7 @@ must cmake --build built
 cp built/client . && cp built/libsubject.so subject.so
 built/api --gtest_brief=1 >out 2>&1 || wrong "the C++ API"
 prints "mock NVIDIA sm_90: 10 993 2" env TENURE_OFFLOAD=mock built/sycl
+TENURE_OFFLOAD=mock built/swizzles >out 2>&1 || wrong "swizzles.cc fails at line $?"
 prints "my device: 1 1 2" env TENURE_OFFLOAD=built/libown-offload.so built/sycl no-kernels
 prints "$prefix/bin/tenure-c++" realpath "$(pkg-config --with-path "$prefix/lib/pkgconfig" --variable=cxx tenure)"
 

@@ -73,7 +73,9 @@ template <class To, class From> constexpr To bit_cast(const From &from) noexcept
 
 namespace detail {
 template <bool Condition> using If = std::enable_if_t<Condition, int>;
-}
+/// `T`, in a place from which it is not deduced.
+template <class T> using Exactly = std::enable_if_t<true, T>;
+} // namespace detail
 
 inline constexpr size_t dynamic_extent = SIZE_MAX;
 

@@ -32,7 +32,8 @@ template <class... T> struct Copyable<std::variant<T...>> : AllCopyable<T...> {}
 
 template <class T> struct is_device_copyable : std::bool_constant<detail::Copyable<T>::value> {};
 
-#ifdef SYCL_LANGUAGE_VERSION
+// The device's side checks captures, because only there is an accessor trivial to copy.
+#ifdef __SYCL_DEVICE_ONLY__
 namespace detail {
 
 template <class T> constexpr bool isLambda() {

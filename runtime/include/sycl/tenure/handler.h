@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sycl/tenure/accessor.h"
 #include "sycl/tenure/device_global.h"
 #include "sycl/tenure/entry.h"
 #include "sycl/tenure/event.h"
@@ -13,6 +14,11 @@ public:
   template <backend Backend> void *get_native_queue() const { return queue_; }
   template <backend Backend> void *get_native_device() const { return device_; }
   template <backend Backend> void *get_native_context() const { return context_; }
+  /// The device's address of the start of the accessor's buffer.
+  template <backend Backend, class Accessor, detail::IfAccessor<Accessor> = 0>
+  void *get_native_mem(const Accessor &used) const {
+    return detail::nativeMemory(detail::Access::state(used));
+  }
 
 private:
   friend detail::Access;
@@ -61,6 +67,9 @@ public:
   handler(const handler &) = delete;
   handler &operator=(const handler &) = delete;
 
+  template <class Accessor, detail::IfAccessor<Accessor> = 0> void require(const Accessor &used) {
+    detail::require(*this, detail::Access::state(used));
+  }
   void depends_on(const event &earlier);
   void depends_on(const std::vector<event> &earlier);
   void use_kernel_bundle(const kernel_bundle<bundle_state::executable> &bundle);
@@ -102,7 +111,10 @@ public:
   }
 
   template <class T> void set_arg(int index, const T &value) {
-    ext_tenure_set_arg(index, static_cast<const void *>(&value), sizeof(T), alignof(T));
+    if constexpr (detail::isAccessor<T>) // The kernel gets the address of its first element.
+      set_arg(index, detail::addressIn(*this, detail::Access::state(value)));
+    else
+      ext_tenure_set_arg(index, static_cast<const void *>(&value), sizeof(T), alignof(T));
   }
   template <class... T> void set_args(const T &...values) {
     int index = 0;
@@ -112,6 +124,9 @@ public:
 
   /// Runs on a thread of the runtime's, and may use SYCL.
   template <class Task> void host_task(Task &&task) {
+    using Kind = detail::Capture::Kind;
+    const detail::Capture capture(*this,
+                                  std::is_invocable_v<Task &> ? Kind::HostTask : Kind::Interop);
     hostTask([kept = std::make_shared<std::decay_t<Task>>(std::forward<Task>(task))](
                  const interop_handle &handles) {
       if constexpr (std::is_invocable_v<Task &>)
@@ -131,6 +146,27 @@ public:
   template <class T> void fill(void *to, const T &pattern, size_t count) {
     fillWith(to, static_cast<const void *>(&pattern), sizeof(T), count);
   }
+
+  template <class From, class To,
+            detail::If<detail::isAccessor<From> || detail::isAccessor<To>> = 0>
+  void copy(const From &from, const To &to) {
+    if constexpr (detail::isAccessor<From>)
+      static_assert(detail::isReadable<From>, "the source of a copy needs a mode that reads");
+    if constexpr (detail::isAccessor<To>)
+      static_assert(!std::is_const_v<typename To::value_type>,
+                    "the destination of a copy is read-only");
+    detail::copyElements(*this, detail::sideOf<const void>(from), detail::sideOf<void>(to));
+  }
+  template <class Accessor, detail::IfAccessor<Accessor> = 0>
+  void fill(const Accessor &to, const typename Accessor::value_type &pattern) {
+    static_assert(!std::is_const_v<typename Accessor::value_type>, "the accessor is read-only");
+    detail::fillElements(*this, detail::Access::state(to), static_cast<const void *>(&pattern));
+  }
+  template <class Accessor, detail::IfAccessor<Accessor> = 0>
+  void update_host(const Accessor &used) {
+    detail::updateHost(*this, detail::Access::state(used));
+  }
+
   /// Hints, which liboffload 22 has no call for: they only take their place among the commands.
   void prefetch(const void * /*memory*/, size_t /*size*/) { memcpy(nullptr, nullptr, 0); }
   void mem_advise(const void *memory, size_t size, int /*advice*/) { prefetch(memory, size); }
@@ -185,10 +221,18 @@ private:
     using Name = std::conditional_t<std::is_same_v<Given, detail::Unnamed>, Body, Given>;
     // Built on zeros: an old pointer left in its padding would look like a use of that memory.
     alignas(Body) unsigned char bytes[sizeof(Body)]{};
-    const Body *body = new (bytes) Body{parts...};
+    const Body *body = nullptr;
+    if constexpr (std::is_trivially_copy_constructible_v<Body>) { // So it has no accessor.
+      body = new (bytes) Body{parts...};
+    } else {
+      const detail::Capture capture(*this, detail::Capture::Kind::Kernel);
+      body = new (bytes) Body{parts...};
+    }
 #ifdef SYCL_LANGUAGE_VERSION
     if (false) { // Naming the entry point is what has it compiled for the device.
+#ifdef __SYCL_DEVICE_ONLY__
       (detail::checkMembersCopyable(parts), ...);
+#endif
       detail::enter<Name>(*reinterpret_cast<const detail::Closure<Body> *>(body));
     }
 #endif

@@ -1,8 +1,8 @@
 // Memory that a work-group shares.
 #pragma once
 
+#include "sycl/tenure/elements.h"
 #include "sycl/tenure/group.h"
-#include "sycl/tenure/multi_ptr.h"
 #include "sycl/tenure/property.h"
 
 #include <new>
@@ -12,87 +12,78 @@ extern "C" void *tenureLocalMemory(std::size_t size, std::size_t alignment);
 
 namespace sycl {
 
-class handler;
-
 namespace detail {
 
 /// Returns the offset of `size` more bytes in the local memory of the handler's kernel.
 TENURE_API std::uint32_t reserveLocal(handler &group, size_t size, size_t alignment);
 
-/// What is left of an array of several dimensions after indexing some.
-template <class T, int Dimensions> struct Slice {
-  T *first;
-  range<Dimensions> extent;
-
-  decltype(auto) operator[](size_t index) const {
-    if constexpr (Dimensions == 1) {
-      return first[index];
-    } else {
-      range<Dimensions - 1> rest;
-      for (int d = 1; d < Dimensions; ++d)
-        rest[d - 1] = extent[d];
-      return Slice<T, Dimensions - 1>{first + (index * rest.size()), rest};
-    }
-  }
-};
-
-} // namespace detail
-
-template <class T, int Dimensions = 1> class local_accessor {
-  static constexpr int rank = Dimensions == 0 ? 1 : Dimensions;
+/// `local_accessor`, and the `accessor` with `target::local` that came before it.
+template <class Self, class T, int Dimensions, class Reference>
+class LocalAccessor : public Elements<Self, T, Dimensions, Reference, T *, const T *> {
+  static constexpr int rank = rankOf(Dimensions);
   /// The compiler reads several elements at once only if it can see that they are aligned.
   static constexpr std::uint32_t alignment = alignof(T) > 16 ? alignof(T) : 16;
 
 public:
-  using value_type = T;
-  using reference = T &;
-  using const_reference = const T &;
-  using iterator = T *;
-  using const_iterator = const T *;
-  using difference_type = std::ptrdiff_t;
-  using size_type = size_t;
   template <access::decorated Decorated> using accessor_ptr = local_ptr<T, Decorated>;
+  using LocalAccessor::Elements::operator=;
 
-  local_accessor() = default;
-  local_accessor(range<rank> extent, handler &group, const property_list & /*properties*/ = {})
-      : extent_(extent), offset_(detail::reserveLocal(group, byte_size(), alignment)) {}
-  template <int D = Dimensions, detail::If<D == 0> = 0>
-  local_accessor(handler &group, const property_list & /*properties*/ = {})
-      : local_accessor(1, group) {}
+  // NOLINTBEGIN(bugprone-crtp-constructor-accessibility): `Self` inherits them, access and all.
+  LocalAccessor() = default;
+  LocalAccessor(range<rank> extent, handler &group, const property_list & /*properties*/ = {})
+      : extent_(extent), offset_(reserveLocal(group, extent.size() * sizeof(T), alignment)) {}
+  template <int D = Dimensions, If<D == 0> = 0>
+  LocalAccessor(handler &group, const property_list & /*properties*/ = {})
+      : LocalAccessor(1, group) {}
+  template <class Other, class U, If<std::is_same_v<const U, T>> = 0>
+  LocalAccessor(const LocalAccessor<Other, U, Dimensions, U &> &writable)
+      : extent_(writable.extent_), offset_(writable.offset_) {}
+  // NOLINTEND(bugprone-crtp-constructor-accessibility)
 
   range<rank> get_range() const { return extent_; }
-  size_t size() const { return extent_.size(); }
-  size_t byte_size() const { return size() * sizeof(T); }
-  bool empty() const { return size() == 0; }
-
-  T *begin() const {
-    return static_cast<T *>(__builtin_assume_aligned(
-        static_cast<char *>(detail::hardware::localMemory()) + offset_, alignment));
+  local_ptr<T> get_pointer() const noexcept { return first(); }
+  template <access::decorated Decorated> accessor_ptr<Decorated> get_multi_ptr() const noexcept {
+    return first();
   }
-  T *end() const { return begin() + size(); }
-  const T *cbegin() const { return begin(); }
-  const T *cend() const { return end(); }
-  local_ptr<T> get_pointer() const { return begin(); }
-  template <access::decorated Decorated> accessor_ptr<Decorated> get_multi_ptr() const {
-    return begin();
-  }
-
-  T &operator[](id<rank> at) const { return begin()[detail::linear(at, extent_)]; }
-  template <class Index, detail::If<std::is_convertible_v<Index, size_t>> = 0>
-  decltype(auto) operator[](Index index) const {
-    return detail::Slice<T, rank>{begin(), extent_}[static_cast<size_t>(index)];
-  }
-
-  operator std::conditional_t<Dimensions == 0, T &, detail::NotANumber>() const { return *begin(); }
-  template <int D = Dimensions, detail::If<D == 0> = 0>
-  const local_accessor &operator=(const T &value) const {
-    *begin() = value;
-    return *this;
+  template <class Property> bool has_property() const noexcept { return false; }
+  template <class Property> Property get_property() const {
+    return property_list().get_property<Property>();
   }
 
 private:
+  template <class, class, int, class> friend class LocalAccessor;
+  friend typename LocalAccessor::Elements;
+  friend Access;
+
+  Identity identity() const { return {offset_, extent_.size()}; }
+  range<rank> whole() const { return extent_; }
+  T *first() const {
+    return static_cast<T *>(__builtin_assume_aligned(
+        static_cast<char *>(hardware::localMemory()) + offset_, alignment));
+  }
+
   range<rank> extent_;
   std::uint32_t offset_ = 0;
+};
+
+} // namespace detail
+
+template <class T, int Dimensions>
+class local_accessor
+    : public detail::LocalAccessor<local_accessor<T, Dimensions>, T, Dimensions, T &> {
+public:
+  using local_accessor::LocalAccessor::LocalAccessor;
+  using local_accessor::LocalAccessor::operator=;
+};
+
+template <class T, int Dimensions, access_mode Mode, access::placeholder Unused>
+class accessor<T, Dimensions, Mode, target::local, Unused>
+    : public detail::LocalAccessor<
+          accessor<T, Dimensions, Mode, target::local, Unused>, T, Dimensions,
+          detail::ReferenceFor<T, Mode, access::address_space::local_space>> {
+public:
+  using accessor::LocalAccessor::LocalAccessor;
+  using accessor::LocalAccessor::operator=;
 };
 
 namespace ext::oneapi {
@@ -115,3 +106,9 @@ template <class T, class Group, class... Arguments>
 
 } // namespace ext::oneapi
 } // namespace sycl
+
+// NOLINTBEGIN(bugprone-std-namespace-modification): for a type of our own.
+template <class T, int Dimensions>
+struct std::hash<sycl::local_accessor<T, Dimensions>>
+    : sycl::detail::Hash<sycl::local_accessor<T, Dimensions>> {};
+// NOLINTEND(bugprone-std-namespace-modification)

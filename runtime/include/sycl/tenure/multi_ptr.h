@@ -1,13 +1,11 @@
 // Every target has a generic address space, so a multi_ptr is a plain pointer.
 #pragma once
 
-#include "sycl/tenure/base.h"
+#include "sycl/tenure/access.h"
 
 #include <iterator>
 
 namespace sycl {
-
-template <class T, int Dimensions> class local_accessor;
 
 template <class T, access::address_space Space,
           access::decorated Decorated = access::decorated::legacy>
@@ -30,6 +28,9 @@ public:
   multi_ptr(multi_ptr<U, From, Other> other) : address_(other.get()) {}
   template <class U, int Dimensions>
   multi_ptr(const local_accessor<U, Dimensions> &local) : address_(local.begin()) {}
+  template <class U, int Dimensions, access_mode Mode, target Target, access::placeholder Unused>
+  multi_ptr(const accessor<U, Dimensions, Mode, Target, Unused> &from)
+      : address_(from.get_pointer()) {}
 
   T *get() const { return address_; }
   T *get_raw() const { return address_; }
@@ -57,6 +58,14 @@ private:
   T *address_ = nullptr;
 };
 
+template <class T, int Dimensions>
+multi_ptr(local_accessor<T, Dimensions>)
+    -> multi_ptr<T, access::address_space::local_space, access::decorated::no>;
+template <class T, int Dimensions, access_mode Mode, access::placeholder Unused>
+multi_ptr(accessor<T, Dimensions, Mode, target::device, Unused>)
+    -> multi_ptr<detail::Accessed<T, Mode>, access::address_space::global_space,
+                 access::decorated::no>;
+
 template <access::address_space Space, access::decorated Decorated, class T>
 multi_ptr<T, Space, Decorated> address_space_cast(T *address) {
   return address;
@@ -78,5 +87,6 @@ TENURE_POINTERS(local);
 TENURE_POINTERS(private);
 TENURE_POINTERS(generic);
 #undef TENURE_POINTERS
+template <class T> using constant_ptr = multi_ptr<T, access::address_space::constant_space>;
 
 } // namespace sycl

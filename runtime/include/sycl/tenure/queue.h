@@ -149,6 +149,33 @@ public:
     return memcpy(to, from, count * sizeof(E), first * sizeof(E), earlier);
   }
 
+  // These take placeholders.
+  template <class From, class To,
+            detail::If<detail::isAccessor<From> || detail::isAccessor<To>> = 0>
+  event copy(const From &from, const To &to) {
+    return submit([&](handler &commands) {
+      if constexpr (detail::isAccessor<From>)
+        commands.require(from);
+      if constexpr (detail::isAccessor<To>)
+        commands.require(to);
+      commands.copy(from, to);
+    });
+  }
+  template <class Accessor, detail::IfAccessor<Accessor> = 0>
+  event fill(const Accessor &to, const typename Accessor::value_type &pattern) {
+    return submit([&](handler &commands) {
+      commands.require(to);
+      commands.fill(to, pattern);
+    });
+  }
+  template <class Accessor, detail::IfAccessor<Accessor> = 0>
+  event update_host(const Accessor &used) {
+    return submit([&](handler &commands) {
+      commands.require(used);
+      commands.update_host(used);
+    });
+  }
+
 private:
   friend detail::Access;
   detail::Identity identity() const { return {reinterpret_cast<std::uintptr_t>(state_.get())}; }

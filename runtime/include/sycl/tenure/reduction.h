@@ -66,7 +66,6 @@ Reduction<T, Operation, Extent> reductionOf(T *target, const T *identity, Operat
   return {target, start, operation, initialize};
 }
 
-template <class T> using Exactly = std::enable_if_t<true, T>;
 template <class Operation> using IfOperation = If<!std::is_convertible_v<Operation, property_list>>;
 
 } // namespace detail

@@ -28,21 +28,22 @@ template <class T> inline constexpr bool isSwizzle = false;
 template <class T, int... At> inline constexpr bool isSwizzle<Swizzle<T, At...>> = true;
 
 /// The `vec` that a swizzle stands for. Anything else is passed through.
-template <class T> constexpr decltype(auto) evaluated(const T &value) {
-  if constexpr (isSwizzle<T>)
-    return typename T::plain_type(value);
+template <class T> constexpr decltype(auto) evaluated(T &&value) {
+  if constexpr (isSwizzle<std::decay_t<T>>)
+    return std::forward<T>(value).elements();
   else
-    return value;
+    return std::as_const(value);
 }
 
 /// The members of both `vec` and its swizzles. `Self` has `Count` elements of type `T`.
-// NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): inherited constructors call it.
-template <class Self, class T, int Count> class VecMembers {
+template <class Self, class Base, class T, int Count> class VecMembers : public Base {
   static constexpr int halfCount = (Count + 1) / 2;
   using Half = std::make_integer_sequence<int, halfCount>;
   struct NotAScalar {};
 
 public:
+  using Base::Base;
+
   constexpr operator std::conditional_t<Count == 1, T, NotAScalar>() const { return self()[0]; }
   static constexpr size_t byte_size() noexcept { return sizeof(T) * stored(Count); }
 
@@ -128,10 +129,11 @@ private:
     } else {
       auto *elements = &members.self()[0];
       using View = Swizzle<std::remove_pointer_t<decltype(elements)>, At...>;
+      const typename View::plain_type values(elements[At]...);
       if constexpr (std::is_lvalue_reference_v<Members>)
-        return View(elements);
+        return View(elements, values);
       else
-        return evaluated(View(elements));
+        return values;
     }
   }
   template <int First, int Step, class Members> static constexpr auto pickHalf(Members &&members) {
@@ -145,70 +147,108 @@ private:
 
 /// A view of the elements `At...` of a `vec`. `T` is const if they cannot be written. An index of
 /// -1 is the undefined fourth element of a swizzle of three: writing it does nothing.
+///
+/// It is also a `vec`, of the values that it was made with or last assigned. A copy of a swizzle
+/// reads those, and so does a temporary one, because either may outlive the `vec` that it views.
 template <class T, int... At>
-class Swizzle : public AnyVector,
-                public VecMembers<Swizzle<T, At...>, std::remove_const_t<T>, sizeof...(At)> {
+class Swizzle : public VecMembers<Swizzle<T, At...>, vec<std::remove_const_t<T>, sizeof...(At)>,
+                                  std::remove_const_t<T>, sizeof...(At)> {
 public:
   using value_type = std::remove_const_t<T>;
-  using element_type = value_type;
   using plain_type = vec<value_type, sizeof...(At)>;
 
-  explicit constexpr Swizzle(T *elements) : elements_(elements) {}
-  /// As in SYCL. A copy, in a kernel's captures say, would point to memory that is not its own.
-  Swizzle(const Swizzle &) = delete;
+  constexpr Swizzle(T *source, const plain_type &values, bool copy = false)
+      : source_(source), copy_(copy) {
+    own() = values;
+  }
+  constexpr Swizzle(const Swizzle &other) : Swizzle(other.source_, other.elements(), true) {}
 
-  static constexpr size_t size() noexcept { return sizeof...(At); }
   constexpr T &operator[](size_t index) const {
-    size_t next = 0;
-    int found = 0; // Not an array, which a GPU would keep in memory.
-    ((found = next++ == index && At >= 0 ? At : found), ...);
-    return elements_[found];
+    if (copy_)
+      return const_cast<T &>(own()[index]);
+    stale_ = true;
+    return viewed(index);
   }
 
   // NOLINTBEGIN(misc-unconventional-assign-operator,bugprone-unhandled-self-assignment): SYCL's.
-  constexpr const Swizzle &operator=(const Swizzle &other) const {
-    return *this = evaluated(other);
+  constexpr Swizzle &operator=(const Swizzle &other) { return *this = other.elements(); }
+  template <class Other = plain_type> constexpr Swizzle &operator=(const Other &other) {
+    own() = write(other);
+    return *this;
   }
   template <class Other = plain_type> constexpr const Swizzle &operator=(const Other &other) const {
-    plain_type value; // Read whole before any write, because the two sides may overlap.
-    value = evaluated(other);
-    size_t next = 0;
-    ((At >= 0 ? void(elements_[At] = value[next]) : void(), ++next), ...);
+    write(other);
+    stale_ = true;
     return *this;
   }
   // NOLINTEND(misc-unconventional-assign-operator,bugprone-unhandled-self-assignment)
 
+  /// Not SYCL's: the values.
+  constexpr plain_type elements() const & {
+    return copy_ ? own() : plain_type::each([&](size_t i) { return viewed(i); });
+  }
+  constexpr plain_type elements() const && { return stale_ ? elements() : own(); }
+
   /// Not SYCL's: the view of this view's elements `Second...`.
   template <int... Second> constexpr auto compose() const {
     constexpr int first[]{At..., -1};
-    return Swizzle<T, first[Second]...>(elements_);
+    using View = Swizzle<T, first[Second]...>;
+    return View(source_, typename View::plain_type((*this)[Second]...), copy_);
   }
 
   friend constexpr plain_type operator+(const Swizzle &a) { return a; }
   friend constexpr plain_type operator-(const Swizzle &a) { return -evaluated(a); }
   friend constexpr plain_type operator~(const Swizzle &a) { return ~evaluated(a); }
   friend constexpr auto operator!(const Swizzle &a) { return !evaluated(a); }
-  constexpr const Swizzle &operator++() const { return *this = evaluated(*this) + value_type(1); }
-  constexpr const Swizzle &operator--() const { return *this = evaluated(*this) - value_type(1); }
-  constexpr plain_type operator++(int) const {
-    const plain_type old = *this;
-    return ++*this, old;
-  }
-  constexpr plain_type operator--(int) const {
-    const plain_type old = *this;
-    return --*this, old;
-  }
 
 private:
-  T *elements_;
+  constexpr plain_type &own() { return *this; }
+  constexpr const plain_type &own() const { return *this; }
+
+  constexpr T &viewed(size_t index) const {
+    size_t next = 0;
+    int found = 0; // Not an array, which a GPU would keep in memory.
+    ((found = next++ == index && At >= 0 ? At : found), ...);
+    return source_[found];
+  }
+
+  template <class Other> constexpr plain_type write(const Other &other) const {
+    plain_type value; // Read whole before any write, because the two sides may overlap.
+    value = evaluated(other);
+    size_t next = 0;
+    ((At >= 0 ? void(source_[At] = value[next]) : void(), ++next), ...);
+    return value;
+  }
+
+  T *source_;
+  bool copy_;
+  /// Whether the elements may have been written through this, without a change to `own()`.
+  mutable bool stale_ = false;
 };
+
+template <class A> using IfSwizzle = If<isSwizzle<std::decay_t<A>>>;
+
+template <class A, IfSwizzle<A> = 0> constexpr A &&operator++(A &&a) {
+  return std::forward<A>(a) += Element<std::decay_t<A>>(1);
+}
+template <class A, IfSwizzle<A> = 0> constexpr A &&operator--(A &&a) {
+  return std::forward<A>(a) -= Element<std::decay_t<A>>(1);
+}
+template <class A, IfSwizzle<A> = 0> constexpr auto operator++(A &&a, int) {
+  const auto old = a.elements();
+  return ++a, old;
+}
+template <class A, IfSwizzle<A> = 0> constexpr auto operator--(A &&a, int) {
+  const auto old = a.elements();
+  return --a, old;
+}
 
 // An operator with a swizzle on either side is that of the `vec` which the swizzle stands for.
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is an operator.
 #define TENURE_BINARY(op)                                                                          \
-  template <class A, class B, If<isSwizzle<A> || isSwizzle<B>> = 0>                                \
-  constexpr auto operator op(const A &a, const B &b)->decltype(evaluated(a) op evaluated(b)) {     \
-    return evaluated(a) op evaluated(b);                                                           \
+  template <class A, class B, If<isSwizzle<std::decay_t<A>> || isSwizzle<std::decay_t<B>>> = 0>    \
+  constexpr auto operator op(A &&a, B &&b)->decltype(evaluated(a) op evaluated(b)) {               \
+    return evaluated(std::forward<A>(a)) op evaluated(std::forward<B>(b));                         \
   }
 #define TENURE_ARITHMETIC(op)                                                                      \
   TENURE_BINARY(op)                                                                                \
@@ -230,4 +270,8 @@ TENURE_BINARY(<=) TENURE_BINARY(>=) TENURE_BINARY(&&) TENURE_BINARY(||)
 // NOLINTEND(bugprone-macro-parentheses)
 
 } // namespace detail
+
+template <class T, int... At>
+struct is_device_copyable<detail::Swizzle<T, At...>> : std::true_type {};
+
 } // namespace sycl

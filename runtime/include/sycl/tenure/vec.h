@@ -43,15 +43,16 @@ template <class To, rounding_mode Mode, class From> To converted(From value) {
 }
 
 template <class T, int Count>
-using VecBase = Elementwise<vec<T, Count>, vec<Signed<sizeof(T)>, Count>, T,
-                            static_cast<size_t>(Count), stored(Count)>;
+using VecBase = VecMembers<vec<T, Count>,
+                           Elementwise<vec<T, Count>, vec<Signed<sizeof(T)>, Count>, T,
+                                       static_cast<size_t>(Count), stored(Count)>,
+                           T, Count>;
 
 } // namespace detail
 
 template <class T, int Count>
 class alignas(sizeof(T) * detail::stored(Count) < 64 ? sizeof(T) * detail::stored(Count) : 64) vec
-    : public detail::VecBase<T, Count>,
-      public detail::VecMembers<vec<T, Count>, T, Count> {
+    : public detail::VecBase<T, Count> {
   static_assert(Count == 1 || Count == 2 || Count == 3 || Count == 4 || Count == 8 || Count == 16,
                 "a vec has 1, 2, 3, 4, 8 or 16 elements");
   template <class Element, int... At>
@@ -64,15 +65,18 @@ public:
 
   vec() = default;
   template <class Element, int... At, IfSame<Element, At...> = 0>
-  constexpr vec(const detail::Swizzle<Element, At...> &view) {
-    for (size_t i = 0; i < view.size(); ++i)
-      (*this)[i] = view[i];
-  }
+  constexpr vec(const detail::Swizzle<Element, At...> &view) : vec(view.elements()) {}
+  template <class Element, int... At, IfSame<Element, At...> = 0>
+  constexpr vec(detail::Swizzle<Element, At...> &&view) : vec(std::move(view).elements()) {}
 
   constexpr vec &operator=(const T &all) { return *this = vec(all); }
   template <class Element, int... At, IfSame<Element, At...> = 0>
   constexpr vec &operator=(const detail::Swizzle<Element, At...> &view) {
-    return *this = vec(view);
+    return *this = view.elements();
+  }
+  template <class Element, int... At, IfSame<Element, At...> = 0>
+  constexpr vec &operator=(detail::Swizzle<Element, At...> &&view) {
+    return *this = std::move(view).elements();
   }
 };
 

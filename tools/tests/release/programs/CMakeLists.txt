@@ -23,6 +23,8 @@ target_link_libraries(abi PRIVATE Tenure::runtime)
 
 add_executable(sycl sycl.cc)
 add_sycl_to_target(TARGET sycl SOURCES sycl.cc SYCL_TARGETS mock)
+add_executable(swizzles swizzles.cc)
+add_sycl_to_target(TARGET swizzles SOURCES swizzles.cc SYCL_TARGETS mock)
 
 tenure_add_subject(subject LIBOFFLOAD 22 subject.c)
 # Only configured: the source is for LLVM 22's API.
