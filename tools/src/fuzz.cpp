@@ -117,6 +117,12 @@ private:
     }
     fmt::print(stderr, "tenure: going on from {}, after {}\n", path.string(),
                count(old.totals.cases, "case"));
+    if (!isProgram() && old.generator != record_.generator)
+      fmt::print(stderr,
+                 "tenure: those came from version {} of the generator, and the rest come from "
+                 "version {}\n",
+                 old.generator, record_.generator);
+    old.generator = record_.generator;
     search_.seed = seed;
     record_ = std::move(old);
   }

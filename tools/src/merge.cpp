@@ -7,6 +7,7 @@
 
 #include <fstream>
 #include <map>
+#include <set>
 #include <sstream>
 
 namespace tenure::tool {
@@ -97,6 +98,7 @@ Exit merge(const Arguments &arguments) {
   const ShardRecord &first = parts.begin()->second.record;
   Results results(arguments);
   std::vector<std::uint64_t> missing, unfinished;
+  std::set<unsigned> generators;
   for (std::uint64_t index = 1; index <= first.shard.count; ++index) {
     const auto part = parts.find(index);
     if (part == parts.end()) {
@@ -106,12 +108,18 @@ Exit merge(const Arguments &arguments) {
     const ShardRecord &record = part->second.record;
     if (!record.finished)
       unfinished.push_back(index);
+    generators.insert(record.generator);
     results.totals += record.totals;
     for (const ShardRecord::Phase &phase : record.phases)
       results.elapsed += properties::Seconds(phase.seconds);
   }
   for (auto &[kind, finding] : smallestFindings(parts, arguments.out))
     results.add(std::move(finding));
+  if (generators.size() > 1 && !first.campaign.contains("program"))
+    fmt::print(stderr,
+               "tenure: the shards are from versions {} of the generator, which draw different "
+               "cases from one seed\n",
+               fmt::join(generators, " and "));
   std::string lacking;
   for (const auto &[shards, state] : {std::pair(&missing, "missing"), {&unfinished, "unfinished"}})
     if (!shards->empty())
@@ -123,6 +131,7 @@ Exit merge(const Arguments &arguments) {
                                     count(parts.size(), "shard"), results.tally()),
                         {{"seed", seed},
                          {"shards", first.shard.count},
+                         {"generators", generators},
                          {"missing", missing},
                          {"unfinished", unfinished},
                          {"situations", situationsOf(results.totals)}},

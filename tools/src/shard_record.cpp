@@ -59,6 +59,7 @@ ShardRecord ShardRecord::read(const std::filesystem::path &path) try {
         fmt::format("its version is {}, not {}", json["version"].dump(), version));
   ShardRecord record{.campaign = json.at("campaign"),
                      .shard = {json.at("shard"), json["campaign"].at("shards")},
+                     .generator = json.value("generator", 1U), // Release 0.1.0 wrote none.
                      .finished = json.at("finished"),
                      .phases = {},
                      .totals = {json.at("cases"), json.at("steps"), json.at("switches")},
@@ -89,7 +90,9 @@ void ShardRecord::write(const std::filesystem::path &folder) const {
             {"cases", totals.cases},       {"steps", totals.steps},
             {"switches", totals.switches}, {"situations", situationsOf(totals)},
             {"symptoms", symptoms},        {"findings", report::toJson(findings)}};
-  json.update({{"suppressed", totals.suppressed}, {"undecided", totals.undecided}});
+  json.update({{"suppressed", totals.suppressed},
+               {"undecided", totals.undecided},
+               {"generator", generator}});
   for (const Phase &phase : phases)
     json["phases"].push_back(
         {{"done", phase.done}, {"cases", phase.cases}, {"seconds", phase.seconds}});

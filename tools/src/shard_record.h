@@ -21,6 +21,8 @@ struct ShardRecord {
   /// The options that decide which cases are run. The shards of one campaign agree on them.
   Json campaign;
   properties::Shard shard;
+  /// The version of the generator that ran last. Another draws other cases from the same seed.
+  unsigned generator = properties::generatorVersion;
   bool finished = false;
   /// The last is the one under way.
   std::vector<Phase> phases{1};

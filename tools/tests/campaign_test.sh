@@ -27,6 +27,13 @@ mkdir stopped && jq '.finished = false' clean/2/*.json >stopped/shard-2-of-3.jso
 check 3 "shard 2 of 3 is unfinished" merge clean/1 stopped clean/3
 check 0 "3 shards merged" merge stopped clean
 check 2 "different campaigns" merge clean whole
+# Release 0.1.0 named no generator.
+mkdir older && jq 'del(.generator)' clean/2/*.json >older/shard-2-of-3.json
+check 0 "of the generator" merge clean/1 older clean/3
+same "the generators" "$(result .generators merge clean/1 older clean/3)" "[1,$(jq .generator clean/1/*.json)]"
+jq '.finished = false' older/*.json >record && mv record older/shard-2-of-3.json
+check 0 "came from version 1 of the generator" "${search[@]}" --cases 500 --shard 2/3 --out older
+same "the generator that ran last" "$(jq .generator older/*.json)" "$(jq .generator clean/1/*.json)"
 mkdir empty && check 2 "found no record" merge empty
 head -c 100 whole/shard-1-of-1.json >empty/shard-1-of-1.json
 check 2 "empty/shard-1-of-1.json is no record" merge empty
