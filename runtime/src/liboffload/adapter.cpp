@@ -140,18 +140,15 @@ public:
       return ol_.trunk
                  ? ol_.trunk->olCreateProgram(raw(context)->context, raw(device), image.data(),
                                               image.size(), program)
-                 : programLock_.run([&] {
+                 : programLock_.create([&] {
                      return ol_.olCreateProgram(raw(device), image.data(), image.size(), program);
                    });
     });
   }
 
   Status destroyProgram(ProgramHandle program) override {
-    // If it is deferred, another adapter may run it after this one is gone.
-    const auto destroy = [function = ol_.olDestroyProgram, program] {
-      return function(raw(program));
-    };
-    return translate(ol_.trunk ? destroy() : programLock_.runOrDefer(destroy));
+    return translate(ol_.trunk ? ol_.olDestroyProgram(raw(program))
+                               : programLock_.destroy(ol_.olDestroyProgram, raw(program)));
   }
 
   Result<SymbolHandle> getSymbol(ProgramHandle program, const char *name,
