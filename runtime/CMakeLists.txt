@@ -6,12 +6,15 @@ add_library(liboffload_api INTERFACE)
 target_include_directories(liboffload_api INTERFACE src)
 target_link_libraries(liboffload_api INTERFACE tenure_headers llvm_headers)
 
+set(adapter src/liboffload/adapter.cpp src/liboffload/device_queries.cpp src/liboffload/library.cpp)
+set(TENURE_ADAPTER_SOURCES ${adapter} PARENT_SCOPE)
+
 # What holds no lifetime: the offload interface and its adapter, fat binaries, the build tools.
 add_library(tenure_base_objects OBJECT
   src/base/error.cpp src/base/offload.cpp src/base/settings.cpp src/base/target.cpp
   src/base/temporary_folder.cpp
   src/binary/container.cpp src/binary/descriptor.cpp src/binary/file.cpp src/binary/identify.cpp
-  src/liboffload/adapter.cpp src/liboffload/device_queries.cpp src/liboffload/library.cpp
+  ${adapter}
   src/toolchain/disk_cache.cpp src/toolchain/entry_points.cpp src/toolchain/system_toolchain.cpp
   src/toolchain/clang.cpp src/toolchain/tools.cpp)
 target_include_directories(tenure_base_objects PRIVATE include internal src)

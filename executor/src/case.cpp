@@ -40,9 +40,12 @@ Case::Case(ExecutorState &state, const Scenario &scenario, Strategy &strategy)
   installHooks();
   // Making the subject belongs to no line, so like the teardown it makes no choices.
   choices_.enter(static_cast<Index>(script_.actions.size() - 1));
-  interpreter_.emplace(
-      StepInterpreter::Parts{state, script_, seen_, choices_, faults_, interceptor_, audit_},
-      cache_);
+  adapter_ = AdapterPath::in(state.library, interceptor_, *devices_,
+                             std::bind_front(&ExecutorState::found, &state));
+  Offload &offload = adapter_ ? adapter_->top() : interceptor_;
+  interpreter_.emplace(StepInterpreter::Parts{state, script_, seen_, choices_, faults_,
+                                              interceptor_, offload, audit_},
+                       cache_);
   model_.emplace(model::ModelInput{script_, seen_, claims(), reached_});
 }
 
@@ -99,6 +102,7 @@ void Case::run() {
       checkSteps(begin, end);
   }
   interpreter_.reset();
+  adapter_.reset();
   devices_->finishWork(); // After a failed shutdown, so that its host callbacks are released.
   if (!state_.external || state_.external->calls().reset != nullptr)
     ledger_.close();

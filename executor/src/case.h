@@ -1,5 +1,6 @@
 #pragma once
 
+#include "adapter/adapter_path.h"
 #include "expectations.h"
 #include "step_interpreter.h"
 #include "tenure/models/model.h"
@@ -34,6 +35,7 @@ private:
   mock::Faults faults_;
   mock::Ledger ledger_;
   CallInterceptor interceptor_;
+  std::unique_ptr<AdapterPath> adapter_;
 
   Audit audit_;
   Expectations expectations_;

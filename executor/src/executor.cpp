@@ -70,9 +70,9 @@ std::optional<std::string> whyUnsupported(const Scenario &scenario, const Setup 
 }
 
 ExecutorState::ExecutorState(const Setup &setup, RunLog &log, Executor::OnFinding onFinding)
-    : setup(setup), log(log), onFinding(onFinding), external(externalRuntimeOf(setup)),
-      makeSubject(factoryIn(open(setup))), builder(setup.realLibraries, setup.settings, log),
-      blocks(scheduler, setup.freeThreads),
+    : setup(setup), log(log), onFinding(onFinding), library(open(setup)),
+      external(externalRuntimeOf(setup)), makeSubject(factoryIn(library)),
+      builder(setup.realLibraries, setup.settings, log), blocks(scheduler, setup.freeThreads),
       pages([this](const model::Violation &violation) { fatal(violation); }) {}
 
 bool ExecutorState::suppresses(const model::Violation &violation) {

@@ -32,6 +32,8 @@ struct ExecutorState {
   const Setup setup;
   RunLog &log;
   Executor::OnFinding onFinding;
+  /// The subject's, from `dlopen`.
+  void *library;
   /// One of the two is set.
   std::optional<ExternalRuntime> external;
   decltype(&tenureMakeSubject) makeSubject;

@@ -24,9 +24,9 @@ StepInterpreter::Held::~Held() {
 
 StepInterpreter::StepInterpreter(Parts parts, CachePolicy cache)
     : parts_(parts), objects_(parts.script.actions.size()), loaded_(parts.script.libraries.size()) {
-  const auto start = [&interceptor = parts.interceptor] {
-    check(interceptor.init(), "start the offload layer");
-    return unowned<Offload>(interceptor);
+  const auto start = [&offload = parts.offload] {
+    check(offload.init(), "start the offload layer");
+    return unowned(offload);
   };
   const Runtime::Options options{start, unowned<Toolchain>(parts.interceptor), cache,
                                  [this](const std::exception &error) { report(error); }};
@@ -406,29 +406,29 @@ Subject::Object StepInterpreter::link(Index step) {
 Subject::Object StepInterpreter::adopt(Index step) {
   const Action &action = parts_.script.actions[step];
   const Object &context = used(step, 0);
-  CallInterceptor &interceptor = parts_.interceptor;
+  Offload &offload = parts_.offload;
   const auto [nativeContext, device] =
       inSubject([&] { return subject_->native(context, action.device); });
   const std::string code =
       parts_.state.builder.code(parts_.script, parts_.script.images[action.image]);
   NativeKernel kernel{
       parts_.audit.linkName(action.symbol),
-      check(interceptor.createProgram(nativeContext, device, code), "build a native program"),
+      check(offload.createProgram(nativeContext, device, code), "build a native program"),
       {},
       {}};
-  const auto destroy = [&interceptor, program = kernel.program] {
-    std::ignore = interceptor.destroyProgram(program);
+  const auto destroy = [&offload, program = kernel.program] {
+    std::ignore = offload.destroyProgram(program);
   };
   try {
     kernel.symbol =
-        check(interceptor.getSymbol(kernel.program, kernel.name.c_str(), SymbolKind::Kernel),
+        check(offload.getSymbol(kernel.program, kernel.name.c_str(), SymbolKind::Kernel),
               "find a native kernel");
     if (action.step.flag)
       kernel.giveBack = destroy;
     return inSubject([&] { return subject_->adopt(context, kernel, action.device); });
   } catch (...) {
     destroy();
-    interceptor.discountFree(action.context);
+    parts_.interceptor.discountFree(action.context);
     throw;
   }
 }

@@ -18,6 +18,8 @@ public:
     ScenarioChooser &choices;
     mock::Faults &faults;
     CallInterceptor &interceptor;
+    /// What the subject calls: the interceptor, or the adapter in front of it.
+    Offload &offload;
     Audit &audit;
   };
 

@@ -24,4 +24,10 @@ add_test(NAME sycl_scenarios
 
 if(NOT TENURE_SANITIZER)
   add_subdirectory(programs)
+  foreach(version 22 trunk)
+    add_test(NAME adapter_${version}_search COMMAND tenure-tool fuzz --threads 3 --faults --seed 1 --cases 1500
+      --jobs 1 --subject $<TARGET_FILE:tenure-adapter-subject-${version}> --out adapter-${version})
+  endforeach()
+  add_test(NAME adapter_22_replay COMMAND tenure-tool replay --subject $<TARGET_FILE:tenure-adapter-subject-22>
+    --out adapter-22 ${CMAKE_CURRENT_SOURCE_DIR}/deferred-destroy-without-memory.scenario)
 endif()

@@ -158,3 +158,7 @@ class BasicSubject : public Subject {
 /// What a subject's library defines. While the result lives, the C entry points lead to it.
 extern "C" TENURE_API tenure::executor::Subject *
 tenureMakeSubject(const tenure::Runtime::Options &options);
+
+/// What it also defines if it is to run over the liboffload adapter. It calls `startLiboffload`.
+extern "C" TENURE_API void tenureStartAdapter(const char *liboffload,
+                                              std::shared_ptr<tenure::Offload> &started);
