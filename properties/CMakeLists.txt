@@ -18,6 +18,10 @@ set_target_properties(tenure-mutant PROPERTIES UNITY_BUILD_BATCH_SIZE 6)
 # A patch may leave a variable unused.
 target_compile_options(tenure-mutant PRIVATE -w)
 
+if(TENURE_TESTS AND NOT TENURE_SANITIZER)
+  add_subdirectory(mutants/generated)
+endif()
+
 # The subject that `coverage` measures.
 tenure_runtime_subject(tenure-covered ${PROJECT_SOURCE_DIR}/runtime EXCLUDE_FROM_ALL)
 set(counters -fprofile-instr-generate -fprofile-continuous)

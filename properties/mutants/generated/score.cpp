@@ -1,0 +1,272 @@
+// Searches for a seeded sample of the generated mutants, and prints how many were found.
+//
+// The search is cut into short stretches. Each is run first with no mutant on, which gives its cost
+// and the mutants that it reaches, and then with each of those that is still alive. A mutant's time
+// is what the whole search had cost by then, so leaving stretches out gives it no advantage.
+#include "trials.h"
+
+#include <fmt/core.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Support/xxhash.h>
+
+#include <csignal>
+#include <fstream>
+#include <iterator>
+#include <map>
+#include <sstream>
+#include <thread>
+
+namespace tenure::mutant {
+namespace {
+
+namespace cl = llvm::cl;
+
+// NOLINTBEGIN(bugprone-throwing-static-initialization): that is how LLVM declares options.
+cl::OptionCategory ours("Options");
+cl::opt<std::string> built(cl::Positional, cl::Required, cl::desc("FOLDER"), cl::cat(ours));
+cl::opt<std::string> claims(cl::Positional, cl::Required, cl::desc("EQUIVALENT"), cl::cat(ours));
+cl::opt<std::string> programs("programs", cl::desc("A file with a program to search on each line"),
+                              cl::cat(ours));
+cl::opt<unsigned> seed("seed", cl::init(1), cl::desc("Orders the mutants, and picks the cases (1)"),
+                       cl::cat(ours));
+cl::opt<unsigned> sample("sample", cl::init(200), cl::desc("Take so many mutants (200)"),
+                         cl::cat(ours));
+cl::opt<unsigned> skip("skip", cl::desc("Pass over so many first, for a fresh sample"),
+                       cl::cat(ours));
+cl::opt<std::string> only("only", cl::desc("Draw from those whose names have this text"),
+                          cl::cat(ours));
+cl::opt<double> budget("time", cl::init(30), cl::desc("Processor seconds for each (30)"),
+                       cl::cat(ours));
+cl::opt<unsigned> jobs("jobs", cl::init(std::thread::hardware_concurrency()),
+                       cl::desc("Try so many at once"), cl::cat(ours));
+// NOLINTEND(bugprone-throwing-static-initialization)
+
+volatile std::sig_atomic_t interrupted = 0;
+
+struct Search {
+  const char *name, *subject;
+  properties::Scope scope;
+  /// Its percentage of the time.
+  double share;
+  /// In place of a subject. They take turns.
+  std::vector<std::vector<std::string>> programs = {};
+  double seconds = 0;
+  std::uint64_t stretches = 0, cases = 0;
+
+  Stretch next(std::uint64_t seed) {
+    // Scenarios differ, but a program's first case reaches nearly all that its others do.
+    const std::uint64_t turn = stretches++, round = programs.empty() ? 0 : turn / programs.size();
+    const Stretch stretch = programs.empty()
+                                ? Stretch{built + "/" + subject, {}, scope, seed, turn * 100, 100}
+                                : Stretch{{},
+                                          programs[turn % programs.size()],
+                                          scope,
+                                          seed,
+                                          round * round * 2,
+                                          (round * 4) + 2};
+    cases += stretch.count;
+    return stretch;
+  }
+};
+
+struct Mutant {
+  unsigned number;
+  std::string line, name;
+  /// Why no program could tell it from the runtime, if that is known.
+  std::string equivalence = {};
+  bool reached = false;
+  std::optional<double> foundAfter = {};
+  bool foundByProgram = false;
+};
+
+std::vector<std::string> linesOf(const std::filesystem::path &path) {
+  std::ifstream file(path);
+  if (!file)
+    throw std::runtime_error("cannot read " + path.string());
+  std::vector<std::string> lines;
+  for (std::string line; std::getline(file, line);)
+    lines.push_back(line);
+  return lines;
+}
+
+std::vector<Mutant> readMutants() {
+  std::vector<Mutant> all;
+  for (const std::string &line : linesOf(built + "/src/mutants.list")) {
+    const std::size_t tab = line.find('\t');
+    all.push_back({unsigned(all.size()), line.substr(0, tab), line.substr(tab + 1)});
+  }
+  // Each indented reason is for the names above it.
+  std::vector<Mutant *> named;
+  for (const std::string &line : linesOf(claims.getValue())) {
+    if (line.starts_with(' ')) {
+      for (Mutant *mutant : std::exchange(named, {}))
+        mutant->equivalence = line.substr(line.find_first_not_of(' '));
+    } else if (const auto known = std::ranges::find(all, line, &Mutant::name); known != all.end()) {
+      named.push_back(&*known);
+    } else if (!line.empty() && !line.starts_with('#')) {
+      fmt::print(stderr, "{} names a mutant that is gone: {}\n", claims.getValue(), line);
+    }
+  }
+  return all;
+}
+
+/// The order is that of the names' hashes, so a change of the runtime changes little of a sample.
+std::vector<Mutant *> draw(std::vector<Mutant> &all) {
+  std::multimap<std::uint64_t, Mutant *> order;
+  for (Mutant &mutant : all)
+    if (mutant.name.find(only) != std::string::npos)
+      order.emplace(llvm::xxh3_64bits(fmt::format("{} {}", seed.getValue(), mutant.name)), &mutant);
+  std::vector<Mutant *> drawn;
+  for (std::size_t place = 0; const auto &[hash, mutant] : order)
+    if (place++ >= skip && drawn.size() < sample)
+      drawn.push_back(mutant);
+  if (drawn.empty())
+    throw std::runtime_error("the sample is empty");
+  std::ranges::sort(drawn);
+  return drawn;
+}
+
+std::vector<std::vector<std::string>> readPrograms() {
+  std::vector<std::vector<std::string>> commands;
+  for (const std::string &line : linesOf(programs.getValue())) {
+    std::istringstream words(line);
+    commands.emplace_back(std::istream_iterator<std::string>(words),
+                          std::istream_iterator<std::string>());
+  }
+  return commands;
+}
+
+std::string nameOf(const Search &search, const Stretch &stretch) {
+  return stretch.program.empty() ? search.name
+                                 : std::filesystem::path(stretch.program.back()).filename();
+}
+
+/// Returns the seconds that each survivor was given.
+double hunt(std::span<Search> searches, std::vector<Mutant> &all, std::span<Mutant *const> drawn) {
+  // That is long enough to refute most false claims of equivalence.
+  const double forEquivalent = budget / 10;
+  double spent = 0;
+  while (spent < budget && interrupted == 0) {
+    Search &search = *std::ranges::min_element(
+        searches, {}, [](const Search &each) { return each.seconds / each.share; });
+    const Stretch stretch =
+        search.next((seed * searches.size()) + std::size_t(&search - searches.data()));
+    std::vector<bool> reached(all.size());
+    const Trial plain = tryUnmutated(stretch, reached);
+    if (!plain.finding.empty())
+      throw std::runtime_error(fmt::format("with no mutant on, {} with seed {} has a finding: {}",
+                                           nameOf(search, stretch), stretch.seed, plain.finding));
+    for (Mutant &mutant : all)
+      mutant.reached = mutant.reached || reached[mutant.number];
+    std::vector<unsigned> tried;
+    for (const Mutant *mutant : drawn)
+      if (reached[mutant->number] && !mutant->foundAfter &&
+          (mutant->equivalence.empty() || spent < forEquivalent))
+        tried.push_back(mutant->number);
+    tryMutants(stretch, tried, std::max(1U, jobs.getValue()),
+               [&](unsigned number, const Trial &trial) {
+                 if (trial.finding.empty())
+                   return;
+                 Mutant &mutant = all[number];
+                 mutant.foundAfter = spent + trial.seconds;
+                 mutant.foundByProgram = !stretch.program.empty();
+                 fmt::print("found\t{:.2f} s\t{} (line {})\t{}: {}\n", *mutant.foundAfter,
+                            mutant.name, mutant.line, nameOf(search, stretch),
+                            trial.finding.substr(0, trial.finding.find(' ')));
+               });
+    search.seconds += plain.seconds;
+    spent += plain.seconds;
+  }
+  return spent;
+}
+
+struct Tally {
+  unsigned all = 0, allReached = 0, drawn = 0, found = 0, byProgram = 0, equivalent = 0,
+           unreached = 0;
+};
+
+void print(std::string_view folder, const Tally &tally) {
+  const auto percent = [](unsigned part, unsigned whole) {
+    return whole == 0 ? "-" : fmt::format("{:.1f}%", 100.0 * part / whole);
+  };
+  fmt::print("{:<11}{:>8}{:>9}{:>7}{:>7}{:>12}{:>11}{:>11}{:>8}{:>8}\n", folder, tally.all,
+             percent(tally.allReached, tally.all), tally.drawn, tally.found, tally.byProgram,
+             tally.equivalent, tally.unreached, percent(tally.found, tally.drawn),
+             percent(tally.found, tally.drawn - tally.equivalent));
+}
+
+/// Returns whether every claim of equivalence has stood.
+bool report(std::span<const Mutant> all, std::span<Mutant *const> drawn) {
+  std::map<std::string, Tally> folders;
+  Tally total;
+  bool stood = true;
+  for (const Mutant &mutant : all) {
+    const bool isDrawn = std::ranges::binary_search(drawn, &mutant);
+    unsigned Tally::*result = nullptr;
+    const auto list = [&](std::string_view verdict, std::string_view reason = "") {
+      fmt::print("{}\t{} (line {})\t{}\n", verdict, mutant.name, mutant.line, reason);
+    };
+    if (mutant.foundAfter && !mutant.equivalence.empty()) {
+      list("NOT EQUIVALENT");
+      stood = false;
+    }
+    if (mutant.foundAfter && *mutant.foundAfter <= budget) {
+      result = &Tally::found;
+    } else if (isDrawn && !mutant.equivalence.empty()) {
+      result = &Tally::equivalent;
+      list("equivalent", mutant.equivalence);
+    } else if (isDrawn) {
+      result = mutant.reached ? nullptr : &Tally::unreached;
+      list(mutant.foundAfter ? "too late" : mutant.reached ? "survived" : "unreached");
+    }
+    for (Tally *tally : {&total, &folders[mutant.name.substr(0, mutant.name.find('/'))]}) {
+      ++tally->all;
+      tally->allReached += mutant.reached ? 1 : 0;
+      tally->drawn += isDrawn ? 1 : 0;
+      tally->byProgram += result == &Tally::found && mutant.foundByProgram ? 1 : 0;
+      if (result != nullptr)
+        ++(tally->*result);
+    }
+  }
+  fmt::print("\nfolder      mutants  reached  drawn  found by programs equivalent  unreached     "
+             "raw   score\n");
+  for (const auto &[folder, tally] : folders)
+    print(folder, tally);
+  print("all", total);
+  return stood;
+}
+
+int score() {
+  constexpr properties::Scope everything{.threads = 3, .faults = true};
+  std::vector searches{Search{"core", "libmutated-core.so", everything, 35},
+                       Search{"one thread", "libmutated-core.so", {}, 5},
+                       Search{"SYCL", "libmutated-sycl.so", everything, 20},
+                       Search{"adapter 22", "libmutated-adapter-22.so", everything, 10},
+                       Search{"adapter trunk", "libmutated-adapter-trunk.so", everything, 5}};
+  if (!programs.empty()) {
+    searches.push_back({"programs", "", {}, 25, readPrograms()});
+    setenv("LD_LIBRARY_PATH", std::filesystem::absolute(built.getValue()).c_str(), 1);
+  }
+  std::vector<Mutant> all = readMutants();
+  const std::vector<Mutant *> drawn = draw(all);
+  std::signal(SIGINT, [](int) { interrupted = 1; });
+  const double spent = hunt(searches, all, drawn);
+  const bool stood = report(all, drawn);
+  fmt::print("\nseed {}, {:.1f} s for each:", seed.getValue(), spent);
+  for (const Search &search : searches)
+    fmt::print(" {} {} cases{}", search.name, search.cases,
+               &search == &searches.back() ? "\n" : ",");
+  return stood ? 0 : 1;
+}
+
+} // namespace
+} // namespace tenure::mutant
+
+int main(int count, char **arguments) try {
+  llvm::cl::HideUnrelatedOptions(tenure::mutant::ours);
+  llvm::cl::ParseCommandLineOptions(count, arguments, "Scores the search on generated mutants\n");
+  return tenure::mutant::score();
+} catch (const std::exception &error) {
+  fmt::print(stderr, "tenure-score: {}\n", error.what());
+  return 2;
+}
