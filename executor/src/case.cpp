@@ -44,7 +44,7 @@ Case::Case(ExecutorState &state, const Scenario &scenario, Strategy &strategy)
                              std::bind_front(&ExecutorState::found, &state));
   Offload &offload = adapter_ ? adapter_->top() : interceptor_;
   interpreter_.emplace(StepInterpreter::Parts{state, script_, seen_, choices_, faults_,
-                                              interceptor_, offload, audit_},
+                                              interceptor_, offload, adapter_.get(), audit_},
                        cache_);
   model_.emplace(model::ModelInput{script_, seen_, claims(), reached_});
 }

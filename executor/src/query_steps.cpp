@@ -37,7 +37,9 @@ void StepInterpreter::inspect(Index step) {
   noteKernels(step, facts.kernels);
   seen.linkable = facts.linkable;
   for (const auto &[kind, handle] : facts.handles)
-    if (!parts_.interceptor.labelOf(handle).starts_with(kind))
+    if (!parts_.interceptor
+             .labelOf(parts_.adapter != nullptr ? parts_.adapter->behind(handle) : handle)
+             .starts_with(kind))
       seen.objection = fmt::format("the native {} of {} is none", kind, maker.step.made);
   if (facts.largestGroup == 0)
     seen.objection = fmt::format("kernel {} is said to allow no work-item", maker.step.made);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "adapter/adapter_path.h"
 #include "audit.h"
 #include "call_interceptor.h"
 #include "command_steps.h"
@@ -20,6 +21,7 @@ public:
     CallInterceptor &interceptor;
     /// What the subject calls: the interceptor, or the adapter in front of it.
     Offload &offload;
+    const AdapterPath *adapter;
     Audit &audit;
   };
 

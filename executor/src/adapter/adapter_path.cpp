@@ -20,9 +20,12 @@ struct AdapterCall {
   ContextHandle context;
   /// What the layers answered, once it has arrived.
   std::optional<Status> answer = {};
+  void *made = nullptr;
 };
 
 thread_local AdapterCall *adapterCall = nullptr;
+/// That of the subject's latest copy, which a `Call` does not have.
+thread_local Direction copyDirection;
 
 bool isUnderWay(mock::Op op) { return adapterCall != nullptr && adapterCall->call.op == op; }
 
@@ -66,6 +69,12 @@ public:
   Status free(ContextHandle context, MemoryHandle memory) override {
     return Layer::free(meant(context), memory);
   }
+  Status copy(QueueHandle queue, void *to, const void *from, std::size_t size,
+              Direction direction) override {
+    if (const On side(Side::Harness); direction != copyDirection)
+      found_({model::Rule::WrongArguments, "the adapter changes the direction of a copy", {}});
+    return Layer::copy(queue, to, from, size, direction);
+  }
 
   /// The programs whose destroy calls have still to arrive.
   std::multiset<void *> owed;
@@ -102,6 +111,8 @@ private:
     inProgramCalls_ -= takesTurns ? 1 : 0;
     if (isOwn || (!status.ok() && adapterCall != nullptr))
       adapterCall->answer = status;
+    if (isOwn)
+      adapterCall->made = call.made;
     return status;
   }
 
@@ -145,18 +156,28 @@ public:
       : ServedAdapter(library, layers, mock, std::move(report)), Layer(*adapter), layers_(layers) {}
 
   Offload &top() override { return *this; }
+  void *behind(const void *handle) const override {
+    const auto known = handles_.find(handle);
+    return known != handles_.end() ? known->second : const_cast<void *>(handle);
+  }
+
+  Status copy(QueueHandle queue, void *to, const void *from, std::size_t size,
+              Direction direction) override {
+    copyDirection = direction;
+    return Layer::copy(queue, to, from, size, direction);
+  }
 
 private:
   Status around(mock::Call &call, const Next &next) override {
     using enum mock::Op;
     const On side(Side::Harness);
-    const auto context = contexts_.find(call.context);
-    AdapterCall made{call, context == contexts_.end() ? ContextHandle() : context->second};
-    if (call.op == DestroyContext && made.context)
-      contexts_.erase(context);
+    AdapterCall made{call, {behind(call.context)}};
+    handles_.erase(destroyedBy(call));
     if (call.op == DestroyProgram)
       below.owed.insert(call.object);
     const Status status = throughAdapter(made, next);
+    if (call.made != nullptr && made.made != nullptr && call.made != made.made)
+      handles_[call.made] = made.made;
     if (made.answer)
       return checked(call, *made.answer, status);
     // By itself it may only refuse a device, or run out of memory.
@@ -206,10 +227,10 @@ private:
   Status createLayersContext(const mock::Call &call) {
     std::vector<DeviceHandle> devices;
     for (const DeviceHandle device : call.devices)
-      devices.push_back(devices_.at(device.address));
+      devices.push_back({behind(device.address)});
     const Result<ContextHandle> context = layers_.createContext(devices);
     if (context.status.ok())
-      contexts_[call.made] = context.value;
+      handles_[call.made] = context.value.address;
     else
       std::ignore = inSubject([&] { return adapter->destroyContext({call.made}); });
     return context.status;
@@ -231,7 +252,7 @@ private:
     bool same = listed.size() == real.size();
     for (std::size_t i = 0; same && i < real.size(); ++i) {
       same = described(listed[i], listed) == described(real[i], real);
-      devices_[listed[i].handle.address] = real[i].handle;
+      handles_[listed[i].handle.address] = real[i].handle.address;
     }
     if (!same)
       found(
@@ -246,8 +267,7 @@ private:
 
   Offload &layers_;
   /// From the adapter's handles to the layers'.
-  std::map<void *, DeviceHandle> devices_;
-  std::map<void *, ContextHandle> contexts_;
+  std::map<const void *, void *> handles_;
   /// The threads that are in the adapter.
   unsigned callers_ = 0;
 };

@@ -26,6 +26,8 @@ public:
   virtual ~AdapterPath() = default;
   /// What the subject is to call.
   virtual Offload &top() = 0;
+  /// The layers' handle for one that the subject has.
+  virtual void *behind(const void *handle) const = 0;
 };
 
 } // namespace tenure::executor
