@@ -62,16 +62,9 @@ public:
   Status shutDown() override { return translate(ol_.olShutDown()); }
 
   Result<std::vector<DeviceInfo>> devices() override try {
-    std::vector<ol_device_handle_t> all;
-    const auto collect = [](ol_device_handle_t device, void *list) {
-      static_cast<decltype(all) *>(list)->push_back(device);
-      return true;
-    };
-    if (const Status status = translate(ol_.olIterateDevices(collect, &all)); !status.ok())
-      fail(status.code, "olIterateDevices failed: ", status.details);
     std::vector<DeviceInfo> found;
     int cudaDevices = 0;
-    for (ol_device_handle_t device : all) {
+    for (ol_device_handle_t device : allDevices()) {
       const DeviceQueries queries(ol_, device);
       const ol_platform_backend_t backend = queries.backend();
       if (backend ==
@@ -283,6 +276,28 @@ public:
   }
 
 private:
+  std::vector<ol_device_handle_t> allDevices() const {
+    struct Listing {
+      std::vector<ol_device_handle_t> devices;
+      bool whole = true;
+    } listing;
+    // No exception may pass through liboffload, which is compiled without them.
+    const auto collect = [](ol_device_handle_t device, void *to) noexcept {
+      Listing &sofar = *static_cast<Listing *>(to);
+      try {
+        sofar.devices.push_back(device);
+      } catch (const std::bad_alloc &) {
+        sofar.whole = false;
+      }
+      return sofar.whole;
+    };
+    if (const Status status = translate(ol_.olIterateDevices(collect, &listing)); !status.ok())
+      fail(status.code, "olIterateDevices failed: ", status.details);
+    if (!listing.whole)
+      throw std::bad_alloc();
+    return std::move(listing.devices);
+  }
+
   /// A `Status` does not own its text, so the adapter keeps that.
   Status statusOf(const Error &error) {
     const std::scoped_lock lock(mutex_);
