@@ -54,6 +54,11 @@ public:
                ? unseen(&Offload::launchHostFunction, queue, function, data)
                : Layer::launchHostFunction(queue, function, data);
   }
+  /// The drop-in answers a question about an event by one about its queue, which may be gone.
+  Result<bool> queryQueue(QueueHandle queue) override {
+    return isUnderWay(mock::Op::QueryEvent) ? Layer::queryEvent({adapterCall->call.object})
+                                            : Layer::queryQueue(queue);
+  }
 
   Result<ProgramHandle> createProgram(ContextHandle context, DeviceHandle device,
                                       std::string_view image) override {

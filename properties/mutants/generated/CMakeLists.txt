@@ -43,12 +43,25 @@ foreach(subject mutated-core mutated-sycl mutated-adapter-22 mutated-adapter-tru
   target_link_libraries(${subject} PRIVATE mutant-switch)
 endforeach()
 foreach(subject mutated-core mutated-sycl mutated-adapter-22)
-  target_compile_options(${subject} PRIVATE -w -include ${CMAKE_CURRENT_SOURCE_DIR}/switch.h)
+  target_compile_options(${subject} PRIVATE -w -g0 -include ${CMAKE_CURRENT_SOURCE_DIR}/switch.h)
   add_dependencies(${subject} mutated-sources)
 endforeach()
+
+# libtenure.so from the same objects, for the programs that are searched.
+add_library(mutated-runtime SHARED EXCLUDE_FROM_ALL $<TARGET_OBJECTS:mutated-adapter-22>
+  $<FILTER:$<TARGET_OBJECTS:mutated-core>,EXCLUDE,runtime_subject> $<TARGET_OBJECTS:mutated-sycl>
+  $<TARGET_OBJECTS:tenure_base_objects>)
+set_target_properties(mutated-runtime PROPERTIES
+  OUTPUT_NAME tenure SOVERSION ${TENURE_ABI} LINKER_LANGUAGE CXX)
+target_link_libraries(mutated-runtime PRIVATE mutant-switch tenure-instrument llvm_object)
+target_link_options(mutated-runtime PRIVATE $<TARGET_PROPERTY:tenure,LINK_OPTIONS>
+  LINKER:--allow-multiple-definition)
+add_dependencies(mutated-runtime tenure-exit)
+add_custom_command(TARGET mutated-runtime POST_BUILD COMMAND ln -sf $<TARGET_FILE:tenure-exit> ${copy})
 
 add_executable(tenure-score EXCLUDE_FROM_ALL score.cpp trials.cpp)
 target_link_libraries(tenure-score PRIVATE fast_allocator tenure_properties llvm_object)
 
 add_custom_target(generated-mutants
-  DEPENDS tenure-score mutated-core mutated-sycl mutated-adapter-22 mutated-adapter-trunk)
+  DEPENDS tenure-score ${TENURE_RUN_LIBRARIES} mutated-runtime
+          mutated-core mutated-sycl mutated-adapter-22 mutated-adapter-trunk)

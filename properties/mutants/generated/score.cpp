@@ -42,6 +42,8 @@ cl::opt<unsigned> jobs("jobs", cl::init(std::thread::hardware_concurrency()),
 // NOLINTEND(bugprone-throwing-static-initialization)
 
 volatile std::sig_atomic_t interrupted = 0;
+/// Neither has the runtime itself had a finding, nor a mutant that is listed as equivalent.
+bool sound = true;
 
 struct Search {
   const char *name, *subject;
@@ -137,8 +139,10 @@ std::vector<std::vector<std::string>> readPrograms() {
 }
 
 std::string nameOf(const Search &search, const Stretch &stretch) {
-  return stretch.program.empty() ? search.name
-                                 : std::filesystem::path(stretch.program.back()).filename();
+  std::string name = search.name;
+  for (const std::string &word : stretch.program)
+    name += " " + std::filesystem::path(word).filename().string();
+  return name;
 }
 
 /// Returns the seconds that each survivor was given.
@@ -153,29 +157,32 @@ double hunt(std::span<Search> searches, std::vector<Mutant> &all, std::span<Muta
         search.next((seed * searches.size()) + std::size_t(&search - searches.data()));
     std::vector<bool> reached(all.size());
     const Trial plain = tryUnmutated(stretch, reached);
-    if (!plain.finding.empty())
-      throw std::runtime_error(fmt::format("with no mutant on, {} with seed {} has a finding: {}",
-                                           nameOf(search, stretch), stretch.seed, plain.finding));
+    search.seconds += plain.seconds;
+    const double before = std::exchange(spent, spent + plain.seconds);
+    if (!plain.finding.empty()) { // Then a finding would say nothing about a mutant.
+      fmt::print("UNCLEAN\t{}, seed {}, from case {}\t{}\n", nameOf(search, stretch), stretch.seed,
+                 stretch.first, plain.finding);
+      sound = false;
+      continue;
+    }
     for (Mutant &mutant : all)
       mutant.reached = mutant.reached || reached[mutant.number];
     std::vector<unsigned> tried;
     for (const Mutant *mutant : drawn)
       if (reached[mutant->number] && !mutant->foundAfter &&
-          (mutant->equivalence.empty() || spent < forEquivalent))
+          (mutant->equivalence.empty() || before < forEquivalent))
         tried.push_back(mutant->number);
     tryMutants(stretch, tried, std::max(1U, jobs.getValue()),
                [&](unsigned number, const Trial &trial) {
                  if (trial.finding.empty())
                    return;
                  Mutant &mutant = all[number];
-                 mutant.foundAfter = spent + trial.seconds;
+                 mutant.foundAfter = before + trial.seconds;
                  mutant.foundByProgram = !stretch.program.empty();
                  fmt::print("found\t{:.2f} s\t{} (line {})\t{}: {}\n", *mutant.foundAfter,
                             mutant.name, mutant.line, nameOf(search, stretch),
                             trial.finding.substr(0, trial.finding.find(' ')));
                });
-    search.seconds += plain.seconds;
-    spent += plain.seconds;
   }
   return spent;
 }
@@ -195,11 +202,9 @@ void print(std::string_view folder, const Tally &tally) {
              percent(tally.found, tally.drawn - tally.equivalent));
 }
 
-/// Returns whether every claim of equivalence has stood.
-bool report(std::span<const Mutant> all, std::span<Mutant *const> drawn) {
+void report(std::span<const Mutant> all, std::span<Mutant *const> drawn) {
   std::map<std::string, Tally> folders;
   Tally total;
-  bool stood = true;
   for (const Mutant &mutant : all) {
     const bool isDrawn = std::ranges::binary_search(drawn, &mutant);
     unsigned Tally::*result = nullptr;
@@ -208,7 +213,7 @@ bool report(std::span<const Mutant> all, std::span<Mutant *const> drawn) {
     };
     if (mutant.foundAfter && !mutant.equivalence.empty()) {
       list("NOT EQUIVALENT");
-      stood = false;
+      sound = false;
     }
     if (mutant.foundAfter && *mutant.foundAfter <= budget) {
       result = &Tally::found;
@@ -233,7 +238,6 @@ bool report(std::span<const Mutant> all, std::span<Mutant *const> drawn) {
   for (const auto &[folder, tally] : folders)
     print(folder, tally);
   print("all", total);
-  return stood;
 }
 
 int score() {
@@ -251,12 +255,12 @@ int score() {
   const std::vector<Mutant *> drawn = draw(all);
   std::signal(SIGINT, [](int) { interrupted = 1; });
   const double spent = hunt(searches, all, drawn);
-  const bool stood = report(all, drawn);
+  report(all, drawn);
   fmt::print("\nseed {}, {:.1f} s for each:", seed.getValue(), spent);
   for (const Search &search : searches)
     fmt::print(" {} {} cases{}", search.name, search.cases,
                &search == &searches.back() ? "\n" : ",");
-  return stood ? 0 : 1;
+  return sound ? 0 : 1;
 }
 
 } // namespace

@@ -19,6 +19,21 @@ struct Started {
   scheduler::Shared<SwitchState> state;
 };
 
+checker::Program prepare(std::span<const std::string> words) {
+  checker::Program program;
+  for (std::size_t equals = 0; (equals = words.front().find('=')) != std::string::npos;
+       words = words.subspan(1)) {
+    const std::string name = words.front().substr(0, equals),
+                      value = words.front().substr(equals + 1);
+    if (name == "status")
+      program.status = std::stoi(value);
+    else
+      setenv(name.c_str(), value.c_str(), 1);
+  }
+  program.command.assign(words.begin(), words.end());
+  return program;
+}
+
 void search(const Stretch &stretch, SwitchState &state) {
   const auto found = [&](const std::string &symptom) {
     symptom.copy(state.finding.data(), state.finding.size() - 1);
@@ -27,7 +42,7 @@ void search(const Stretch &stretch, SwitchState &state) {
   try {
     const auto target = stretch.program.empty()
                             ? properties::scenarioTarget({.subject = stretch.subject}, false)
-                            : properties::programTarget({.command = stretch.program});
+                            : properties::programTarget(prepare(stretch.program));
     target->search({.scope = stretch.scope,
                     .seed = stretch.seed,
                     .cases = stretch.first + stretch.count,

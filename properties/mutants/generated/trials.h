@@ -12,6 +12,7 @@ namespace tenure::mutant {
 struct Stretch {
   /// Scenarios on the subject, or else the program.
   std::filesystem::path subject;
+  /// Its command may follow `status=N`, and settings of the environment.
   std::vector<std::string> program;
   properties::Scope scope;
   std::uint64_t seed, first, count;
