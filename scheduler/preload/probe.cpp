@@ -3,7 +3,8 @@
 // When the running thread has not reached a scheduling point for a while, a watchdog in tenure's
 // process sends it a signal. The handler finds out from the registers what the thread is doing, and
 // if it is waiting, has it wait in the scheduler. It is still the case that one thread runs at a
-// time. A system call that was interrupted is made again afterwards.
+// time. A system call that was interrupted is made again afterwards: by the kernel, or by a hook if
+// it is one of those that the kernel fails with EINTR.
 #include "preload.h"
 
 #include <bit>
@@ -18,6 +19,9 @@ namespace {
 
 using namespace std::chrono_literals;
 
+/// Set when the thread's system call has failed only because of a probe.
+thread_local constinit bool failedByProbe = false;
+
 bool isSystemCallAt(greg_t address) {
   constexpr std::array<unsigned char, 2> instruction{0x0F, 0x05};
   return address % 4096 < 4095 && // Its second byte is on the same page.
@@ -26,6 +30,10 @@ bool isSystemCallAt(greg_t address) {
 
 bool followsSystemCall(greg_t address) {
   return address % 4096 >= 2 && isSystemCallAt(address - 2);
+}
+
+bool wasInterrupted(const greg_t *registers) {
+  return followsSystemCall(registers[REG_RIP]) && registers[REG_RAX] == -EINTR;
 }
 
 bool hasSignalToTake(const ucontext_t &context) {
@@ -39,11 +47,10 @@ bool hasSignalToTake(const ucontext_t &context) {
 }
 
 /// Returns false if the thread is no longer in the system call that the watchdog saw.
-bool waitInsteadOfCall(Scheduler &scheduler, ucontext_t &context, long call) {
-  greg_t *const registers = context.uc_mcontext.gregs;
-  // The kernel has set a call up to be restarted, or has failed it.
-  const bool failed = followsSystemCall(registers[REG_RIP]) && registers[REG_RAX] == -EINTR;
-  if (!failed && !(isSystemCallAt(registers[REG_RIP]) && registers[REG_RAX] == call))
+bool waitInsteadOfCall(Scheduler &scheduler, const greg_t *registers, long call) {
+  // The kernel has failed the call, or has set it up to be restarted.
+  if (!wasInterrupted(registers) &&
+      !(isSystemCallAt(registers[REG_RIP]) && registers[REG_RAX] == call))
     return false;
   const int command = static_cast<int>(registers[REG_RSI]) & FUTEX_CMD_MASK;
   if (call == SYS_futex && (command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET) &&
@@ -61,10 +68,6 @@ bool waitInsteadOfCall(Scheduler &scheduler, ucontext_t &context, long call) {
     scheduler.wait(Wait::Outside, nullptr, scheduler.now() + (250us * (1U << stalls)));
     channel->probe.resumedAt = resumedAt = channel->progress.beats;
     channel->probe.stalls = stalls + 1;
-  }
-  if (failed && !hasSignalToTake(context)) {
-    registers[REG_RIP] -= 2;
-    registers[REG_RAX] = call;
   }
   return true;
 }
@@ -128,7 +131,7 @@ void sample(Scheduler &scheduler, const mcontext_t &machine) {
 }
 
 void onProbe(int /*signal*/, siginfo_t * /*info*/, void *data) {
-  ucontext_t &context = *static_cast<ucontext_t *>(data);
+  const ucontext_t &context = *static_cast<ucontext_t *>(data);
   Channel::Probe &probe = channel->probe;
   const bool isCurrent = probe.beats == channel->progress.beats, isLast = probe.isLast;
   const long call = probe.call;
@@ -138,9 +141,22 @@ void onProbe(int /*signal*/, siginfo_t * /*info*/, void *data) {
   withScheduler([&](Scheduler &scheduler) {
     if (isLast)
       scheduler.fail(StopReason::Hang, "the program did not end in time");
-    if (isCurrent && (call < 0 || !waitInsteadOfCall(scheduler, context, call)))
+    if (isCurrent && (call < 0 || !waitInsteadOfCall(scheduler, context.uc_mcontext.gregs, call)))
       sample(scheduler, context.uc_mcontext);
   });
+  // Whatever the watchdog saw: the thread may have entered a call since.
+  failedByProbe = wasInterrupted(context.uc_mcontext.gregs) && !hasSignalToTake(context);
+}
+
+/// No such function takes more than six arguments, or any but integers and pointers.
+long callPastProbes(RealFunction &real, long a, long b, long c, long d, long e, long f) {
+  const auto function = reinterpret_cast<long (*)(long, long, long, long, long, long)>(real.get());
+  for (const int error = errno;; errno = error) {
+    failedByProbe = false;
+    const long result = function(a, b, c, d, e, f);
+    if (static_cast<int>(result) != -1 || errno != EINTR || !failedByProbe)
+      return result;
+  }
 }
 
 } // namespace
@@ -155,8 +171,28 @@ void prepareProbes() {
   sigaction(Channel::probeSignal, &action, nullptr);
 }
 
-/// So that a program which blocks or waits for all signals leaves this one alone.
-TENURE_DEFINE_HOOK(int, sigfillset, (sigset_t * signals)) {
+#define TENURE_RESTART(name)                                                                       \
+  TENURE_DEFINE_HOOK(long, name, (long a, long b, long c, long d, long e, long f)) {               \
+    [[gnu::section("tenure_real"), gnu::retain]] static constinit RealFunction real{#name};        \
+    return callPastProbes(real, a, b, c, d, e, f);                                                 \
+  }
+// The calls that signal(7) lists as never restarted. For a socket, that is when it has a timeout.
+// NOLINTBEGIN(bugprone-reserved-identifier): the C library's names.
+// clang-format off
+TENURE_RESTART(poll) TENURE_RESTART(ppoll) TENURE_RESTART(__poll_chk) TENURE_RESTART(__ppoll_chk)
+TENURE_RESTART(select) TENURE_RESTART(pselect)
+TENURE_RESTART(epoll_wait) TENURE_RESTART(epoll_pwait) TENURE_RESTART(epoll_pwait2)
+TENURE_RESTART(pause) TENURE_RESTART(sigsuspend) TENURE_RESTART(sigtimedwait) TENURE_RESTART(sigwaitinfo)
+TENURE_RESTART(msgrcv) TENURE_RESTART(msgsnd) TENURE_RESTART(semop) TENURE_RESTART(semtimedop)
+TENURE_RESTART(accept) TENURE_RESTART(accept4) TENURE_RESTART(connect)
+TENURE_RESTART(recv) TENURE_RESTART(recvfrom) TENURE_RESTART(recvmsg) TENURE_RESTART(recvmmsg)
+TENURE_RESTART(send) TENURE_RESTART(sendto) TENURE_RESTART(sendmsg) TENURE_RESTART(sendmmsg)
+TENURE_RESTART(read) TENURE_RESTART(readv) TENURE_RESTART(write) TENURE_RESTART(writev)
+    // clang-format on
+    // NOLINTEND(bugprone-reserved-identifier)
+
+    /// So that a program which blocks or waits for all signals leaves this one alone.
+    TENURE_DEFINE_HOOK(int, sigfillset, (sigset_t * signals)) {
   const int result = TENURE_REAL(sigfillset)(signals);
   return On::scheduled() ? sigdelset(signals, Channel::probeSignal) : result;
 }

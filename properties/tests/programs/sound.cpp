@@ -154,6 +154,20 @@ void pipes() {
   require(byte == 'x' && poll(&readable, 1, 2) == 0);
 }
 
+/// The scheduler's own signal may come at any moment, and no call may fail because of it.
+void probed() {
+  int ends[2];
+  require(pipe(ends) == 0);
+  const pid_t parent = getpid(), child = fork();
+  if (child == 0) {
+    for (int sent = 0; sent < 20; ++sent, usleep(100))
+      kill(parent, SIGURG);
+    _exit(write(ends[1], "x", 1) == 1 ? 0 : 1);
+  }
+  pollfd readable{ends[0], POLLIN, 0};
+  require(poll(&readable, 1, -1) == 1 && waitpid(child, nullptr, 0) == child);
+}
+
 void child() {
   const pid_t child = fork();
   if (child == 0)
@@ -207,12 +221,10 @@ void endless() {
 
 int main(int /*count*/, char **arguments) {
   const std::map<std::string, void (*)()> programs{
-      {"locks", locks},           {"meetings", meetings},
-      {"spins", spins},           {"hours", hours},
-      {"polling", polling},       {"endings", endings},
-      {"pipes", pipes},           {"child", child},
-      {"signals", signals},       {"seeds", seeds},
-      {"restless", restless},     {"endless", endless},
-      {"stuck", [] { pause(); }}, {"status", [] { std::exit(7); }}};
+      {"locks", locks},   {"meetings", meetings},     {"spins", spins},
+      {"hours", hours},   {"polling", polling},       {"endings", endings},
+      {"pipes", pipes},   {"child", child},           {"signals", signals},
+      {"seeds", seeds},   {"restless", restless},     {"endless", endless},
+      {"probed", probed}, {"stuck", [] { pause(); }}, {"status", [] { std::exit(7); }}};
   programs.at(arguments[1])();
 }

@@ -14,6 +14,7 @@ done
 check 0 '20 cases' "${search[@]}" --cases 20 -- "$sound" spins
 
 check 0 'blocked in system call 7' "${search[@]}" --cases 10 -- "$sound" pipes
+check 0 '10 cases' "${search[@]}" --cases 10 -- "$sound" probed
 check 0 'child processes ran outside' "${search[@]}" --cases 10 -- "$sound" child
 check 0 '10 cases' "${search[@]}" --cases 10 -- "$sound" signals
 RUNS_FILE=runs check 3 'does not repeat' "${search[@]}" -- "$sound" restless
