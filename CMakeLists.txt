@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(Tenure VERSION 0.1.0 LANGUAGES C CXX)
 
 option(TENURE_TESTS "Build the tests, fuzzers and benchmarks" ${PROJECT_IS_TOP_LEVEL})
-set(TENURE_SANITIZER "" CACHE STRING "Empty, address (with UBSan) or thread")
+set(TENURE_SANITIZER "" CACHE STRING "Empty, or address (with UBSan)")
 
 include(cmake/Compiler.cmake)
 include(cmake/Dependencies.cmake)
@@ -23,10 +23,6 @@ endforeach()
 include(cmake/Install.cmake)
 
 if(TENURE_TESTS)
-  # TSan sees only a subject, so only the tests that run one mean anything there.
-  if(TENURE_SANITIZER STREQUAL "thread")
-    set(parts executor properties)
-  endif()
   foreach(part ${parts})
     add_subdirectory(${part}/tests)
   endforeach()

@@ -1,6 +1,6 @@
 # Language, warnings and sanitizers for every target.
 if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang" OR NOT CMAKE_CXX_COMPILER_VERSION MATCHES "^22\\.")
-  message(FATAL_ERROR "tenure needs clang 22, which loads its pass plugin. Try ./run build.")
+  message(FATAL_ERROR "tenure needs clang 22. Try ./run build.")
 endif()
 
 set(CMAKE_CXX_STANDARD 20)
@@ -16,16 +16,13 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wno-missing-designate
                     -Werror -ffunction-sections -fdata-sections)
 add_link_options(-fuse-ld=lld LINKER:--gc-sections)
 
-# Flags for the code under test alone. TSan must not see the harness, whose baton would order
-# every access; so in a TSan build the rest is compiled as in a release build.
-set(TENURE_SUBJECT_FLAGS "")
 if(TENURE_SANITIZER STREQUAL "address")
   set(TENURE_ADDRESS_FLAGS -fsanitize=address,undefined -fno-sanitize=vptr,function
                            -fno-sanitize-recover=all -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)
 elseif(TENURE_SANITIZER STREQUAL "thread")
-  set(TENURE_SUBJECT_FLAGS -fsanitize=thread)
-  add_link_options(-fsanitize=thread)
+  message(STATUS "TENURE_SANITIZER=thread gives a plain build, whose search finds data races itself")
+  set(TENURE_SANITIZER "")
 elseif(TENURE_SANITIZER)
   message(FATAL_ERROR "TENURE_SANITIZER is '${TENURE_SANITIZER}', but it takes address or thread")
 endif()

@@ -3,13 +3,8 @@ include(${CMAKE_CURRENT_LIST_DIR}/TenureFunctions.cmake)
 
 # A target, because the project that calls tenure_add_subject has none of this one's variables.
 add_library(tenure_subject INTERFACE)
-target_compile_options(tenure_subject INTERFACE ${TENURE_SUBJECT_FLAGS} ${TENURE_ADDRESS_FLAGS})
+target_compile_options(tenure_subject INTERFACE ${TENURE_ADDRESS_FLAGS})
 target_include_directories(tenure_subject INTERFACE ${PROJECT_SOURCE_DIR}/executor/subject/include)
-# Neither the build nor the compiler cache knows that an object depends on the pass plugin.
-set(pass ${PROJECT_SOURCE_DIR}/executor/subject/atomic_points.cpp)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pass})
-file(SHA256 ${pass} pass)
-target_compile_options(tenure_subject INTERFACE -frandom-seed=${pass})
 
 # tenure_runtime_subject(NAME RUNTIME_FOLDER [SYCL] [EXCLUDE_FROM_ALL])
 # The runtime whose sources are in RUNTIME_FOLDER, as a subject: through its core or its SYCL API.

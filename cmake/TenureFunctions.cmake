@@ -39,18 +39,35 @@ function(tenure_add_search target)
     -- $<TARGET_FILE:${target}> ${arg_ARGS})
 endfunction()
 
+# The compiler is to call ThreadSanitizer's functions, but the link is not to have that runtime.
+# clang's driver is not told, because it would refuse ASan beside it.
+function(_tenure_instrument_sources target)
+  foreach(language C CXX)
+    target_compile_options(${target} PRIVATE
+      "$<$<COMPILE_LANG_AND_ID:${language},GNU>:SHELL:-fplt -fsanitize=thread -Wno-tsan>"
+      "$<$<COMPILE_LANG_AND_ID:${language},Clang>:SHELL:-fplt -Xclang -fsanitize=thread>")
+  endforeach()
+endfunction()
+
+# tenure_instrument(TARGET)
+# Makes the target's accesses to memory visible to `tenure fuzz`. It still runs alone.
+function(tenure_instrument target)
+  if(NOT TARGET "${target}" OR ARGN)
+    message(FATAL_ERROR "usage: tenure_instrument(TARGET)")
+  endif()
+  _tenure_instrument_sources(${target})
+  # These suit either signature of target_link_libraries, and reach the users of a static library.
+  set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES Tenure::instrument)
+  set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES Tenure::instrument)
+endfunction()
+
 # tenure_scheduled_library(NAME [EXCLUDE_FROM_ALL] SOURCES...)
-# A library whose locks, waits, atomics and allocations lead to the harness
+# A library whose locks, waits, accesses and allocations lead to the harness
 # (scheduler/hooks), with no change to its source. It is not public.
 function(tenure_scheduled_library name)
   add_library(${name} SHARED ${ARGN})
-  set(plugin ${TENURE_PREFIX}/lib/libtenure-atomic-points.so)
-  # With Ninja, a library's objects wait for a custom target, but not for another library.
-  add_custom_target(${name}-plugin)
-  add_dependencies(${name}-plugin Tenure::atomic-points)
-  add_dependencies(${name} ${name}-plugin)
   target_link_libraries(${name} PRIVATE Tenure::subject)
-  target_compile_options(${name} PRIVATE -fpass-plugin=${plugin})
+  _tenure_instrument_sources(${name})
   foreach(function
       pthread_mutex_lock pthread_mutex_trylock pthread_mutex_unlock
       pthread_rwlock_rdlock pthread_rwlock_wrlock pthread_rwlock_tryrdlock pthread_rwlock_trywrlock
@@ -60,7 +77,8 @@ function(tenure_scheduled_library name)
       _ZNSt18condition_variable4waitERSt11unique_lockISt5mutexE
       _ZNSt18condition_variable10notify_oneEv _ZNSt18condition_variable10notify_allEv
       pthread_once __cxa_guard_acquire __cxa_guard_release __cxa_guard_abort
-      syscall sched_yield nanosleep _Znwm _ZdlPvm)
+      syscall sched_yield nanosleep malloc calloc realloc free _Znwm _Znam _ZdlPv _ZdlPvm _ZdaPv _ZdaPvm
+      _ZnwmSt11align_val_t _ZdlPvSt11align_val_t _ZdlPvmSt11align_val_t)
     target_link_options(${name} PRIVATE LINKER:--wrap=${function})
   endforeach()
   # Its own copies of inline functions have the points; the harness's do not.
@@ -77,12 +95,6 @@ function(tenure_add_subject name)
   elseif(NOT arg_LIBOFFLOAD MATCHES "^(22|trunk)$")
     message(FATAL_ERROR "LIBOFFLOAD is '${arg_LIBOFFLOAD}', but it takes 22 or trunk")
   endif()
-  foreach(language C CXX)
-    if(CMAKE_${language}_COMPILER_LOADED AND NOT
-       "${CMAKE_${language}_COMPILER_ID} ${CMAKE_${language}_COMPILER_VERSION}" MATCHES "^Clang 22\\.")
-      message(FATAL_ERROR "A subject needs clang 22 as the ${language} compiler, to load tenure's plugin")
-    endif()
-  endforeach()
   tenure_scheduled_library(${name} ${arg_UNPARSED_ARGUMENTS})
   target_link_libraries(${name} PRIVATE Tenure::liboffload-${arg_LIBOFFLOAD})
   # Or a subject that calls none of it, as a first sketch may not, would lose it.

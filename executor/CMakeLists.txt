@@ -1,8 +1,3 @@
-add_library(tenure-atomic-points MODULE subject/atomic_points.cpp)
-target_link_libraries(tenure-atomic-points PRIVATE llvm_headers)
-# clang loads it, and clang is built with no sanitizer.
-target_compile_options(tenure-atomic-points PRIVATE -fno-sanitize=all -U_GLIBCXX_ASSERTIONS -O0)
-
 add_library(tenure-blank MODULE subject/blank_library.c)
 target_compile_options(tenure-blank PRIVATE -fno-sanitize=all)
 

@@ -5,14 +5,12 @@ set_source_files_properties(src/cxx.cpp src/main.cpp PROPERTIES
   COMPILE_DEFINITIONS TENURE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tenure-tool PRIVATE
   fast_allocator tenure_checker tenure_properties llvm_object CLI11::CLI11)
-if(NOT TENURE_SANITIZER STREQUAL "thread")
-  add_dependencies(tenure-tool ${TENURE_RUN_LIBRARIES})
-endif()
+add_dependencies(tenure-tool tenure-instrument ${TENURE_RUN_LIBRARIES})
 
 if(TARGET tenure_compiler)
   add_executable(tenure-c++ src/cxx.cpp)
   target_link_libraries(tenure-c++ PRIVATE tenure_compiler)
   # It finds the headers and the library beside its own folder.
-  add_dependencies(tenure-c++ tenure tenure-mock)
+  add_dependencies(tenure-c++ tenure tenure-instrument tenure-mock)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/runtime/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
 endif()

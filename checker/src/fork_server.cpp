@@ -2,6 +2,7 @@
 
 #include "child.h"
 #include "tenure/error.h"
+#include "tenure/validation/scheduled.h"
 #include "watchdog.h"
 
 #include <fmt/core.h>
@@ -39,11 +40,15 @@ std::string_view whyUnsearchable(const std::string &path) {
       }))
     return "it is statically linked, so the scheduler cannot be preloaded into it; link it "
            "without -static";
+  // Instrumented code calls `__tsan_init` too, but has it from a library of tenure's.
+  const bool isInstrumented =
+      elf->getData().contains("libtenure-instrument.so") && !elf->getData().contains("libtsan.so");
   for (const llvm::object::ELFSymbolRef symbol : elf->getDynamicSymbolIterators())
     if (const auto name = llvm::expectedToOptional(symbol.getName());
-        name == "__asan_init" || name == "__tsan_init" || name == "__msan_init")
-      return "its sanitizer replaces the same functions as the scheduler; build it without "
-             "-fsanitize=address, thread and memory";
+        name == "__asan_init" || name == "__msan_init" ||
+        (name == "__tsan_init" && !(isInstrumented && symbol.getSize() == 0)))
+      return "its sanitizer replaces the same functions as the scheduler; in place of -fsanitize, "
+             "build it with `pkg-config --cflags --libs tenure-instrument`";
   return "";
 }
 
@@ -73,6 +78,12 @@ SharedChannel::SharedChannel() : file(memfd_create("tenure-channel", MFD_CLOEXEC
 void SharedChannel::write(const CaseRequest &request, const Program &program) const {
   channel->request = request;
   channel->request.shortWait = program.shortWait;
+  using enum scheduler::StopReason;
+  for (const report::Suppression &suppression : program.suppressions)
+    for (const scheduler::StopReason problem : {UseAfterFree, DoubleFree, DataRace, Leak})
+      if (suppression.rule == validation::ruleOf(problem))
+        (suppression.text.empty() ? channel->request.ignored : channel->request.noted) |=
+            Channel::bitOf(problem);
   channel->script.assign(request.script);
   channel->known.assign(request.known);
   channel->plan.assign(request.plan);

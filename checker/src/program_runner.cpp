@@ -4,6 +4,7 @@
 #include "fork_server.h"
 #include "tenure/error.h"
 #include "tenure/report/stack.h"
+#include "tenure/validation/scheduled.h"
 #include "tenure/validation/validator.h"
 #include "watchdog.h"
 
@@ -18,23 +19,7 @@ namespace {
 using model::Rule;
 using report::Finding;
 using scheduler::StackLog;
-using scheduler::StopReason;
-
-Rule ruleOf(StopReason problem) {
-  switch (problem) {
-  case StopReason::Deadlock:
-    return Rule::Deadlock;
-  case StopReason::Hang:
-    return Rule::Hang;
-  case StopReason::UseAfterFree:
-    return Rule::UseAfterFree;
-  case StopReason::DoubleFree:
-    return Rule::DoubleDestroy;
-  case StopReason::BadUnlock:
-    break;
-  }
-  return Rule::Crash;
-}
+using validation::ruleOf;
 
 /// Whether the checker has answered the call with an error, even though the finding is suppressed.
 bool isRefusal(const Finding &finding) {
@@ -92,17 +77,20 @@ std::optional<Finding> ProgramRunner::findingOf(int waitStatus, bool injected) c
                  .message = fmt::format("the program exits with status {}", status)};
 }
 
-void ProgramRunner::addStacks(CaseResult &result, Finding *finding) {
-  for (const StackLog::Stack &stack : server_->shared.channel->stacks.stacks()) {
-    if (stack.role != StackLog::Role::Choice && finding == nullptr)
-      continue;
-    std::vector<report::Frame> frames = session_.symbolizer().symbolize(stack.places);
+std::vector<Finding> ProgramRunner::addStacks(CaseResult &result, Finding *ending) {
+  const scheduler::Channel &channel = *server_->shared.channel;
+  std::vector<Finding> noted;
+  for (const scheduler::Channel::Note &note : channel.notes.items())
+    noted.push_back({.rule = ruleOf(note.problem), .message = note.message.data()});
+  for (const StackLog::Stack &stack : channel.stacks.stacks()) {
+    const auto frames = [&] { return session_.symbolizer().symbolize(stack.places); };
     if (stack.role == StackLog::Role::Choice)
-      result.sources.push_back(report::sourceOf(frames));
-    else
+      result.sources.push_back(report::sourceOf(frames()));
+    else if (Finding *finding = stack.index != 0 ? &noted.at(stack.index - 1) : ending)
       finding->events.push_back({.title = stack.title(scheduler::nameOf(stack.thread)),
-                                 .stack = report::trimmed(std::move(frames))});
+                                 .stack = report::trimmed(frames())});
   }
+  return noted;
 }
 
 CaseResult ProgramRunner::run(const CaseRequest &request) {
@@ -128,17 +116,17 @@ CaseResult ProgramRunner::run(const CaseRequest &request) {
   result.idleRounds = channel.progress.idleRounds;
   result.usedOffload = checked.started != 0;
   result.ranOutOfTime = ranOutOfTime;
-  result.suppressed = checked.suppressed.size();
+  result.suppressed = checked.suppressed.size() + channel.result.ignored;
   std::optional<Finding> ending =
       findingOf(waitStatus, checked.injected || std::ranges::any_of(checked.suppressed, isRefusal));
   if (ranOutOfTime)
     ending = Finding{.rule = Rule::Hang, .message = "the program did not end in time"};
-  if (ending || request.detailed)
-    addStacks(result, ending ? &*ending : nullptr);
-  if (ending && isSuppressed(*ending, program_.suppressions)) {
-    ++result.suppressed;
-    ending.reset();
-  }
+  std::vector<Finding> all = addStacks(result, ending ? &*ending : nullptr);
+  if (ending)
+    all.push_back(std::move(*ending));
+  result.suppressed += std::erase_if(
+      all, [&](const Finding &each) { return isSuppressed(each, program_.suppressions); });
+  ending = all.empty() ? std::nullopt : std::optional(std::move(all.front()));
   // A faulty call is refused, and what the program then does is only an effect of that. But a leak
   // is noticed last, and may be the effect.
   const auto cause = std::ranges::find_if(

@@ -130,6 +130,8 @@ CommandLine::CommandLine(std::span<const char *const> arguments) {
       do
         list.emplace_back(takeUntil(value, ','));
       while (!value.empty());
+    } else if (word == "--instrument") {
+      instruments = true;
     } else if (!beginsWithOneOf(word, {"-fsycl", "-fno-sycl-", "-Xsycl-target-", "-sycl-std="})) {
       items.push_back({Item::Kind::Option, item});
     }

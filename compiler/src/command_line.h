@@ -17,7 +17,7 @@ inline Words &operator+=(Words &words, const Words &more) {
   return words;
 }
 
-/// The arguments of `c++`, less those about SYCL targets.
+/// The arguments of `c++`, less those that are tenure's own.
 struct CommandLine {
   /// An option with its value, or an input.
   struct Item {
@@ -44,6 +44,8 @@ struct CommandLine {
 
   std::vector<Item> items;
   std::optional<std::string> output;
+  /// `--instrument`: the host's accesses are to be visible to the search.
+  bool instruments = false;
   /// Empty if none was named.
   std::vector<Target> targets;
 };

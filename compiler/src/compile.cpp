@@ -164,9 +164,12 @@ DevicePass startDevicePass(Workspace &workspace, const CommandLine &line, const 
 
 } // namespace
 
-Words hostOptions(const Workspace &workspace) {
-  return {"-Qunused-arguments", "-Xclang", "-fsycl-is-host", "-isystem",
-          workspace.root + "/include"};
+Words hostOptions(const Workspace &workspace, const CommandLine &line) {
+  Words words{"-Qunused-arguments", "-Xclang", "-fsycl-is-host", "-isystem",
+              workspace.root + "/include"};
+  if (line.instruments)
+    words += {"-Xclang", "-fsanitize=thread"};
+  return words;
 }
 
 void compile(Workspace &workspace, const CommandLine &line, const CommandLine::Item &source,
@@ -186,7 +189,7 @@ void compile(Workspace &workspace, const CommandLine &line, const CommandLine::I
       line.valueOf("-MF").value_or(std::filesystem::path(product).replace_extension(".d"));
 
   Words words = line.options();
-  words += hostOptions(workspace);
+  words += hostOptions(workspace, line);
   // Device code travels in a section, and LLVM's own object files have none.
   words += {"-fno-lto", "-MF", dependencies, "-c", "-o", object};
   words += common;

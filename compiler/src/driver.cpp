@@ -21,7 +21,7 @@ Words wordsOf(const Item &item) {
 
 /// For what makes no object from C++, clang alone does the work.
 void passOn(Workspace &workspace, const CommandLine &line, const std::vector<Item> &items) {
-  Words words = hostOptions(workspace);
+  Words words = hostOptions(workspace, line);
   for (const Item &item : items)
     words += wordsOf(item);
   if (line.output)

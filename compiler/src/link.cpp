@@ -98,6 +98,8 @@ void link(Workspace &workspace, const CommandLine &line, Words arguments) {
                   "-rpath",
                   "-Xlinker",
                   libraries};
+  if (line.instruments)
+    arguments += {libraries + "/libtenure-instrument.so", "-Wl,-z,now"};
   const bool shared = line.has({"-shared"});
   if (shared) // Or it would run, and keep loaded, the code of a library that has the same names.
     arguments.insert(arguments.begin(), "-Wl,-Bsymbolic-functions");

@@ -5,7 +5,7 @@
 namespace tenure::compiler {
 
 /// What makes clang the host compiler for SYCL.
-Words hostOptions(const Workspace &workspace);
+Words hostOptions(const Workspace &workspace, const CommandLine &line);
 
 /// Compiles `source` to `object`. Dependency files speak of `product`.
 void compile(Workspace &workspace, const CommandLine &line, const CommandLine::Item &source,

@@ -46,13 +46,11 @@ void BlockRunner::serve(Scheduler::Thread &thread) {
       scheduler_.leave();
       continue;
     }
-    takeOver(this);
     if (free_) {
       runFree(thread.id);
       continue;
     }
     (*body_)(thread.id);
-    handOver(&real_[thread.id]);
     if (--unfinished_ == 0)
       scheduler_.notify(this);
     scheduler_.leave();
@@ -67,7 +65,6 @@ void BlockRunner::runFree(scheduler::ThreadId thread) {
   On::harnessLock = &harness;
   (*body_)(thread);
   On::harnessLock = nullptr;
-  handOver(&real_[thread]);
   harness.unlock();
   --unfinished_;
   unfinished_.notify_one();
@@ -89,18 +86,15 @@ void BlockRunner::run(std::span<const scheduler::ThreadId> threads, const Body &
   body_ = &body;
   late_ = unfinished_ = threads.size();
   for (const scheduler::ThreadId id : threads)
-    if (Scheduler::Thread &thread = scheduler_.thread(id); !real_[id].joinable()) {
-      const On shown(Side::Neither);
+    if (Scheduler::Thread &thread = scheduler_.thread(id); !real_[id].joinable())
       real_[id] = std::thread(&BlockRunner::serve, this, std::ref(thread));
-    }
-  handOver(this);
   for (const scheduler::ThreadId id : threads)
     free_ ? Scheduler::release(scheduler_.thread(id)) : scheduler_.spawn(scheduler_.thread(id));
   while (const std::size_t left = unfinished_)
     free_ ? unfinished_.wait(left) : void(scheduler_.wait(scheduler::Wait::Group, this));
   scheduler_.runAs(scheduler::mainThread);
   for (const scheduler::ThreadId id : threads)
-    takeOver(&real_[id]);
+    scheduler_.join(scheduler_.thread(id));
 }
 
 LoaderLock::LoaderLock(Scheduler &scheduler) : scheduler_(scheduler) {
@@ -110,13 +104,9 @@ LoaderLock::LoaderLock(Scheduler &scheduler) : scheduler_(scheduler) {
     sched_yield();
   }
   scheduler.acquire(&theLoader, "the loader's lock");
-  takeOver(&theLoader);
 }
 
-LoaderLock::~LoaderLock() {
-  handOver(&theLoader);
-  scheduler_.released(&theLoader);
-}
+LoaderLock::~LoaderLock() { scheduler_.released(&theLoader); }
 
 bool LoaderLock::heldByAnother(const Scheduler &scheduler) {
   return scheduler.heldByAnother(&theLoader);

@@ -75,7 +75,14 @@ void Case::installHooks() {
        .describe = std::bind_front(&Case::describe, this),
        .awaitOutside = [this] { return interpreter_ && interpreter_->openGates(); }});
   state_.heap.begin(!scheduler::sanitizers::hasAddressSanitizer() || choices_.mayReuse());
-  scheduler::hooks = {&state_.scheduler, &state_.heap, false, &failsAllocation_};
+  scheduler::hooks = {&state_.scheduler, &state_.heap, state_.memory ? &*state_.memory : nullptr,
+                      false, &failsAllocation_};
+  if (!state_.memory)
+    return;
+  const bool passesRaces = std::ranges::count(state_.setup.suppressions, model::Rule::DataRace,
+                                              &report::Suppression::rule) != 0;
+  state_.memory->begin({.switchesAtAccesses = passesRaces,
+                        .report = std::bind_front(&ExecutorState::foundInMemory, &state_)});
 }
 
 std::string Case::describe(unsigned thread) const {
@@ -104,8 +111,11 @@ void Case::run() {
   interpreter_.reset();
   adapter_.reset();
   devices_->finishWork(); // After a failed shutdown, so that its host callbacks are released.
-  if (!state_.external || state_.external->calls().reset != nullptr)
+  if (!state_.external || state_.external->calls().reset != nullptr) {
     ledger_.close();
+    if (state_.memory)
+      state_.memory->checkLeaks([&] { return state_.memory->variables(); });
+  }
   state_.pages.clear();
   state_.log.totals.handOffs += state_.scheduler.progress().handOffs;
   choices_.countMisfits(state_.setup);
@@ -132,7 +142,10 @@ void Case::runBlock(Index begin, Index end) {
     for (Index step = first[thread]; step < end && script_.actions[step].thread == thread; ++step) {
       if (step != first[thread])
         scheduler.point({scheduler::PointKind::End}, &first[thread]);
+      // The model lets a step rely on those that ended before it began.
+      scheduler.order().sequence(thread);
       interpreter_->perform(step);
+      scheduler.order().sequence(thread);
     }
   });
   // Unless it is exiting, the runtime sleeps only to wait for a build.

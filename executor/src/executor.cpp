@@ -4,6 +4,8 @@
 #include "own_process.h"
 #include "sides.h"
 #include "tenure/executor/prebuilt.h"
+#include "tenure/scheduler/sanitizers.h"
+#include "tenure/validation/scheduled.h"
 #include "tenure/validation/validator.h"
 
 #include <fmt/core.h>
@@ -22,9 +24,12 @@ void *open(const Setup &setup) {
     path = std::filesystem::absolute(setup.subject);
   // Global, because compiled libraries find the C entry points there.
   void *library = dlopen(path.c_str(), RTLD_NOW | RTLD_GLOBAL);
-  if (library == nullptr)
-    throw Error(Errc::Unavailable, fmt::format("cannot load the subject: {}", dlerror()));
-  return library;
+  if (library != nullptr)
+    return library;
+  const std::string_view why = dlerror();
+  throw Error(Errc::Unavailable,
+              fmt::format("cannot load the subject: {}{}", why,
+                          why.find("san") == why.npos ? "" : "; build it without -fsanitize"));
 }
 
 auto factoryIn(void *library) {
@@ -73,7 +78,27 @@ ExecutorState::ExecutorState(const Setup &setup, RunLog &log, Executor::OnFindin
     : setup(setup), log(log), onFinding(onFinding), library(open(setup)),
       external(externalRuntimeOf(setup)), makeSubject(factoryIn(library)),
       builder(setup.realLibraries, setup.settings, log), blocks(scheduler, setup.freeThreads),
-      pages([this](const model::Violation &violation) { fatal(violation); }) {}
+      pages([this](const model::Violation &violation) { fatal(violation); }) {
+  if (!setup.gpu && !setup.freeThreads && !scheduler::sanitizers::hasAddressSanitizer())
+    memory.emplace(scheduler);
+}
+
+void ExecutorState::foundInMemory(const scheduler::MemoryError &error) {
+  report::Finding finding{.rule = validation::ruleOf(error.problem), .message = error.message};
+  if (std::ranges::count(setup.suppressions, finding.rule, &report::Suppression::rule) != 0 &&
+      !isSuppressed(finding, setup.suppressions))
+    for (const scheduler::MemoryError::Stack &stack : error.stacks)
+      finding.events.push_back(
+          {.stack = symbolizer.symbolize(scheduler::StackLog::placesOf(stack.addresses))});
+  if (isSuppressed(finding, setup.suppressions)) {
+    ++log.totals.suppressed;
+    return;
+  }
+  if (!log.hasFinding())
+    error.addTo(log.stacks);
+  const model::Violation violation{finding.rule, error.message, {}};
+  error.problem == scheduler::StopReason::UseAfterFree ? fatal(violation) : record(violation);
+}
 
 bool ExecutorState::suppresses(const model::Violation &violation) {
   if (std::ranges::count(setup.suppressions, violation.rule, &report::Suppression::rule) == 0)

@@ -7,17 +7,21 @@
 #include "library_pages.h"
 #include "tenure/executor/executor.h"
 #include "tenure/executor/subject.h"
-#include "tenure/scheduler/heap.h"
+#include "tenure/scheduler/hooks.h"
 
 namespace tenure::executor {
 
 /// What lasts from one case to the next.
 struct ExecutorState {
   ExecutorState(const Setup &setup, RunLog &log, Executor::OnFinding onFinding);
+  ExecutorState(const ExecutorState &) = delete;
+  ExecutorState &operator=(const ExecutorState &) = delete;
+  ~ExecutorState() { scheduler::hooks = {}; }
 
   /// Returns whether it is suppressed, and so no finding.
   bool found(const model::Violation &violation);
   bool suppresses(const model::Violation &violation);
+  void foundInMemory(const scheduler::MemoryError &error);
   void record(const model::Violation &violation);
   /// For a finding after which the case cannot be wound up.
   [[noreturn]] void fatal(const model::Violation &violation);
@@ -40,6 +44,8 @@ struct ExecutorState {
   ImageBuilder builder;
   Scheduler scheduler;
   BlockRunner blocks;
+  /// None on a GPU or with free threads, where not all threads take turns; nor under ASan.
+  std::optional<scheduler::Memory> memory;
   scheduler::Heap heap{::operator delete };
   LibraryPages pages;
   std::optional<Gpu> startedGpu;

@@ -8,7 +8,6 @@
 #include <csignal>
 #include <cstring>
 #include <sys/prctl.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -24,7 +23,7 @@ void StepInterpreter::fork(Index step) {
   if (child == 0) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     runChild(step);
-    syscall(SYS_exit_group, 0); // TSan's `_exit` refuses a thread that is hidden from it.
+    _exit(0);
   }
   int status = 0;
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) {

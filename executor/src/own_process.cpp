@@ -1,6 +1,5 @@
 #include "own_process.h"
 
-#include "sides.h"
 #include "tenure/scheduler/transcript.h"
 
 #include <fmt/core.h>
@@ -12,30 +11,19 @@
 #include <unistd.h>
 
 namespace tenure::executor {
-namespace {
-
-[[noreturn]] void leave(int status) {
-  const On shown(Side::Neither); // TSan fails a process that ends while hidden from it.
-  _exit(status);
-}
-
-} // namespace
 
 void runInOwnProcess(ExecutorState &state, Strategy &strategy,
                      const std::function<void(Strategy &)> &runCase) {
   static const auto transcript = scheduler::mapShared<scheduler::Transcript>();
   transcript->clear();
   scheduler::Transcript::Writer writer(strategy, *transcript);
-  const pid_t child = [] {
-    const On shown(Side::Neither);
-    return fork();
-  }();
+  const pid_t child = fork();
   if (child < 0)
     state.giveUp(fmt::format("cannot start a process: {}", std::strerror(errno)));
   if (child == 0) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     state.log.keepingFailure([&] { runCase(writer); });
-    leave(0);
+    _exit(0);
   }
   int status = 0;
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
@@ -48,7 +36,7 @@ void runInOwnProcess(ExecutorState &state, Strategy &strategy,
     std::raise(WTERMSIG(status));
   }
   if (status != 0)
-    leave(WEXITSTATUS(status));
+    _exit(WEXITSTATUS(status));
   transcript->replayTo(strategy);
 }
 

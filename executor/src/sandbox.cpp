@@ -11,7 +11,6 @@
 #include <poll.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -27,7 +26,7 @@ constexpr int orderly = 77;
   setrlimit(RLIMIT_CORE, &noCore);
   dup2(output, STDERR_FILENO);
   // A sanitizer prints a better account of a crash.
-  if (!scheduler::sanitizers::hasAddressSanitizer() && !scheduler::sanitizers::hasThreadSanitizer)
+  if (!scheduler::sanitizers::hasAddressSanitizer())
     log.stacks.catchCrashes();
   log.keepingFailure([&] { work(log); });
   _exit(orderly);
@@ -39,8 +38,7 @@ model::Violation causeOfDeath(int status, std::string_view output) {
   if (const std::size_t at = output.find(heading); at != std::string_view::npos) {
     std::string_view summary = output.substr(at + heading.size());
     summary = summary.substr(0, summary.find('\n'));
-    const bool race = summary.starts_with("ThreadSanitizer: data race");
-    return {race ? model::Rule::DataRace : model::Rule::Crash, std::string(summary), {}};
+    return {model::Rule::Crash, std::string(summary), {}};
   }
   return {model::Rule::Crash,
           WIFSIGNALED(status)
@@ -55,8 +53,7 @@ void Sandbox::start(const Setup &setup, const Work &work, std::chrono::milliseco
   loadSubject(setup);
   start(
       [&](RunLog &log) {
-        // TSan's `_exit` would complain of a thread that is hidden from it.
-        Executor executor(setup, log, [] { syscall(SYS_exit_group, orderly); });
+        Executor executor(setup, log, [] { _exit(orderly); });
         work(executor, log);
         _exit(orderly);
       },

@@ -1,7 +1,7 @@
 // The executor moves between the harness's side and the subject's all the time.
 #pragma once
 
-#include "tenure/scheduler/side.h"
+#include "tenure/scheduler/hooks.h"
 
 namespace tenure::executor {
 

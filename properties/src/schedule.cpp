@@ -36,6 +36,7 @@ std::string_view wordFor(scheduler::Point point) {
   case PointKind::Start: return "start";
   case PointKind::Block: return "block";
   case PointKind::End: return "end";
+  case PointKind::Access: return "access";
   }
   // clang-format on
   return "";
@@ -57,7 +58,7 @@ std::optional<scheduler::Point> pointNamed(llvm::StringRef word) {
 struct Answer {
   scheduler::Topic topic;
   std::string_view words;
-  /// If there is none, the words are followed by a thread.
+  /// If there is none, the words are followed by a thread, or for a stale value by a number.
   std::optional<unsigned> answer;
 };
 
@@ -71,6 +72,7 @@ constexpr auto answerWords = std::to_array<Answer>({
     {scheduler::Topic::Fault, "unknown-error", 2},
     {scheduler::Topic::Fault, "lasting-failure", 3},
     {scheduler::Topic::Fault, "lost-device", 4},
+    {scheduler::Topic::Stale, "stale value", {}},
 });
 
 std::string threadWords(scheduler::ThreadId thread) {
@@ -97,7 +99,10 @@ public:
       if (take(words)) {
         choice.topic = topic;
         choice.answer = answer.value_or(0);
-        if (!answer && !thread(choice.answer))
+        const bool stale = topic == scheduler::Topic::Stale;
+        if (stale && !(number(choice.answer) && choice.answer - 1 < scheduler::mostStoresBack))
+          return "how many stores back the value is, from 1 to 7";
+        if (!stale && !answer && !thread(choice.answer))
           return "'main' or 'thread N' at the end";
         return rest_.trim().empty() ? "" : "nothing but a comment after the choice";
       }
@@ -130,9 +135,12 @@ std::string write(const scheduler::Choice &choice) {
   const Answer &said = *std::ranges::find_if(answerWords, [&](const Answer &each) {
     return each.topic == choice.topic && each.answer.value_or(choice.answer) == choice.answer;
   });
+  const std::string operand = choice.topic == scheduler::Topic::Stale
+                                  ? std::to_string(choice.answer)
+                                  : threadWords(choice.answer);
   return fmt::format("{} at {}{}: {}{}", threadWords(choice.scope), wordFor(choice.point),
                      choice.occurrence != 0 ? fmt::format(" {}", choice.occurrence) : "",
-                     said.words, said.answer ? "" : " " + threadWords(choice.answer));
+                     said.words, said.answer ? "" : " " + operand);
 }
 
 std::string write(const Schedule &schedule) {

@@ -15,7 +15,7 @@ public:
 
   Choices run() {
     do {
-      while (dropTopics() || dropStretches() || skipThreads()) {
+      while (dropTopics() || dropStretches()) {
       }
     } while (moveSwitches());
     return std::move(best_);
@@ -49,7 +49,7 @@ private:
 
   bool dropTopics() {
     using enum scheduler::Topic;
-    for (const scheduler::Topic topic : {Switch, Reuse, Timeout, Spurious, Waiter, Fault})
+    for (const scheduler::Topic topic : {Switch, Reuse, Timeout, Spurious, Waiter, Stale, Fault})
       if (Choices rest = best_;
           std::erase_if(rest, [&](const auto &each) { return each.topic == topic; }) > 1 &&
           helps(std::move(rest)))
@@ -62,27 +62,25 @@ private:
     bool helped = false;
     for (auto size = std::ssize(best_); size != 0; size = size > 4 ? size / 2 : size - 1)
       for (auto end = std::ssize(best_); end >= size && budget_ > 0;) {
-        Choices rest = best_;
-        rest.erase(rest.begin() + end - size, rest.begin() + end);
-        helped = helps(std::move(rest)) || helped;
+        helped = dropStretch(end - size, end) || helped;
         end = std::min(end - (size > 4 ? size : 1), std::ssize(best_));
       }
     return helped;
   }
 
-  /// Has a switch go straight to the thread that the next one goes to.
-  bool skipThreads() {
-    for (std::size_t first = 0; first < best_.size() && budget_ > 0; ++first) {
-      const auto next = std::ranges::find_if(std::span(best_).subspan(first + 1), isSwitch);
-      if (!isSwitch(best_[first]) || std::to_address(next) == std::to_address(best_.end()))
-        continue;
-      Choices rest = best_;
-      rest[first].answer = next->answer;
-      rest.erase(rest.begin() + (std::to_address(next) - best_.data()));
-      if (helps(std::move(rest)))
-        return true;
-    }
-    return false;
+  /// If the stretch ends with a switch, the switch before it may have to go straight to that
+  /// thread.
+  bool dropStretch(std::ptrdiff_t begin, std::ptrdiff_t end) {
+    Choices rest = best_;
+    const scheduler::Choice last = rest[static_cast<std::size_t>(end - 1)];
+    const auto after = rest.erase(rest.begin() + begin, rest.begin() + end);
+    const auto before = std::find_if(std::reverse_iterator(after), rest.rend(), isSwitch);
+    if (helps(rest))
+      return true;
+    if (!isSwitch(last) || before == rest.rend())
+      return false;
+    before->answer = last.answer;
+    return helps(std::move(rest));
   }
 
   /// Removing a switch often takes moving another. So each try keeps some of them, and leaves it to

@@ -1,10 +1,9 @@
-tenure_test(search_test guarantees_test.cpp search_test.cpp USES tenure_properties LABELS threads)
+tenure_test(search_test guarantees_test.cpp search_test.cpp USES tenure_properties)
 
-tenure_test(threads_test threads_test.cpp USES tenure_properties LABELS threads)
+tenure_test(threads_test threads_test.cpp USES tenure_properties)
 add_dependencies(threads_test quirky-subject)
 target_compile_definitions(threads_test PRIVATE
-  TENURE_QUIRKY_SUBJECT="$<TARGET_FILE:quirky-subject>"
-  TENURE_THREAD_SANITIZER=$<IF:$<STREQUAL:${TENURE_SANITIZER},thread>,true,false>)
+  TENURE_QUIRKY_SUBJECT="$<TARGET_FILE:quirky-subject>")
 
 add_subdirectory(${PROJECT_SOURCE_DIR}/examples/subject example-subject)
 tenure_add_subject(sloppy-subject sloppy_subject.c)
@@ -12,7 +11,6 @@ target_compile_options(sloppy-subject PRIVATE -g1)
 add_test(NAME subject_test
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/subject_test.sh $<TARGET_FILE:tenure-tool> ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}
           ${TENURE_SANITIZER})
-set_tests_properties(subject_test PROPERTIES LABELS threads)
 
 add_dependencies(search_test tenure-sycl-subject)
 target_compile_definitions(search_test PRIVATE

@@ -66,8 +66,10 @@ TEST(Scheduler, ReportsAnEndlessSpinAndALockAcrossACall) {
   EXPECT_EQ(ruleOf(replay(twoLaunches(), quirky("lock-across-call"))), "lock-held");
 }
 
-TEST(Scheduler, HidesNoRaceFromThreadSanitizerAndShowsItNoOther) {
-  EXPECT_EQ(ruleOf(exploreQuirk("race")), TENURE_THREAD_SANITIZER ? "data-race" : "clean");
+TEST(Scheduler, FindsARaceWithNoSwitch) {
+  if (__has_feature(address_sanitizer))
+    GTEST_SKIP() << "under ASan, a subject's accesses are ASan's to check";
+  EXPECT_EQ(ruleOf(replay(twoLaunches(), quirky("race"))), "data-race");
 }
 
 TEST(Sandbox, EndsAStepThatNeverReturns) {

@@ -5,7 +5,8 @@
 
 namespace tenure::scenario {
 
-/// The first word after `with`. A switch's answer follows as `to N`.
+/// The first word after `with`. A switch's answer follows as `to N`, and a stale value's as `value
+/// N`.
 struct ChoiceWord {
   std::string_view keyword;
   Topic topic;
@@ -21,6 +22,7 @@ inline constexpr auto choiceWords = std::to_array<ChoiceWord>({
     {"unknown-error", Topic::Fault, static_cast<unsigned>(mock::Fault::Unknown)},
     {"lasting-failure", Topic::Fault, static_cast<unsigned>(mock::Fault::Lasting)},
     {"lost-device", Topic::Fault, static_cast<unsigned>(mock::Fault::LostDevice)},
+    {"stale", Topic::Stale, 0},
 });
 
 } // namespace tenure::scenario

@@ -139,7 +139,7 @@ Choice readChoice(Words &words) {
   const ChoiceWord &word =
       choiceWords[words.oneOf(choiceWords,
                               "switch, reuse, completion, loader-lock, out-of-resources, "
-                              "unknown-error, lasting-failure or lost-device",
+                              "unknown-error, lasting-failure, lost-device or stale",
                               &ChoiceWord::keyword)];
   Choice choice{word.topic, {}, 0, word.answer};
   if (choice.topic == Topic::Switch) {
@@ -148,6 +148,11 @@ Choice readChoice(Words &words) {
     choice.answer = words.number("the number of a thread") - 1;
     if (choice.answer + 1 > limits::threads)
       throw InvalidStep("threads count from 0, the main one, to the limit of 64");
+  } else if (choice.topic == Topic::Stale) {
+    words.require("value");
+    choice.answer = words.number("how many stores back the value is");
+    if (choice.answer - 1 >= 7)
+      throw InvalidStep("a stale value is from 1 to 7 stores back");
   }
   words.require("at");
   static const std::string anyOp = fmt::format("one of {}", fmt::join(mock::opNames, ", "));

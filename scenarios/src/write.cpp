@@ -87,13 +87,15 @@ std::string write(const model::Step &step) {
 }
 
 std::string write(const Choice &choice) {
-  const bool switches = choice.topic == Topic::Switch;
+  std::string operand;
+  if (choice.topic == Topic::Switch)
+    operand = fmt::format(" to thread {}", choice.answer + 1);
+  else if (choice.topic == Topic::Stale)
+    operand = fmt::format(" value {}", choice.answer);
   const auto *word = std::ranges::find_if(choiceWords, [&](const auto &each) {
-    return each.topic == choice.topic && (switches || each.answer == choice.answer);
+    return each.topic == choice.topic && (!operand.empty() || each.answer == choice.answer);
   });
-  return fmt::format("with {}{} at {}{}", word->keyword,
-                     switches ? fmt::format(" to thread {}", choice.answer + 1) : "",
-                     name(choice.op),
+  return fmt::format("with {}{} at {}{}", word->keyword, operand, name(choice.op),
                      choice.occurrence != 0 ? fmt::format(" {}", choice.occurrence) : "");
 }
 

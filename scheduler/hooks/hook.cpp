@@ -21,6 +21,8 @@ Time orNever(Time deadline) { return deadline > 24h * 365 ? never : deadline; }
 void checkNotFreed(PointKind operation, const void *object) {
   if (!Heap::looksFreed(object))
     return;
+  if (hooks.memory != nullptr && caller.site != 0) // It knows where the block was made and freed.
+    hooks.memory->access(AddressRange::of(object, 1), true);
   hooks.freedObject = object;
   hooks.scheduler->fail(StopReason::UseAfterFree,
                         operation == PointKind::Atomic

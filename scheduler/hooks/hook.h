@@ -3,12 +3,13 @@
 #pragma once
 
 #include "tenure/scheduler/hooks.h"
-#include "tenure/scheduler/side.h"
+#include "tenure/scheduler/sanitizers.h"
 
 #include <cerrno>
 #include <ctime>
 #include <dlfcn.h>
 #include <pthread.h>
+#include <utility>
 
 #ifdef TENURE_PRELOAD
 #define TENURE_HOOK_PREFIX ""
@@ -67,6 +68,14 @@ void pointAt(PointKind operation, const void *object);
 void pointBefore(PointKind operation, const void *object);
 /// One after an operation that lets another thread go on, if the scheduler sees no atomics.
 void pointAfter(const void *object);
+
+// Each form of the hooks has its own of these.
+/// Whether instrumented code that is loaded now is to be watched.
+bool mayBeInstrumented();
+/// Such code has been found.
+void beginInstrumented();
+/// `malloc`, as if the code under test had called it.
+void *allocateAsCaller(std::size_t size);
 
 /// With no point before them.
 int lockMutex(pthread_mutex_t *mutex, Time deadline);

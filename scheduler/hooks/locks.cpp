@@ -1,5 +1,5 @@
-// Locks. The real one says whether it is free, so every kind keeps its own rules and the sanitizers
-// see it. But it is only ever tried: a thread that finds it taken waits in the scheduler.
+// Locks. The real one says whether it is free, so every kind keeps its own rules.
+// But it is only ever tried: a thread that finds it taken waits in the scheduler.
 #include "hook.h"
 
 #include <memory>
@@ -8,13 +8,14 @@ namespace tenure::scheduler {
 namespace {
 
 /// `attempt` returns what `pthread_mutex_trylock` would.
-template <class Attempt> int acquire(const void *lock, Time deadline, const Attempt &attempt) {
+template <class Attempt>
+int acquire(const void *lock, Time deadline, const Attempt &attempt, bool shared = false) {
   for (;;) {
     const int result = attempt();
     const bool again = withScheduler([&](Scheduler &scheduler) {
       scheduler.touch(lock);
       if (result == 0 || result == EOWNERDEAD)
-        scheduler.acquired(lock);
+        scheduler.acquired(lock, nullptr, shared);
       if (result != EBUSY || !scheduler.wait(Wait::Lock, lock, deadline))
         return false;
       checkNotFreed(PointKind::Lock, lock);
@@ -28,7 +29,10 @@ template <class Attempt> int acquire(const void *lock, Time deadline, const Atte
 template <class Lock> int lockBy(int (*attempt)(Lock *), Lock *lock, Time deadline = never) {
   const void *object = const_cast<std::remove_volatile_t<Lock> *>(lock);
   pointBefore(PointKind::Lock, object);
-  return acquire(object, deadline, [&] { return attempt(lock); });
+  bool shared = false;
+  if constexpr (std::same_as<Lock, pthread_rwlock_t>)
+    shared = attempt == TENURE_REAL(pthread_rwlock_tryrdlock);
+  return acquire(object, deadline, [&] { return attempt(lock); }, shared);
 }
 
 template <class Lock> int tryLockBy(int (*attempt)(Lock *), Lock *lock) {

@@ -1,4 +1,4 @@
-// What only a subject needs: the calls that it makes of libstdc++, and its atomic operations.
+// What only a subject needs: the calls that it makes of libstdc++.
 #include "hook.h"
 
 #include <condition_variable>
@@ -14,7 +14,7 @@ void releaseGuard(const void *guard) {
 
 } // namespace
 
-/// The pass plugin puts a call of this before each atomic operation.
+/// A subject that was built with the first release calls this before each atomic operation.
 extern "C" [[gnu::visibility("default")]] void tenureAtomicPoint(const void *address) {
   if (On::subject())
     pointBefore(PointKind::Atomic, address);
@@ -61,21 +61,6 @@ TENURE_DEFINE_HOOK(void, __cxa_guard_release, (__cxxabiv1::__guard * guard)) {
 TENURE_DEFINE_HOOK(void, __cxa_guard_abort, (__cxxabiv1::__guard * guard)) {
   __cxxabiv1::__cxa_guard_abort(guard);
   releaseGuard(guard);
-}
-
-// operator new(size_t) and operator delete(void *, size_t).
-TENURE_DEFINE_HOOK(void *, _Znwm, (std::size_t size)) {
-  if (!On::subject())
-    return ::operator new(size);
-  const On harness(Side::Harness);
-  if ((*hooks.failsAllocation)())
-    throw std::bad_alloc();
-  void *reused = hooks.heap->reuse(size, 0, *hooks.scheduler);
-  return reused != nullptr ? reused : ::operator new(size);
-}
-
-TENURE_DEFINE_HOOK(void, _ZdlPvm, (void *block, std::size_t size)) {
-  On::subject() ? hooks.heap->free(block, size) : ::operator delete(block);
 }
 
 // NOLINTEND(bugprone-reserved-identifier)

@@ -41,11 +41,21 @@ int waitForSemaphore(sem_t *semaphore, Time deadline) {
       return failWith(ETIMEDOUT);
     withScheduler([&](Scheduler &) { checkNotFreed(PointKind::Wait, semaphore); });
   }
+  takeOver(semaphore);
   return 0;
+}
+
+int tryToTake(sem_t *semaphore) {
+  pointBefore(PointKind::Wait, semaphore);
+  const int result = TENURE_REAL(sem_trywait)(semaphore);
+  if (result == 0)
+    takeOver(semaphore);
+  return result;
 }
 
 int postSemaphore(sem_t *semaphore) {
   pointBefore(PointKind::Notify, semaphore);
+  handOver(semaphore);
   wake(semaphore, SIZE_MAX);
   const int result = TENURE_REAL(sem_post)(semaphore);
   pointAfter(semaphore);
@@ -58,11 +68,17 @@ int waitAtBarrier(pthread_barrier_t *barrier) {
     unsigned arrived, unused, count, alsoUnused[2], round;
   } &state = *reinterpret_cast<State *>(barrier);
   pointBefore(PointKind::Wait, barrier);
+  // A thread may reach the next round before another has left this one, but not the one after.
+  const unsigned round = state.round;
+  const void *token = &state.alsoUnused[round % 2];
+  handOver(token);
   if (++state.arrived < state.count) {
-    for (const unsigned round = state.round; state.round == round;)
+    while (state.round == round)
       awaitNotification(barrier, never, false);
+    takeOver(token);
     return 0;
   }
+  takeOver(token);
   state.arrived = 0;
   ++state.round;
   wake(barrier, SIZE_MAX);
@@ -162,8 +178,7 @@ TENURE_HOOK(int, sem_timedwait, (sem_t *semaphore, const timespec *until), (sema
   waitForSemaphore(semaphore, deadlineAt(CLOCK_REALTIME, until)))
 TENURE_HOOK(int, sem_clockwait, (sem_t *semaphore, clockid_t clock, const timespec *until), (semaphore, clock, until),
   waitForSemaphore(semaphore, deadlineAt(clock, until)))
-TENURE_HOOK(int, sem_trywait, (sem_t *semaphore), (semaphore),
-  pointBefore(PointKind::Wait, semaphore), TENURE_REAL(sem_trywait)(semaphore))
+TENURE_HOOK(int, sem_trywait, (sem_t *semaphore), (semaphore), tryToTake(semaphore))
 TENURE_HOOK(int, pthread_barrier_wait, (pthread_barrier_t *barrier), (barrier), waitAtBarrier(barrier))
 
 TENURE_HOOK(int, sched_yield, (), (), withScheduler([](Scheduler &scheduler) { scheduler.yield(SpinCertainty::Likely); }), 0)

@@ -4,7 +4,6 @@
 #include "tenure/scheduler/service.h"
 
 #include <cstdio>
-#include <cxxabi.h>
 #include <sys/stat.h>
 #include <sys/time.h>
 #include <sys/wait.h>
@@ -125,6 +124,12 @@ void inForkedChild() {
     ++channel->result.children;
 }
 
+void endCase(int status, void * /*data*/) {
+  pointAt(PointKind::Exit, channel);
+  if (status == 0) // A program that gives up need not tidy.
+    checkLeaks();
+}
+
 } // namespace
 
 extern "C" [[gnu::visibility("default")]] Service *tenureSchedulerService() {
@@ -139,8 +144,9 @@ void beginCase() {
   setvbuf(stdout, output.data(), request.detailed ? _IOLBF : _IOFBF, output.size());
   pthread_atfork(nullptr, nullptr, inForkedChild);
   // The first handler runs last, so other threads get a turn after every static's destructor.
-  abi::__cxa_atexit([](void *) { pointAt(PointKind::Exit, channel); }, nullptr, nullptr);
+  on_exit(endCase, nullptr);
   channel->result = {};
+  channel->notes.clear();
   channel->stacks.clear();
   hooks.wholeProgram = true;
   hooks.scheduler = new Scheduler;
@@ -152,6 +158,8 @@ void beginCase() {
                           .anyWaiter = true,
                           .mostIdleRounds = request.mostIdleRounds,
                           .progress = &channel->progress});
+  if (isInstrumented)
+    beginInstrumented();
   beginMainThread();
   On::moveTo(Side::Subject);
 }

@@ -1,6 +1,8 @@
 // A program's heap, and the scheduler's own beside it.
 #include "preload.h"
 
+#include "tenure/scheduler/libraries.h"
+
 #include <bit>
 #include <cstring>
 #include <malloc.h>
@@ -12,20 +14,37 @@ namespace {
 
 constinit std::array<dl_find_object, 2> systemLibraries{};
 
-void *allocate(std::size_t size, const void *caller) {
-  if (On::subject() && !isInSystem(caller)) {
+/// The system's own blocks are not checked for leaks, and nor are those of a driver.
+void *noted(void *block, std::size_t size, const void *from) {
+  if (block != nullptr && hooks.memory != nullptr && On::subject() && !isInSystem(from))
+    withScheduler([&](Scheduler &) { hooks.memory->allocated(AddressRange::of(block, size)); });
+  return block;
+}
+
+void forget(const void *start, std::size_t size) {
+  if (hooks.memory != nullptr && (On::scheduled() || On::side() == Side::Harness))
+    withScheduler([&](Scheduler &) { hooks.memory->forget(AddressRange::of(start, size)); });
+}
+
+void reallyFree(void *block) {
+  forget(block, TENURE_REAL(malloc_usable_size)(block));
+  TENURE_REAL(free)(block);
+}
+
+void *allocate(std::size_t size, const void *from) {
+  if (On::subject() && !isInSystem(from)) {
     pointAt(PointKind::New, &hooks);
     // glibc rounds a request up by at most this.
     constexpr std::size_t slack = 23;
     if (void *reused = withScheduler(
             [&](Scheduler &scheduler) { return hooks.heap->reuse(size, slack, scheduler); }))
-      return reused;
+      return forget(reused, TENURE_REAL(malloc_usable_size)(reused)), noted(reused, size, from);
   }
-  return TENURE_REAL(malloc)(size);
+  return noted(TENURE_REAL(malloc)(size), size, from);
 }
 
 void checkNotFreedTwice(const void *block) {
-  if (hooks.heap->freedBlockAt(block) != block)
+  if (hooks.memory != nullptr || hooks.heap->freedBlockAt(block) != block)
     return;
   hooks.freedObject = block;
   withScheduler([](Scheduler &scheduler) {
@@ -33,17 +52,19 @@ void checkNotFreedTwice(const void *block) {
   });
 }
 
-void release(void *block, const void *caller) {
+void release(void *block, const void *from) {
   if (block == nullptr || !On::scheduled())
     return TENURE_REAL(free)(block);
-  const bool isPoint = !isInSystem(caller);
+  const bool isPoint = !isInSystem(from);
   if (isPoint)
     pointAt(PointKind::Free, &hooks);
   checkNotFreedTwice(block);
   withScheduler([&](Scheduler &scheduler) {
     if (block == channel->request.watched)
       channel->stacks.add(StackLog::Role::Freed, scheduler.current());
-    hooks.heap->free(block, TENURE_REAL(malloc_usable_size)(block));
+    hooks.heap->free(block, TENURE_REAL(malloc_usable_size)(block), hooks.memory,
+                     hooks.memory != nullptr &&
+                         codeAt(std::bit_cast<std::uintptr_t>(from)) == CodeKind::Instrumented);
   });
   if (isPoint) // Its last use may be just after this, in a thread that calls nothing.
     pointAt(PointKind::Free, &hooks);
@@ -55,6 +76,7 @@ struct OwnBlock {
   OwnBlock *nextFree;
   std::size_t bits;
 };
+constexpr std::size_t ownRoom = std::size_t{1} << 36;
 constinit char *ownUnused = nullptr, *ownEnd = nullptr;
 constinit std::array<OwnBlock *, 64> ownFree{};
 
@@ -67,16 +89,19 @@ bool isInSystem(const void *address) {
 }
 
 void prepareHeap() {
-  constexpr std::size_t room = std::size_t{1} << 32;
-  ownUnused = static_cast<char *>(mmap(nullptr, room, PROT_READ | PROT_WRITE,
+  ownUnused = static_cast<char *>(mmap(nullptr, ownRoom, PROT_READ | PROT_WRITE,
                                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
-  ownEnd = ownUnused == MAP_FAILED ? ownUnused : ownUnused + room;
-  madvise(ownUnused, room, MADV_NOHUGEPAGE); // Each case would clear a huge page.
+  ownEnd = ownUnused == MAP_FAILED ? ownUnused : ownUnused + ownRoom;
+  madvise(ownUnused, ownRoom, MADV_NOHUGEPAGE); // Each case would clear a huge page.
   _dl_find_object(dlsym(RTLD_NEXT, "gnu_get_libc_version"), systemLibraries.data());
   _dl_find_object(std::bit_cast<void *>(getauxval(AT_BASE)), &systemLibraries[1]);
   mallopt(M_ARENA_MAX, 1); // The threads take turns, and an arena for each is slow to make.
-  hooks.heap = new Heap(TENURE_REAL(free));
+  hooks.heap = new Heap(reallyFree);
 }
+
+AddressRange ownHeap() { return AddressRange::of(ownEnd - ownRoom, ownRoom); }
+
+void *allocateAsCaller(std::size_t size) { return allocate(size, nullptr); }
 
 TENURE_DEFINE_HOOK(void *, malloc, (std::size_t size)) {
   return allocate(size, __builtin_return_address(0));
@@ -84,19 +109,45 @@ TENURE_DEFINE_HOOK(void *, malloc, (std::size_t size)) {
 
 TENURE_DEFINE_HOOK(void, free, (void *block)) { release(block, __builtin_return_address(0)); }
 
+// clang-format off
+TENURE_DEFINE_HOOK(void *, calloc, (std::size_t count, std::size_t size)) {
+  return noted(TENURE_REAL(calloc)(count, size), count * size, __builtin_return_address(0));
+}
+TENURE_DEFINE_HOOK(void *, aligned_alloc, (std::size_t alignment, std::size_t size)) {
+  return noted(TENURE_REAL(aligned_alloc)(alignment, size), size, __builtin_return_address(0));
+}
+TENURE_DEFINE_HOOK(int, posix_memalign, (void **block, std::size_t alignment, std::size_t size)) {
+  const int error = TENURE_REAL(posix_memalign)(block, alignment, size);
+  return noted(error == 0 ? *block : nullptr, size, __builtin_return_address(0)), error;
+}
+TENURE_DEFINE_HOOK(void *, mmap, (void *hint, std::size_t size, int access, int flags, int file, off_t offset)) {
+  void *start = TENURE_REAL(mmap)(hint, size, access, flags, file, offset);
+  if (start != MAP_FAILED && On::scheduled())
+    forget(start, size);
+  return start;
+}
+// clang-format on
+
 /// A block that grows always moves, as it may.
 TENURE_DEFINE_HOOK(void *, realloc, (void *block, std::size_t size)) {
+  const void *from = __builtin_return_address(0);
   if (block == nullptr || !On::scheduled())
-    return TENURE_REAL(realloc)(block, size);
+    return noted(TENURE_REAL(realloc)(block, size), size, from);
+  if (size == 0)
+    return release(block, from), nullptr;
   checkNotFreedTwice(block);
   constexpr std::size_t largestMoved = 4096; // Or growing by small steps would take quadratic time.
   const std::size_t had = TENURE_REAL(malloc_usable_size)(block);
-  if (size <= had || had > largestMoved)
-    return TENURE_REAL(realloc)(block, size);
-  void *moved = allocate(size, __builtin_return_address(0));
+  if (size <= had || had > largestMoved) {
+    if (hooks.heap->freedBlockAt(block) == block)
+      return release(block, from), nullptr;
+    forget(block, had);
+    return noted(TENURE_REAL(realloc)(block, size), size, from);
+  }
+  void *moved = allocate(size, from);
   if (moved != nullptr) {
     std::memcpy(moved, block, had);
-    release(block, __builtin_return_address(0));
+    release(block, from);
   }
   return moved;
 }

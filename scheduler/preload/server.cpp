@@ -1,4 +1,5 @@
 // The first code of a searched program: it finds the channel, and forks the cases.
+#include "../instrument/observer.h"
 #include "preload.h"
 
 #include <bit>
@@ -57,6 +58,7 @@ void serve() {
   prepareHeap();
   prepareThreads();
   prepareProbes();
+  observer::libraryLoaded();
   channel->stacks.catchCrashes();
   if (isFirst)
     channel->server = getpid();

@@ -2,6 +2,7 @@
 #include "preload.h"
 
 #include <bit>
+#include <map>
 #include <threads.h>
 #include <unordered_map>
 
@@ -15,6 +16,8 @@ struct Start {
   void *(*function)(void *);
   void *argument;
   void *signalStack;
+  /// Whether code that is not instrumented starts it.
+  bool unseen;
 };
 
 constexpr std::size_t signalStackSize = std::size_t{1} << 16;
@@ -23,6 +26,24 @@ constinit pthread_key_t endKey{};
 /// Where in a `pthread_t` the kernel clears the thread's id when it is gone.
 constinit std::size_t kernelIdOffset = 0;
 constinit std::unordered_map<pthread_t, Thread *> *threadsByHandle = nullptr;
+/// Of the threads that have yet to run.
+constinit std::map<ThreadId, Start> *starts = nullptr;
+/// By thread, where the memory is watched.
+constinit std::vector<AddressRange> *stacks = nullptr;
+
+/// The C library gives an ended thread's stack, with its thread-local variables, to a new one.
+void takeStack(ThreadId thread) {
+  const On harness(Side::Harness);
+  pthread_attr_t attributes;
+  void *start = nullptr;
+  std::size_t size = 0;
+  if (pthread_getattr_np(pthread_self(), &attributes) != 0)
+    return;
+  pthread_attr_getstack(&attributes, &start, &size);
+  pthread_attr_destroy(&attributes);
+  stacks->resize(std::max<std::size_t>(stacks->size(), thread + 1));
+  hooks.memory->forget((*stacks)[thread] = AddressRange::of(start, size));
+}
 
 /// Room to report a stack overflow in.
 void *newSignalStack() { return channel->request.detailed ? new char[signalStackSize] : nullptr; }
@@ -48,8 +69,11 @@ void endThread(void *value) {
 void *runThread(void *data) {
   const Start start = *static_cast<Start *>(data);
   hooks.scheduler->enter(start.thread);
-  delete static_cast<Start *>(data);
+  starts->erase(start.thread.id);
   adopt(start.signalStack);
+  if (hooks.memory != nullptr)
+    takeStack(start.thread.id);
+  caller.unseen = start.unseen ? 1 : 0;
   On::moveTo(Side::Subject);
   return start.function(start.argument);
 }
@@ -57,13 +81,14 @@ void *runThread(void *data) {
 int createThread(pthread_t *handle, const pthread_attr_t *attributes, void *(*function)(void *),
                  void *argument) {
   Start *start = withScheduler([&](Scheduler &scheduler) {
-    return new Start{scheduler.thread(++channel->result.threads), function, argument,
-                     newSignalStack()};
+    Thread &made = scheduler.thread(++channel->result.threads);
+    const Start added{made, function, argument, newSignalStack(), caller.unseen != 0};
+    return &starts->emplace(made.id, added).first->second;
   });
   Thread &thread = start->thread;
   if (const On quietly(Side::Service);
       const int error = TENURE_REAL(pthread_create)(handle, attributes, runThread, start)) {
-    delete start;
+    starts->erase(thread.id);
     return error;
   }
   withScheduler([&](Scheduler &scheduler) {
@@ -133,6 +158,29 @@ void prepareThreads() {
   kernelIdOffset =
       static_cast<const std::uint32_t *>(dlsym(RTLD_DEFAULT, "_thread_db_pthread_tid"))[2];
   threadsByHandle = new std::unordered_map<pthread_t, Thread *>;
+  starts = new std::map<ThreadId, Start>;
+  stacks = new std::vector<AddressRange>;
+}
+
+std::vector<AddressRange> unusedStacks() {
+  std::map<std::uintptr_t, ThreadId> lastUsers;
+  for (ThreadId id = 0; id < stacks->size(); ++id)
+    lastUsers[(*stacks)[id].begin] = id;
+  std::vector<AddressRange> unused;
+  for (const auto &[start, id] : lastUsers)
+    if (const Thread &thread = hooks.scheduler->thread(id); !thread.isAlive())
+      unused.push_back((*stacks)[id]);
+    else if (const auto top = std::bit_cast<std::uintptr_t>(thread.parkedAt);
+             (*stacks)[id].contains(top) && id != hooks.scheduler->current())
+      unused.push_back({start, top});
+  return unused;
+}
+
+std::vector<AddressRange> unstartedArguments() {
+  std::vector<AddressRange> all;
+  for (const auto &[id, start] : *starts)
+    all.push_back(AddressRange::of(&start.argument, sizeof start.argument));
+  return all;
 }
 
 void beginMainThread() {

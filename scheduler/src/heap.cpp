@@ -1,6 +1,6 @@
 #include "tenure/scheduler/heap.h"
 
-#include "tenure/scheduler/side.h"
+#include "tenure/scheduler/sanitizers.h"
 
 #include <bit>
 #include <cstring>
@@ -24,18 +24,17 @@ void *Heap::reuse(std::size_t size, std::size_t slack, Scheduler &scheduler) {
   latest_[size] = block.previous;
   bytes_ -= size;
   sanitizers::unpoison(block.address, size);
-  takeOver(block.address);
   return std::exchange(block.address, nullptr);
 }
 
-void Heap::free(void *block, std::size_t size) {
+void Heap::free(void *block, std::size_t size, Memory *memory, bool isAccess) {
   constexpr std::size_t mostBlocks = std::size_t{1} << 18, mostBytes = std::size_t{64} << 20;
+  if (memory != nullptr && !memory->freed(AddressRange::of(block, size), isAccess))
+    return;
   if (!setsAside_ || size > largestKept || block == nullptr)
     return release_(block);
   std::memset(block, rubbish & 0xFF, size);
-  sanitizers::release(block);
   sanitizers::poison(block, size);
-  const On harness(Side::Harness);
   if (freed_.size() == mostBlocks || bytes_ > mostBytes)
     clear();
   bytes_ += size;

@@ -33,7 +33,7 @@ private:
     if (left_.length) // From one to a few in a run, and more where the known ones are.
       return rng_.chance(likeKnown || point.isBoundary() ? 4 : 1,
                          ((left_.length->switches + left_.length->timeouts) * 40ULL / rate_) + 6);
-    const bool rare = !point.is(PointKind::Lock, PointKind::Atomic);
+    const bool rare = !point.is(PointKind::Lock, PointKind::Atomic, PointKind::Access);
     return rng_.perMille(rare && (likeKnown || point.isBoundary()) ? 400 : rate_);
   }
 

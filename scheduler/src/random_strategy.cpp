@@ -12,6 +12,7 @@ public:
     reuse_ = rng_.oneOf({0U, 0U, 400U, 1000U});
     completion_ = rng_.oneOf({0U, 0U, 150U, 600U});
     loader_ = rng_.oneOf({0U, 0U, 300U});
+    stale_ = rng_.oneOf({0U, 100U, 500U});
     if (options.length) {
       spurious_ = rng_.oneOf({0U, 0U, 50U, 300U});
       timeouts_ = rng_.oneOf({0U, 2U, options.length->timeouts + 2, options.length->timeouts + 2});
@@ -48,6 +49,8 @@ public:
       return rng_.perMille(loader_) ? 1 : 0;
     case Topic::Fault:
       return fault(question);
+    case Topic::Stale:
+      return rng_.perMille(stale_) ? rng_.pick(question.answers.subspan(1)) : 0;
     }
     return question.usual;
   }
@@ -67,6 +70,10 @@ private:
   }
 
   std::unique_ptr<ThreadPolicy> fittedPolicy(const QuestionCounts &run) {
+    if (run.instrumented && rng_.percent(60)) {
+      const bool countsVisits = rng_.percent(40);
+      return sitePriority(countsVisits, rng_.percent(70));
+    }
     const std::array kinds{std::pair(PointFilter::All, run.switches),
                            std::pair(PointFilter::Sync, run.switchesAtSync),
                            std::pair(PointFilter::Calls, run.switchesAtCalls)};
@@ -97,7 +104,7 @@ private:
   Rng rng_;
   std::unique_ptr<ThreadPolicy> policy_;
   // Per mille.
-  unsigned reuse_ = 0, completion_ = 0, loader_ = 0, spurious_ = 0;
+  unsigned reuse_ = 0, completion_ = 0, loader_ = 0, spurious_ = 0, stale_ = 0;
   /// One in so many questions ends a wait early; none if 0.
   unsigned timeouts_ = 0;
   unsigned callFaults_ = 0, allocationFaults_ = 0, callsPerRate_ = 1000;
@@ -112,6 +119,7 @@ void QuestionCounts::count(const Question &question) {
   faults += question.topic == Topic::Fault ? 1 : 0;
   if (question.topic != Topic::Switch)
     return;
+  instrumented = instrumented || question.site != 0;
   ++switches;
   switchesAtSync += isAmong(question.point, PointFilter::Sync) ? 1U : 0U;
   switchesAtCalls += isAmong(question.point, PointFilter::Calls) ? 1U : 0U;

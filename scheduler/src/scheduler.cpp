@@ -12,7 +12,6 @@ namespace {
 constexpr std::uint32_t spinOnOne = 16;
 constexpr std::uint32_t spinOnAny = 2000;
 
-// A raw futex: TSan knows nothing of it, so passing the baton orders nothing.
 void give(std::atomic<std::uint32_t> &baton) {
   baton.store(1, std::memory_order_release);
   syscall(SYS_futex, &baton, FUTEX_WAKE_PRIVATE, 1);
@@ -47,6 +46,7 @@ void Scheduler::begin(Options options) {
   runnable_.clear();
   held_.clear();
   now_ = {};
+  order_.begin();
   spawn(thread(mainThread));
   progress_ = options_.progress != nullptr ? options_.progress : &ownProgress_;
   progress_->handOffs = progress_->notificationWaits = progress_->idleRounds = 0;
@@ -70,6 +70,8 @@ Scheduler::Thread &Scheduler::thread(ThreadId id) {
 }
 
 void Scheduler::spawn(Thread &thread) {
+  if (thread.id != mainThread)
+    order_.spawn(current_, thread.id);
   thread.alive_ = true;
   thread.spun_ = false;
   thread.repeats_ = thread.streak_ = 0;
@@ -98,6 +100,8 @@ void Scheduler::leave(const pid_t *exiting) {
 bool Scheduler::join(const Thread &thread, Time deadline) {
   if (thread.alive_)
     wait(Wait::Thread, &thread, deadline);
+  if (!thread.alive_)
+    order_.join(current_, thread.id);
   return !thread.alive_;
 }
 
@@ -116,6 +120,8 @@ void Scheduler::onEachThread(const std::function<void(ThreadId)> &errand) {
 }
 
 void Scheduler::park(Thread &self) {
+  __builtin_unwind_init(); // Saves the registers that a caller may keep pointers in.
+  self.parkedAt = __builtin_stack_address();
   for (take(self.baton_); errand_ != nullptr; take(self.baton_)) {
     (*errand_)(self.id);
     give(threads_[current_].baton_);
@@ -127,6 +133,7 @@ void Scheduler::park(Thread &self) {
 }
 
 void Scheduler::handTo(ThreadId thread) {
+  order_.catchUp(current_);
   current_ = thread;
   ++progress_->handOffs;
   give(threads_[thread].baton_);
@@ -151,12 +158,17 @@ ThreadId Scheduler::chooseNext(Point point) {
     return runnable_.front();
   const ThreadId usual =
       std::ranges::binary_search(runnable_, current_) ? current_ : runnable_.front();
-  return strategy().choose({Topic::Switch, point, current_, runnable_, usual});
+  return strategy().choose(
+      {Topic::Switch, point, current_, runnable_, usual, caller.context ^ caller.site});
 }
 
 void Scheduler::point(Point point, const void *object) {
   beat();
   Thread &self = threads_[current_];
+  if (point.is(PointKind::Access)) { // `Memory` sees for itself when a thread spins on these.
+    switchTo(chooseNext(point));
+    return touch(object);
+  }
   // Calls and allocations do work, even when they repeat.
   const bool repeats = !point.is(PointKind::Call, PointKind::Tool, PointKind::New, PointKind::Free,
                                  PointKind::Load) &&
@@ -253,8 +265,9 @@ std::size_t Scheduler::notify(const void *object, std::size_t most) {
   return woken;
 }
 
-void Scheduler::acquired(const void *lock, const char *name) {
-  held_.push_back({lock, current_, name});
+void Scheduler::acquired(const void *lock, const char *name, bool shared) {
+  held_.push_back({lock, current_, name, shared});
+  order_.acquire(current_, lock, shared);
 }
 
 void Scheduler::acquire(const void *lock, const char *name) {
@@ -269,6 +282,7 @@ void Scheduler::released(const void *lock) {
   if (mine == held_.end())
     fail(StopReason::BadUnlock,
          options_.describe(current_) + " releases a lock that it does not hold");
+  order_.release(current_, lock, mine->shared);
   held_.erase(mine);
   touch(lock);
   notify(lock);

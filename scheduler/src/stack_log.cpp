@@ -41,13 +41,33 @@ const char *pathOf(const link_map &library) {
 
 using Addresses = FixedList<std::uintptr_t, 48>;
 
+bool isHarness(std::uintptr_t address) {
+  return libraryAt(address) == libraryAt(std::bit_cast<std::uintptr_t>(&isHarness));
+}
+
+Addresses instructionsOf(std::span<const std::uintptr_t> calls) {
+  Addresses addresses;
+  for (const std::uintptr_t address : calls)
+    if (!isHarness(address))
+      addresses.add(address - 1);
+  return addresses;
+}
+
+std::vector<std::string> placesAt(const Addresses &addresses) {
+  std::array<char, PATH_MAX + 32> buffer;
+  std::vector<std::string> places;
+  for (const std::uintptr_t address : addresses.items())
+    places.emplace_back(placeOf(address, buffer));
+  return places;
+}
+
 _Unwind_Reason_Code addFrame(_Unwind_Context *context, void *data) {
   Addresses &addresses = *static_cast<Addresses *>(data);
   int interrupted = 0;
   const std::uintptr_t address = _Unwind_GetIPInfo(context, &interrupted);
   if (interrupted != 0) // All before it is the signal's handler.
     addresses.clear();
-  if (address != 0 && libraryAt(address) != libraryAt(std::bit_cast<std::uintptr_t>(&addFrame)))
+  if (address != 0 && !isHarness(address))
     addresses.add(interrupted != 0 ? address : address - 1);
   return addresses.full() ? _URC_END_OF_STACK : _URC_NO_REASON;
 }
@@ -67,6 +87,12 @@ std::string StackLog::Stack::title(const std::string &name) const {
     return name + " made a choice";
   case Role::Freed:
     return name + " freed the memory";
+  case Role::Made:
+    return name + " allocated the memory";
+  case Role::Read:
+    return name + " read the memory";
+  case Role::Write:
+    return name + " wrote the memory";
   case Role::Failure:
     return name + " failed";
   case Role::Stuck:
@@ -78,11 +104,11 @@ std::string StackLog::Stack::title(const std::string &name) const {
 std::vector<std::string> StackLog::placesHere() {
   Addresses addresses;
   _Unwind_Backtrace(addFrame, &addresses);
-  std::array<char, PATH_MAX + 32> buffer;
-  std::vector<std::string> places;
-  for (const std::uintptr_t address : addresses.items())
-    places.emplace_back(placeOf(address, buffer));
-  return places;
+  return placesAt(addresses);
+}
+
+std::vector<std::string> StackLog::placesOf(std::span<const std::uintptr_t> calls) {
+  return placesAt(instructionsOf(calls));
 }
 
 void StackLog::clear() {
@@ -97,8 +123,18 @@ void StackLog::add(Role role, ThreadId thread, std::size_t index) {
     return;
   Addresses addresses;
   _Unwind_Backtrace(addFrame, &addresses);
+  addEntry(role, thread, index, addresses.items());
+}
+
+void StackLog::add(Role role, ThreadId thread, std::size_t index,
+                   std::span<const std::uintptr_t> calls) {
+  addEntry(role, thread, index, instructionsOf(calls).items());
+}
+
+void StackLog::addEntry(Role role, ThreadId thread, std::size_t index,
+                        std::span<const std::uintptr_t> instructions) {
   std::array<char, PATH_MAX + 32> buffer;
-  for (const std::uintptr_t address : addresses.items()) {
+  for (const std::uintptr_t address : instructions) {
     for (const char each : placeOf(address, buffer))
       text_.add(each);
     text_.add('\0');
@@ -109,13 +145,13 @@ void StackLog::add(Role role, ThreadId thread, std::size_t index) {
 void StackLog::add(StopReason problem, Scheduler &scheduler) {
   if (problem == StopReason::Deadlock || problem == StopReason::Hang)
     scheduler.onEachThread([this](ThreadId thread) { add(Role::Stuck, thread); });
-  else
+  else if (!explainsFailure())
     add(Role::Failure, scheduler.current());
 }
 
 bool StackLog::explainsFailure() const {
   return std::ranges::any_of(entries_.items(), [](const Entry &entry) {
-    return entry.role == Role::Failure || entry.role == Role::Stuck;
+    return entry.role != Role::Choice && entry.role != Role::Freed && entry.index == 0;
   });
 }
 

@@ -20,7 +20,7 @@ public:
 /// The points at which a policy may interrupt a thread. Fewer of them make each more likely.
 enum class PointFilter : std::uint8_t {
   All,
-  /// Not allocations and frees.
+  /// Not allocations, frees and plain accesses.
   Sync,
   /// A thread that stops at a call has looked a handle up and not yet used it.
   Calls,
@@ -31,7 +31,7 @@ inline bool isAmong(Point point, PointFilter points) {
   case PointFilter::All:
     return true;
   case PointFilter::Sync:
-    return !point.is(PointKind::New, PointKind::Free);
+    return !point.is(PointKind::New, PointKind::Free, PointKind::Access);
   case PointFilter::Calls:
     return point.is(PointKind::Call);
   }
@@ -42,5 +42,7 @@ inline bool isAmong(Point point, PointFilter points) {
 std::unique_ptr<ThreadPolicy> randomWalk(unsigned times, unsigned total, PointFilter points);
 /// For runs that have about `length` of the points.
 std::unique_ptr<ThreadPolicy> pct(unsigned depth, unsigned length, PointFilter points);
+/// For instrumented code. With `countsVisits`, each turn of a loop has priorities of its own.
+std::unique_ptr<ThreadPolicy> sitePriority(bool countsVisits, bool spawnsFirst);
 
 } // namespace tenure::scheduler

@@ -8,7 +8,7 @@ unsigned Transcript::Writer::choose(const Question &question) {
     transcript_.answers_.add(allowed);
   transcript_.entries_.add({Entry::Kind::Question, question.topic, question.point, question.thread,
                             static_cast<unsigned>(question.answers.size()), question.usual, answer,
-                            nullptr});
+                            nullptr, question.site});
   return answer;
 }
 
@@ -35,7 +35,7 @@ void Transcript::replayTo(Strategy &strategy) const {
     switch (entry.kind) {
     case Entry::Kind::Question:
       if (strategy.choose({entry.topic, entry.point, entry.thread, answers.first(entry.answerCount),
-                           entry.usual}) != entry.answer)
+                           entry.usual, entry.site}) != entry.answer)
         throw Diverged();
       answers = answers.subspan(entry.answerCount);
       break;

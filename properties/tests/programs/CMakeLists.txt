@@ -24,3 +24,5 @@ foreach(part bugs waits commands)
   add_test(NAME program_${part}_test
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${part}_test.sh $<TARGET_FILE:tenure-tool> ${folder})
 endforeach()
+
+add_subdirectory(instrumented)

@@ -56,7 +56,8 @@ public:
 
 private:
   std::optional<report::Finding> findingOf(int waitStatus, bool injected) const;
-  void addStacks(CaseResult &result, report::Finding *finding);
+  /// Returns the errors in the use of memory that the case went past.
+  std::vector<report::Finding> addStacks(CaseResult &result, report::Finding *ending);
 
   Program program_;
   Session session_;

@@ -31,6 +31,16 @@ struct Channel {
     Planned,
   };
 
+  static constexpr unsigned bitOf(StopReason problem) {
+    return 1U << static_cast<unsigned>(problem);
+  }
+
+  /// An error in the use of memory that the case went past. Its stacks have its number, from 1.
+  struct Note {
+    StopReason problem;
+    std::array<char, 160> message{};
+  };
+
   struct Request {
     Answers answers = Answers::Usual;
     /// A nearby run takes its seed too.
@@ -43,6 +53,9 @@ struct Channel {
     /// Keep what a report needs: the stack of each choice, and of the free of `watched`.
     bool detailed = false;
     const void *watched = nullptr;
+    /// Errors in the use of memory that do not end the case, by `bitOf`: those that are only
+    /// counted, and those that are kept as notes.
+    unsigned ignored = 0, noted = 0;
     /// Run one case with no server, and stop in the debugger if it fails.
     bool debugged = false;
   };
@@ -54,7 +67,7 @@ struct Channel {
     QuestionCounts length;
     /// A hash of the questions. Runs that repeat have the same.
     std::uint64_t digest = 0;
-    std::uint32_t threads = 0, children = 0;
+    std::uint32_t threads = 0, children = 0, ignored = 0;
     /// The timing of something that the scheduler cannot see has had a part: a thread blocked in
     /// this system call, or was interrupted after computing for long, or waited for an outsider.
     std::optional<long> blockedIn;
@@ -87,6 +100,7 @@ struct Channel {
   /// For a nearby run.
   ChoiceLog known;
   FixedList<unsigned, std::size_t{1} << 24> plan;
+  FixedList<Note, 1024> notes;
   StackLog stacks;
   Transcript transcript;
 };

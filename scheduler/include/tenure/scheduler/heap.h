@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tenure/scheduler/scheduler.h"
+#include "tenure/scheduler/memory.h"
 
 namespace tenure::scheduler {
 
@@ -11,6 +11,8 @@ class Heap {
 public:
   /// As a pointer this is not canonical, so following it always faults.
   static constexpr std::uint64_t rubbish = 0xDDDD'DDDD'DDDD'DDDD;
+  /// A larger block is really freed.
+  static constexpr std::size_t largestKept = std::size_t{1} << 20;
 
   /// `release` really frees a block.
   explicit Heap(void (*release)(void *)) : release_(release) {}
@@ -22,8 +24,8 @@ public:
   void begin(bool setsAside);
   /// The latest freed block of `size` to `size + slack` bytes, if the strategy wants it. Else null.
   void *reuse(std::size_t size, std::size_t slack, Scheduler &scheduler);
-  /// Call it on the subject's side: TSan must see the overwriting as a write.
-  void free(void *block, std::size_t size);
+  /// Tells `memory` too, if that is given, with `isAccess`.
+  void free(void *block, std::size_t size, Memory *memory = nullptr, bool isAccess = false);
 
   /// Whether the word at `address` looks as `free` left it.
   static bool looksFreed(const void *address);
@@ -32,7 +34,7 @@ public:
   const void *freedBlockAt(const void *address) const;
 
 private:
-  static constexpr std::size_t largestReused = 1024, largestKept = std::size_t{1} << 20;
+  static constexpr std::size_t largestReused = 1024;
   struct Block {
     void *address;
     /// 1 more than the index of the block of the same size that was freed before it.

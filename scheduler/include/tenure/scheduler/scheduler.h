@@ -10,7 +10,7 @@
 // strategy ends a short wait early.
 #pragma once
 
-#include "tenure/scheduler/strategy.h"
+#include "tenure/scheduler/happens_before.h"
 
 #include <atomic>
 #include <chrono>
@@ -27,7 +27,15 @@ using Time = std::chrono::nanoseconds;
 inline constexpr Time never = Time::max();
 
 /// Why a case cannot go on.
-enum class StopReason : std::uint8_t { Deadlock, Hang, BadUnlock, UseAfterFree, DoubleFree };
+enum class StopReason : std::uint8_t {
+  Deadlock,
+  Hang,
+  BadUnlock,
+  UseAfterFree,
+  DoubleFree,
+  DataRace,
+  Leak
+};
 
 /// What a thread waits for.
 enum class Wait : std::uint8_t {
@@ -102,6 +110,9 @@ public:
     bool isAlive() const { return alive_; }
 
     const ThreadId id;
+    /// While it does not have the baton, its registers and all of its frames are above this
+    /// address.
+    const void *parkedAt = nullptr;
 
   private:
     friend Scheduler;
@@ -119,6 +130,8 @@ public:
   /// Begins a case, in which the caller is `mainThread`.
   void begin(Options options);
   Strategy &strategy() const { return *options_.strategy; }
+  /// Threads that start and are joined, and locks, add their own edges to it.
+  HappensBefore &order() { return order_; }
   [[noreturn]] void fail(StopReason problem, const std::string &message) const;
 
   // Threads. One that nobody joins is detached.
@@ -160,7 +173,7 @@ public:
   void interrupt(Thread &thread);
 
   /// The running thread has taken a lock. `name` is given for one of the system's own.
-  void acquired(const void *lock, const char *name = nullptr);
+  void acquired(const void *lock, const char *name = nullptr, bool shared = false);
   void released(const void *lock);
   /// Takes a recursive lock of the system's that exists only here.
   void acquire(const void *lock, const char *name);
@@ -182,6 +195,7 @@ private:
     const void *lock;
     ThreadId thread;
     const char *name;
+    bool shared;
   };
 
   void beat() const;
@@ -202,6 +216,7 @@ private:
   ThreadId chooseTimeout(Point point);
 
   Options options_;
+  HappensBefore order_;
   std::deque<Thread> threads_;
   ThreadId current_ = mainThread;
   /// Those that can run, by number, and those that cannot, longest waiting first.

@@ -1,7 +1,5 @@
 #pragma once
 
-#include "tenure/scheduler/sanitizers.h"
-
 #include <cstdint>
 #include <utility>
 
@@ -11,7 +9,7 @@ namespace tenure::scheduler {
 enum class Side : std::uint8_t {
   /// None that the scheduler has to do with.
   Neither,
-  /// The harness's, which is not intercepted, and is hidden from TSan.
+  /// The harness's, which is not intercepted.
   Harness,
   /// The code under test. Its locks, atomics and allocations are scheduling points.
   Subject,
@@ -48,8 +46,8 @@ public:
 
   /// For a move that no scope ends. Returns the side that the thread was on.
   static Side moveTo(Side side) {
-    if (harnessLock != nullptr || sanitizers::hasThreadSanitizer)
-      announce(side);
+    if (harnessLock != nullptr)
+      passLock(side);
     return std::exchange(current, side);
   }
 
@@ -59,16 +57,9 @@ public:
 private:
   static bool needsLock(Side side) { return side == Side::Neither || side == Side::Harness; }
 
-  [[gnu::noinline]] static void announce(Side side) {
-    const bool crosses = harnessLock != nullptr && needsLock(current) != needsLock(side);
-    if (crosses && !needsLock(side))
-      harnessLock->unlock();
-    if (current == Side::Harness && side != Side::Harness)
-      sanitizers::show();
-    else if (current != Side::Harness && side == Side::Harness)
-      sanitizers::hide();
-    if (crosses && needsLock(side))
-      harnessLock->lock();
+  [[gnu::noinline]] static void passLock(Side side) {
+    if (needsLock(current) != needsLock(side))
+      needsLock(side) ? harnessLock->lock() : harnessLock->unlock();
   }
 
   [[gnu::tls_model("initial-exec")]] static inline thread_local Side current = Side::Neither;
@@ -79,18 +70,6 @@ private:
 template <class Body> auto inSubject(const Body &body) {
   const On side(Side::Subject);
   return body();
-}
-
-/// Tells TSan of an order between two threads that a real program would have: what one did before
-/// `handOver` happens before what the other does after `takeOver`.
-inline void handOver(const void *token) {
-  const On shown(Side::Neither);
-  sanitizers::release(token);
-}
-
-inline void takeOver(const void *token) {
-  const On shown(Side::Neither);
-  sanitizers::acquire(token);
 }
 
 } // namespace tenure::scheduler

@@ -26,6 +26,10 @@ public:
     Choice,
     /// Where the memory that the finding is about was freed.
     Freed,
+    /// Where it was allocated, read or written.
+    Made,
+    Read,
+    Write,
     /// Where the case failed.
     Failure,
     /// Where a thread stood in a deadlock or a hang.
@@ -45,12 +49,17 @@ public:
 
   /// The caller's stack, as `Stack::places`.
   static std::vector<std::string> placesHere();
+  /// The same of a stack that was kept as return addresses.
+  static std::vector<std::string> placesOf(std::span<const std::uintptr_t> calls);
 
   void clear();
   /// Adds the caller's stack. In a signal handler, that is the stack of what it interrupted.
   void add(Role role, ThreadId thread, std::size_t index = 0);
+  /// Adds a stack that was kept as return addresses.
+  void add(Role role, ThreadId thread, std::size_t index, std::span<const std::uintptr_t> calls);
   /// Adds what explains `problem`: the running thread's stack, or every thread's.
   void add(StopReason problem, Scheduler &scheduler);
+  /// Whether it has the stack of a failure that ends the case.
   bool explainsFailure() const;
   std::vector<Stack> stacks() const;
 
@@ -60,6 +69,8 @@ public:
   std::string_view crashDetail() const;
 
 private:
+  void addEntry(Role role, ThreadId thread, std::size_t index,
+                std::span<const std::uintptr_t> instructions);
   void addCrash(int signal, mcontext_t &machine);
 
   struct Entry {

@@ -7,9 +7,12 @@ namespace tenure::scheduler {
 
 /// How many questions of some kinds a run with the usual answers asks.
 struct QuestionCounts {
-  /// Switches: all of them, those not at an allocation or a free, and those at calls.
+  /// Switches: all of them, those at neither an allocation, a free nor a plain access, and those at
+  /// calls.
   unsigned switches = 0, switchesAtSync = 0, switchesAtCalls = 0;
   unsigned timeouts = 0, faults = 0;
+  /// Whether any came from instrumented code.
+  bool instrumented = false;
 
   void count(const Question &question);
 };

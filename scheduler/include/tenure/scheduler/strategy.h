@@ -22,7 +22,10 @@ enum class Topic : std::uint8_t {
   Completion, ///< Has the work that this call started completed by now? 1 for yes.
   Loader,     ///< Does this call take the dynamic loader's lock? 1 for yes.
   Fault,      ///< Does this fail? 0 for no, and else the kind of failure.
+  Stale,      ///< How many stores before the latest is the one that this atomic load reads?
 };
+
+inline constexpr unsigned mostStoresBack = 7;
 
 /// The kinds up to this one strike once. The others last.
 inline constexpr unsigned lastPassingFault = 2;
@@ -46,6 +49,7 @@ enum class PointKind : std::uint8_t {
   Start, ///< It has started a group of threads, and waits for them.
   Block,
   End,
+  Access, ///< A plain read or write, in instrumented code.
 };
 
 struct Point {
@@ -77,6 +81,9 @@ struct Question {
   std::span<const unsigned> answers = noOrYes;
   /// The answer under which nothing unusual happens.
   unsigned usual = 0;
+  /// For a switch in instrumented code, a hash of the calls that the thread is in. It differs from
+  /// one process to the next.
+  std::uint64_t site = 0;
 
   bool allows(unsigned answer) const { return std::ranges::find(answers, answer) != answers.end(); }
   std::uint64_t hash() const {

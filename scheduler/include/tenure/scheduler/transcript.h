@@ -48,6 +48,7 @@ private:
     ThreadId thread;
     unsigned answerCount, usual, answer;
     const void *object;
+    std::uint64_t site;
   };
 
   FixedList<Entry, std::size_t{1} << 24> entries_;

@@ -11,6 +11,7 @@ enum class Topic : std::uint8_t {
   Completion, ///< Has the queue's work completed by now? 1 for yes.
   Loader,     ///< Does the driver take the dynamic loader's lock in this call? 1 for yes.
   Fault,      ///< Does this fail? The answer is a `Fault`.
+  Stale,      ///< How many stores before the latest is the one that this atomic load reads?
 };
 
 enum class Fault : std::uint8_t {

@@ -12,7 +12,7 @@ namespace tenure::validation {
 // clang-format off
 #define TENURE_HOST_OPS(X) \
   X(New, new) X(Map, map) X(Tool, tool) X(Lock, lock) X(Atomic, atomic) X(Wait, wait) \
-  X(Notify, notify) X(Start, start) X(Block, block) X(End, end)
+  X(Notify, notify) X(Start, start) X(Block, block) X(End, end) X(Access, access)
 // clang-format on
 
 /// Something that a thread does, at which there may be a choice to make: a call of `Offload`, or an

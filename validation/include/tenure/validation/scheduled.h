@@ -1,7 +1,8 @@
 // The questions of the mock and of the fault injector, in the scheduler's terms.
 #pragma once
 
-#include "tenure/scheduler/strategy.h"
+#include "tenure/models/rule.h"
+#include "tenure/scheduler/scheduler.h"
 #include "tenure/validation/chooser.h"
 
 #include <bit>
@@ -14,6 +15,7 @@ inline constexpr auto scheduledTopics = std::to_array<std::pair<Topic, scheduler
     {Topic::Completion, scheduler::Topic::Completion},
     {Topic::Loader, scheduler::Topic::Loader},
     {Topic::Fault, scheduler::Topic::Fault},
+    {Topic::Stale, scheduler::Topic::Stale},
 });
 
 /// To the scheduler, every other `Op` is a call.
@@ -28,6 +30,7 @@ inline constexpr auto hostOps = std::to_array<std::pair<Op, scheduler::PointKind
     {Op::Start, scheduler::PointKind::Start},
     {Op::Block, scheduler::PointKind::Block},
     {Op::End, scheduler::PointKind::End},
+    {Op::Access, scheduler::PointKind::Access},
 });
 inline constexpr std::uint8_t callKinds = validation::calls.size();
 static_assert(callKinds + hostOps.size() == opNames.size());
@@ -53,6 +56,22 @@ constexpr scheduler::Topic topicOf(Topic topic) {
 /// `topic` must be one that the mock has.
 constexpr Topic topicOf(scheduler::Topic topic) {
   return std::ranges::find(scheduledTopics, topic, [](auto both) { return both.second; })->first;
+}
+
+constexpr model::Rule ruleOf(scheduler::StopReason problem) {
+  using enum scheduler::StopReason;
+  // clang-format off
+  switch (problem) {
+  case Deadlock: return model::Rule::Deadlock;
+  case Hang: return model::Rule::Hang;
+  case UseAfterFree: return model::Rule::UseAfterFree;
+  case DoubleFree: return model::Rule::DoubleDestroy;
+  case DataRace: return model::Rule::DataRace;
+  case Leak: return model::Rule::Leak;
+  case BadUnlock: break;
+  }
+  // clang-format on
+  return model::Rule::Crash;
 }
 
 /// Calls `ask` with `question` as the scheduler would put it for `thread`.

@@ -1,0 +1,65 @@
+// Partial-order sampling (Yuan, Yang and Gu, CAV 2018) gives each pending operation a random
+// priority, and runs the highest. Here the priority belongs to the operation's place in the code,
+// so threads that do the same thing are held back together. A bug that needs all of a hundred like
+// threads to be in one place is then as likely as if there were one of them.
+#include "thread_policy.h"
+
+#include <unordered_map>
+#include <vector>
+
+namespace tenure::scheduler {
+namespace {
+
+class SitePriority final : public ThreadPolicy {
+public:
+  SitePriority(bool countsVisits, bool spawnsFirst)
+      : countsVisits_(countsVisits), spawnsFirst_(spawnsFirst) {}
+
+  ThreadId next(const Question &question, Rng &rng) override {
+    threads_.resize(std::max<std::size_t>(
+        {threads_.size(), question.thread + 1, std::ranges::max(question.answers) + 1}));
+    Thread &self = threads_[question.thread];
+    self.site = countsVisits_ ? mix(self.site, question.site) : question.site;
+    const auto [site, added] = priorities_.try_emplace(self.site, 0);
+    if (added)
+      site->second = static_cast<int>(rng.below(highest));
+    // Unless it keeps starting threads, the first of them end before the last begin.
+    self.spawning = question.point.is(PointKind::Spawn) ||
+                    (self.spawning && !question.point.is(PointKind::Join, PointKind::Block));
+    self.priority = spawnsFirst_ && self.spawning ? highest + 1 : site->second;
+    ThreadId best = question.usual;
+    for (const ThreadId thread : question.answers)
+      if (threads_[thread].priority > threads_[best].priority)
+        best = thread;
+    return best;
+  }
+
+  void demote(ThreadId thread) override {
+    if (thread >= threads_.size())
+      return;
+    threads_[thread].spawning = false;
+    priorities_[threads_[thread].site] = threads_[thread].priority = --lowest_;
+  }
+
+private:
+  static constexpr int highest = 4096;
+  struct Thread {
+    std::uint64_t site = 0;
+    /// A new thread first runs to its first operation.
+    int priority = highest;
+    bool spawning = false;
+  };
+
+  bool countsVisits_, spawnsFirst_;
+  std::vector<Thread> threads_;
+  std::unordered_map<std::uint64_t, int> priorities_;
+  int lowest_ = 0;
+};
+
+} // namespace
+
+std::unique_ptr<ThreadPolicy> sitePriority(bool countsVisits, bool spawnsFirst) {
+  return std::make_unique<SitePriority>(countsVisits, spawnsFirst);
+}
+
+} // namespace tenure::scheduler
