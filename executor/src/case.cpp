@@ -142,10 +142,7 @@ void Case::runBlock(Index begin, Index end) {
     for (Index step = first[thread]; step < end && script_.actions[step].thread == thread; ++step) {
       if (step != first[thread])
         scheduler.point({scheduler::PointKind::End}, &first[thread]);
-      // The model lets a step rely on those that ended before it began.
-      scheduler.order().sequence(thread);
       interpreter_->perform(step);
-      scheduler.order().sequence(thread);
     }
   });
   // Unless it is exiting, the runtime sleeps only to wait for a build.

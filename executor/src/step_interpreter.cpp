@@ -75,8 +75,11 @@ void StepInterpreter::report(const std::exception &error) {
 }
 
 std::uint64_t StepInterpreter::now() {
-  // The model goes by this clock, so the order of its readings matters.
-  parts_.state.scheduler.touch(&clock_);
+  // The model goes by this clock, so the order of its readings matters, and no load may miss a store
+  // from before an earlier one.
+  Scheduler &scheduler = parts_.state.scheduler;
+  scheduler.touch(&clock_);
+  scheduler.order().sequence(scheduler.current());
   return ++clock_;
 }
 

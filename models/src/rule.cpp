@@ -46,7 +46,8 @@ std::span<const RuleInfo> rules() {
       {Hang, "hang", "A step or a program does not end."},
       {Crash, "crash",
        "The process dies, or a sanitizer reports a memory error or undefined behaviour."},
-      {DataRace, "data-race", "ThreadSanitizer reports two unordered accesses."},
+      {DataRace, "data-race",
+       "Two threads access the same memory, at least one writes, and nothing orders them."},
       {Expectation, "expectation", "An `expect` line of the scenario does not hold."},
       {SpuriousError, "spurious-error", "A step fails that should work."},
       {MissedError, "missed-error",
@@ -70,7 +71,7 @@ std::span<const RuleInfo> rules() {
       {WrongStatus, "wrong-status",
        "A searched program exits with a status that is not its normal one."},
       {UseAfterFree, "use-after-free",
-       "A lock or a condition variable is used in the host's freed memory."},
+       "The host's freed memory is read or written, or a lock in it is used."},
       {WrongAnswer, "wrong-answer",
        "A query about a context, an allocation, a bundle or a kernel gets a false answer."},
   });

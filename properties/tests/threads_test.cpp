@@ -66,10 +66,10 @@ TEST(Scheduler, ReportsAnEndlessSpinAndALockAcrossACall) {
   EXPECT_EQ(ruleOf(replay(twoLaunches(), quirky("lock-across-call"))), "lock-held");
 }
 
-TEST(Scheduler, FindsARaceWithNoSwitch) {
+TEST(Scheduler, FindsARaceOnPlainMemory) {
   if (__has_feature(address_sanitizer))
     GTEST_SKIP() << "under ASan, a subject's accesses are ASan's to check";
-  EXPECT_EQ(ruleOf(replay(twoLaunches(), quirky("race"))), "data-race");
+  EXPECT_EQ(ruleOf(exploreQuirk("race")), "data-race");
 }
 
 TEST(Sandbox, EndsAStepThatNeverReturns) {
@@ -161,7 +161,7 @@ behaviours(const Scenario &scenario, Explorer::Options options) {
 }
 
 TEST(Explorer, SeesWithItsReductionAllThatPlainEnumerationSees) {
-  constexpr unsigned bound = TENURE_THREAD_SANITIZER ? 1 : 2;
+  constexpr unsigned bound = 2;
   for (const char *block :
        {"parallel\nthread\nlaunch K on Q\nthread\nunload A\nend",
         "launch K on Q\nparallel\nthread\nwait Q\nthread\nunload A\nthread\ndrop Q\ndrop C\nend"}) {

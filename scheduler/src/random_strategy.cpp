@@ -12,7 +12,6 @@ public:
     reuse_ = rng_.oneOf({0U, 0U, 400U, 1000U});
     completion_ = rng_.oneOf({0U, 0U, 150U, 600U});
     loader_ = rng_.oneOf({0U, 0U, 300U});
-    stale_ = rng_.oneOf({0U, 100U, 500U});
     if (options.length) {
       spurious_ = rng_.oneOf({0U, 0U, 50U, 300U});
       timeouts_ = rng_.oneOf({0U, 2U, options.length->timeouts + 2, options.length->timeouts + 2});
@@ -50,7 +49,9 @@ public:
     case Topic::Fault:
       return fault(question);
     case Topic::Stale:
-      return rng_.perMille(stale_) ? rng_.pick(question.answers.subspan(1)) : 0;
+      if (!stale_)
+        stale_ = rng_.oneOf({0U, 100U, 500U});
+      return rng_.perMille(*stale_) ? rng_.pick(question.answers.subspan(1)) : 0;
     }
     return question.usual;
   }
@@ -104,7 +105,8 @@ private:
   Rng rng_;
   std::unique_ptr<ThreadPolicy> policy_;
   // Per mille.
-  unsigned reuse_ = 0, completion_ = 0, loader_ = 0, spurious_ = 0, stale_ = 0;
+  unsigned reuse_ = 0, completion_ = 0, loader_ = 0, spurious_ = 0;
+  std::optional<unsigned> stale_;
   /// One in so many questions ends a wait early; none if 0.
   unsigned timeouts_ = 0;
   unsigned callFaults_ = 0, allocationFaults_ = 0, callsPerRate_ = 1000;

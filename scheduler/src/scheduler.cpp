@@ -120,8 +120,6 @@ void Scheduler::onEachThread(const std::function<void(ThreadId)> &errand) {
 }
 
 void Scheduler::park(Thread &self) {
-  __builtin_unwind_init(); // Saves the registers that a caller may keep pointers in.
-  self.parkedAt = __builtin_stack_address();
   for (take(self.baton_); errand_ != nullptr; take(self.baton_)) {
     (*errand_)(self.id);
     give(threads_[current_].baton_);
@@ -144,6 +142,8 @@ void Scheduler::switchTo(ThreadId thread) {
     return;
   Thread &self = threads_[current_];
   self.streak_ = 0;
+  __builtin_unwind_init(); // Saves the registers that a caller may keep pointers in.
+  self.parkedAt = __builtin_stack_address();
   handTo(thread);
   park(self);
 }

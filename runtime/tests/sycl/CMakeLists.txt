@@ -3,7 +3,7 @@ target_compile_options(sycl_host_test PRIVATE ${TENURE_SUBJECT_FLAGS})
 add_dependencies(sycl_host_test tenure-mock)
 set_tests_properties(sycl_host_test PROPERTIES ENVIRONMENT TENURE_OFFLOAD=mock)
 
-tenure_test(buffer_lifetime_test buffer_lifetime_test.cpp USES tenure LABELS threads)
+tenure_test(buffer_lifetime_test buffer_lifetime_test.cpp USES tenure)
 add_dependencies(buffer_lifetime_test tenure-mock)
 set_tests_properties(buffer_lifetime_test PROPERTIES ENVIRONMENT TENURE_OFFLOAD=mock)
 target_compile_options(buffer_lifetime_test PRIVATE ${TENURE_SUBJECT_FLAGS})
