@@ -87,7 +87,45 @@ void Audit::checkWarmKernels(const Snapshot &snapshot) const {
   }
 }
 
-void Audit::check(const Snapshot &snapshot, model::LiveObjects &live) const {
+/// What the snapshot says of a library's name must be what the scenario declared.
+void Audit::checkLibraryNames(const Snapshot &snapshot) const {
+  for (const Snapshot::Library &library : snapshot.libraries)
+    if (const model::Library &declared = script_.libraries[libraries_.at(library.id)];
+        declared.descriptor ? library.name.empty() : library.name != declared.name)
+      violate(Rule::WrongAnswer, "library {} is listed as {:?}", declared.name, library.name);
+}
+
+/// A program that has left the cache, while its context and its images stay, was evicted.
+void Audit::checkEvictions(const Snapshot &snapshot) {
+  const auto registered = [&](ImageId image) { return isRegistered(snapshot, image); };
+  std::uint64_t gone = 0;
+  std::uint64_t evicted = 0;
+  auto next = snapshot.programs.begin();
+  for (const Snapshot::Program &old : programs_) {
+    const auto key = [](const Snapshot::Program &program) {
+      return std::tuple(program.context, program.device, program.image);
+    };
+    next = std::ranges::lower_bound(next, snapshot.programs.end(), key(old), {}, key);
+    if (old.state != Snapshot::Program::State::Ready ||
+        (next != snapshot.programs.end() && next->id == old.id))
+      continue;
+    ++gone;
+    evicted += std::ranges::binary_search(snapshot.contexts, old.context) &&
+                       registered(old.image) && std::ranges::all_of(old.linkedWith, registered)
+                   ? 1U
+                   : 0U;
+  }
+  const std::uint64_t counted = snapshot.counters.evictions - counters_.evictions;
+  // Exit empties the cache, and is no eviction.
+  if ((counted < evicted && !snapshot.programs.empty()) ||
+      counted > gone + snapshot.counters.builds - counters_.builds)
+    violate(Rule::WrongAnswer, "the cache counts {} new evictions, but {} programs were evicted",
+            counted, evicted);
+  programs_ = snapshot.programs;
+  counters_ = snapshot.counters;
+}
+
+void Audit::check(const Snapshot &snapshot, model::LiveObjects &live) {
   checkPrograms(snapshot);
   checkWarmKernels(snapshot);
   live.definitions.assign(script_.symbols.size(), 0);
@@ -116,6 +154,10 @@ void Audit::check(const Snapshot &snapshot, model::LiveObjects &live) const {
       violate(Rule::Leak, "a context lives on, though its creation failed");
     live.contexts.push_back(contexts_.at(id));
   }
+  checkLibraryNames(snapshot);
+  checkEvictions(snapshot);
+  live.cache = {snapshot.counters.builds, snapshot.counters.failures, snapshot.counters.reuses};
+  live.warmKernels = snapshot.warmKernels.size();
   std::ranges::sort(live.libraries);
   std::ranges::sort(live.contexts);
 }

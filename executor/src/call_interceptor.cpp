@@ -144,6 +144,10 @@ void CallInterceptor::observe(const mock::Call &call, Status status) {
     observeFailure(call, status);
   else if (effect == validation::Effect::Enqueue)
     ++seen.enqueues;
+  if (effect == validation::Effect::Poll) {
+    ++seen.polls;
+    seen.busyPolls += call.answer ? 0 : 1;
+  }
   if (call.op == Op::CreateProgram) {
     ++seen.buildAttempts;
     seen.build = endOf(status);

@@ -1,6 +1,7 @@
 #include "case.h"
 
 #include "gpu/devices.h"
+#include "tenure/executor/checkpoint.h"
 #include "tenure/scheduler/hooks.h"
 #include "tenure/scheduler/sanitizers.h"
 
@@ -152,6 +153,8 @@ void Case::runBlock(Index begin, Index end) {
 }
 
 void Case::checkSteps(Index begin, Index end) {
+  if (const auto &observer = state_.setup.observer)
+    return observer({script_, audit_.linkNames(), seen_, begin, end, interpreter_->snapshot()});
   try {
     if (end - begin > 1 || script_.actions[begin].step.acts()) {
       state_.log.inModel.store(true, std::memory_order_relaxed);

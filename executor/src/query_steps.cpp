@@ -70,6 +70,15 @@ void StepInterpreter::list(Index step) {
   noteKernels(step, names);
   if (!std::ranges::is_sorted(names))
     parts_.seen[step].objection = "the kernels are not listed by name";
+  const auto rename = [&](Snapshot &snapshot) {
+    for (Snapshot::Symbol &symbol : snapshot.symbols)
+      if (const Index known = parts_.audit.symbolNamed(symbol.name); known != model::none)
+        symbol.name = parts_.script.symbols[known].name;
+    for (Snapshot::Library &library : snapshot.libraries)
+      library.name = parts_.audit.libraryName(library.id);
+  };
+  inSubject([&] { names = subject_->sharedNames(rename); });
+  parts_.seen[step].sharedNames = names;
   inSubject([&] { std::exchange(names, {}); });
 }
 

@@ -46,6 +46,11 @@ public:
   void drop(Object &object) override { object.reset(); }
   void shutDown() override { runtime.shutDown(); }
   Snapshot snapshot() override { return runtime.snapshot(); }
+  std::vector<std::string> sharedNames(const std::function<void(Snapshot &)> &rename) override {
+    Snapshot now = runtime.snapshot();
+    rename(now);
+    return describeSharedNames(now);
+  }
 
 protected:
   Runtime runtime;

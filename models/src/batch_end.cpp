@@ -118,7 +118,8 @@ void ModelState::endWait() {
   const std::string &name = nameOf(object);
   QueueState &queue = queues_.at(queueOf(object));
   const bool finished = outcome == Outcome::Done || outcome == Outcome::AssertFailed;
-  if (exited_ && !finished && !checks && claims().syclEvents && !afterFault_)
+  if (exited_ && !finished && !checks && claims().syclEvents && !exitWasHit_ &&
+      !isLost(now_.step) && !mayFail())
     violate(Rule::SpuriousError, "waiting for {} after exit failed: {}", name, seen().error);
   if (exited_ && finished && whole && !claims().syclEvents)
     violate(Rule::AfterShutdown, "waiting for {} worked, though the runtime has shut down", name);
@@ -130,6 +131,8 @@ void ModelState::endWait() {
     mustNotWait();
   else
     finishBefore(queue, whole ? now_.step : object, true);
+  if (!checks)
+    noteEventsOver();
   if ((whole || (checks && now_.alone)) && queue.unreported != none &&
       precedes(queue.unreported, now_.step))
     if (const auto broken = queue.life.on(Event::WaitSaidNothing))
@@ -190,6 +193,7 @@ void ModelState::endGlobalCopies(std::span<const Index> steps) {
 
 void ModelState::exit() {
   const bool first = !std::exchange(exited_, true);
+  exitWasHit_ = exitWasHit_ || now_.waitFailed;
   clearCache();
   const auto drain = [&](auto &object) {
     reached().mark(Situation::ExitWithWorkInFlight, !object.second.work.empty());

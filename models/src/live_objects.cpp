@@ -62,6 +62,24 @@ void ModelState::checkPrograms(const LiveObjects &live) const {
             live.programs, least);
 }
 
+void ModelState::checkCache(const LiveObjects &live) const {
+  if (const auto &told = live.cache;
+      told && (told->builds != counts_.builds || told->failures < counts_.failures ||
+               told->reuses < counts_.reuses))
+    violate(Rule::WrongAnswer,
+            "the cache counts {} builds, {} failures and {} reuses, but there were {}, at least {} "
+            "and at least {}",
+            told->builds, told->failures, told->reuses, counts_.builds, counts_.failures,
+            counts_.reuses);
+  std::size_t warm = 0;
+  for (const auto &[key, entry] : cache_)
+    warm += entry.life.is(ProgramLife::State::Cached) ? entry.warm.size() : 0;
+  if (live.warmKernels && *live.warmKernels < warm)
+    violate(Rule::RedundantBuild,
+            "{} kernels have been launched from cached programs, but only {} cache themselves",
+            warm, *live.warmKernels);
+}
+
 std::size_t ModelState::size() const {
   return cache_.size() + programs_.size() + contexts_.size() + queues_.size() +
          allocations_.size() + events_.size() + ids_.size() + unbuiltBundles_.size() +
@@ -71,6 +89,8 @@ std::size_t ModelState::size() const {
 void ModelState::check(const LiveObjects &live) {
   if (claims().listsObjects)
     checkRegistry(live);
+  if (claims().buildsOnce)
+    checkCache(live);
   if (claims().releasesAtOnce)
     checkPrograms(live);
   if (claims().listsObjects)

@@ -35,6 +35,8 @@ public:
   Life<LibraryLife> life(Index library) const { return libraries_[library].life; }
   bool registered(LoadedImage instance) const;
   std::size_t definitions(Index symbol) const { return names_[symbol].definitions.size(); }
+  /// Oldest first.
+  std::span<const LoadedImage> imagesWith(Index symbol) const { return names_[symbol].definitions; }
   /// The step since which the name has had a definition without a break; `none` if it has none.
   Index since(Index symbol) const { return names_[symbol].since; }
 

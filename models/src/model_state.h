@@ -76,6 +76,8 @@ private:
   void makeEvent();
   void await();
   void endEventUse();
+  void checkPoll() const;
+  void noteEventsOver();
   void endFree();
   void finishHostWork(const PendingWork &work, bool mustHaveRun);
   bool precedes(Index earlier, Index later) const {
@@ -87,6 +89,7 @@ private:
   // queries.cpp
   void inspect();
   void list();
+  void checkSharedNames(const std::vector<std::string> &lines) const;
   void misuse();
   void checkKernelNames(std::vector<Index> expected) const;
 
@@ -122,6 +125,7 @@ private:
   Cache::iterator removeEntry(Cache::iterator entry);
   void allowEviction(Index except);
   void evictIdle();
+  void evictForLimit();
   void release(Index program, std::uint32_t ProgramState::*count);
 
   // batch_end.cpp
@@ -139,6 +143,7 @@ private:
   // live_objects.cpp
   void checkRegistry(const LiveObjects &live) const;
   void checkContexts(const LiveObjects &live);
+  void checkCache(const LiveObjects &live) const;
   void checkPrograms(const LiveObjects &live) const;
 
   const Script &script() const { return input_->script; }
@@ -168,7 +173,8 @@ private:
   std::map<Index, ContextState> contexts_;
   std::map<Index, QueueState> queues_;
   std::map<Index, AllocationState> allocations_;
-  std::set<Index> events_;
+  /// For each event, whether a wait has shown that it is over.
+  std::map<Index, bool> events_;
   /// Those that still hold their context.
   std::set<Index> graphQueues_;
   /// For each kernel id, the step since which its name had been defined.
@@ -184,7 +190,11 @@ private:
   /// The machine of the latest context to end, which stands for all that have.
   Life<ContextLife> ended_;
   std::uint32_t reportsDue_ = 0;
+  /// The builds are exact. There have been at least this many failures and reuses.
+  CacheCounts counts_;
   bool exited_ = false;
+  /// A wait failed during exit, so some work may never be known to be over.
+  bool exitWasHit_ = false;
   DeviceSet lostDevices_;
   /// Only for counting situations. No check may be excused by it.
   bool afterFault_ = false;

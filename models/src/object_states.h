@@ -110,6 +110,8 @@ struct CacheEntry {
   Index program = none;
   /// How many things its context had freed when its build failed.
   std::uint64_t freesAtFailure = 0;
+  /// The latest step outside a block that used it.
+  Index lastUse = 0;
   /// The kernels, with the library that asked, that have been launched from `program`.
   std::set<std::pair<Index, Index>> warm;
   bool operator==(const CacheEntry &) const = default;

@@ -53,6 +53,11 @@ std::optional<LoadedImage> ModelState::mustFind(bool stale) {
                        loaded_.life(step.library).is(LibraryLife::State::Unloaded));
     mustFail(Rule::StaleSymbol,
              "no loaded image that it may use has the name and suits the device");
+    // For a bundle, SYCL prescribes the error of a bad argument.
+    if (seen().outcome != Outcome::NotFound && step.step.verb != Verb::Bundle &&
+        claims().recoversFromFaults && !mayFail())
+      violate(Rule::SpuriousError, "the name should not be found, but the error is: {}",
+              seen().error);
   }
   return found;
 }

@@ -86,6 +86,29 @@ void ModelState::allowEviction(Index except) {
       entry.life.on(Event::MayEvict);
 }
 
+/// The step has added a program. If that may be one too many, the least recently used goes.
+void ModelState::evictForLimit() {
+  std::size_t cached = 0;
+  std::size_t unsure = 0;
+  auto oldest = cache_.end();
+  for (auto each = cache_.lower_bound({action().context, 0, {0, 0}});
+       each != cache_.end() && each->first.context == action().context; ++each) {
+    const CacheEntry &entry = each->second;
+    if (entry.program == none || !image(each->first.image).globals.empty())
+      continue;
+    ++(entry.life.is(State::Cached) ? cached : unsure);
+    if (entry.life.is(State::Cached) && entry.program != now_.step &&
+        (oldest == cache_.end() || entry.lastUse < oldest->second.lastUse))
+      oldest = each;
+  }
+  if (cached + unsure <= claims().cacheLimit || oldest == cache_.end())
+    return;
+  if (unsure == 0 && now_.alone)
+    removeEntry(oldest);
+  else
+    oldest->second.life.on(Event::MayEvict);
+}
+
 /// A build has been tried again, so what was surely idle on its device must be gone.
 void ModelState::evictIdle() {
   const auto idle = [&](const CacheKey &key, const CacheEntry &entry) {
@@ -122,6 +145,7 @@ void ModelState::followBuild(CacheEntry &entry, bool kept) {
   reached().mark(Situation::RebuiltAfterEviction, entry.life.is(State::Evictable));
   advance(entry, Event::BuildTried);
   uncache(entry);
+  ++(seen().build == BuildResult::Built ? counts_.builds : counts_.failures);
   if (seen().build == BuildResult::Built) {
     newProgram(entry.inputs, 1);
     if (kept) {
@@ -159,7 +183,16 @@ Index ModelState::sharedProgram(const ImportClosure &closure) {
   else if (seen().frees > entry.freesAtFailure)
     entry.life.on(Event::SomethingFreed);
 
+  if (limited() && now_.alone)
+    entry.lastUse = now_.step;
   if (seen().build == BuildResult::NotTried) {
+    // A step that failed may or may not have got as far as using it.
+    if (seen().outcome != Outcome::Done && limited() && image(root).globals.empty())
+      entry.life.on(Event::MayEvict);
+    // Only a kernel has a cache of its own, in front of this one.
+    if (seen().outcome == Outcome::Done &&
+        (action().step.verb == Verb::Build || action().step.is(StepInfo::EndsWithWait)))
+      ++counts_.reuses;
     if (seen().outcome == Outcome::Done)
       advance(entry, Event::Reused);
     else if (entry.program == none && !mayFail())
@@ -172,12 +205,8 @@ Index ModelState::sharedProgram(const ImportClosure &closure) {
   followBuild(entry, claims().cacheLimit != 0 || !image(root).globals.empty());
   if (seen().build != BuildResult::Built)
     return none;
-  const auto counts = [&](const auto &each) {
-    return each.first.context == action().context && each.second.program != none &&
-           image(each.first.image).globals.empty();
-  };
-  if (limited() && std::ranges::count_if(cache_, counts) > claims().cacheLimit)
-    allowEviction(now_.step);
+  if (limited())
+    evictForLimit();
   return now_.step;
 }
 

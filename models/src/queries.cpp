@@ -65,6 +65,24 @@ void ModelState::list() {
     if (script().symbols[symbol].kind == SymbolKind::Kernel && loaded_.definitions(symbol) != 0)
       expected.push_back(symbol);
   checkKernelNames(std::move(expected));
+  if (const auto &lines = seen().sharedNames; lines && now_.alone) // It is a second question.
+    checkSharedNames(*lines);
+}
+
+void ModelState::checkSharedNames(const std::vector<std::string> &lines) const {
+  std::vector<std::string> expected;
+  for (Index symbol = 0; symbol < script().symbols.size(); ++symbol) {
+    std::vector<std::string_view> owners;
+    for (const LoadedImage each : loaded_.imagesWith(symbol))
+      if (owners.empty() || owners.back() != image(each).owner)
+        owners.push_back(image(each).owner);
+    if (script().symbols[symbol].kind == SymbolKind::Kernel && owners.size() > 1)
+      expected.push_back(fmt::format("kernel {} is defined by {}", script().symbols[symbol].name,
+                                     fmt::join(owners, " and ")));
+  }
+  if (!std::ranges::is_permutation(lines, expected))
+    violate(Rule::WrongAnswer, "the shared names are given as [{}], but are [{}]",
+            fmt::join(lines, "; "), fmt::join(expected, "; "));
 }
 
 void ModelState::misuse() {

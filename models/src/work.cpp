@@ -9,6 +9,9 @@
 namespace tenure::model {
 namespace {
 
+/// How far back a step looks among its like, so that a long scenario takes linear time.
+constexpr std::size_t farthest = 16;
+
 std::string spell(const Words &words) {
   const bool same = std::ranges::count(words, words[0]) == std::ssize(words);
   return fmt::format("{}", fmt::join(std::span(words).first(same ? 1 : words.size()), " "));
@@ -102,8 +105,9 @@ void ModelState::call() {
 std::uint32_t ModelState::needlessColdCalls() const {
   const Index queue = action().uses.back();
   const bool marks =
-      claims().syclEvents &&
-      (!now_.alone || std::ranges::any_of(events_, [&](Index e) { return queueOf(e) == queue; }));
+      claims().syclEvents && (!now_.alone || std::ranges::any_of(events_, [&](const auto &each) {
+        return queueOf(each.first) == queue;
+      }));
   return marks && (seen().coldCalls == 1 || !now_.alone) ? 0 : seen().coldCalls;
 }
 
@@ -112,7 +116,7 @@ void ModelState::makeEvent() {
   if (claims().warmLaunches && needlessColdCalls() != 0)
     violate(Rule::RedundantBuild, "an event was recorded, though nothing needs it yet");
   if (exited_ ? seen().outcome == Outcome::Done : mustWork()) {
-    events_.insert(now_.step);
+    events_[now_.step] = false;
     ++queues_.at(action().uses[0]).holders;
   }
 }
@@ -126,7 +130,6 @@ void ModelState::await() {
       queues_.at(action().uses[1]).follows.try_emplace(queueOf(event), event).first->second;
   latest = precedes(latest, event) ? event : latest;
   // A queue runs in order, so one piece of work that shows whether it ran stands for the rest.
-  constexpr std::size_t farthest = 16;
   const std::vector<PendingWork> &ahead = queues_.at(queueOf(event)).work;
   const auto end = std::ranges::upper_bound(ahead, event, {}, &PendingWork::step);
   for (const PendingWork &work :
@@ -138,6 +141,31 @@ void ModelState::await() {
     }
 }
 
+/// After a wait that worked.
+void ModelState::noteEventsOver() {
+  const Index waited = action().uses.back();
+  if (const auto event = events_.find(waited); event != events_.end())
+    event->second = true;
+  else
+    for (auto &[index, over] : events_ | std::views::reverse | std::views::take(farthest))
+      over = over || (queueOf(index) == waited && precedes(index, now_.step));
+}
+
+void ModelState::checkPoll() const {
+  const Index event = action().uses[0];
+  mustNotWait();
+  if (!seen().answer && seen().pollFaults != 0)
+    violate(Rule::MissedError, "the poll failed, but said only that the work is not over");
+  if (seen().answer || !now_.alone)
+    return;
+  if (events_.at(event))
+    violate(Rule::WrongAnswer, "event {} is called unfinished after a wait for it", nameOf(event));
+  // A SYCL command may be waiting on the host, which needs no question to the driver.
+  if (seen().busyPolls == 0 && (seen().polls != 0 || !claims().syclEvents))
+    violate(Rule::WrongAnswer, "event {} is called unfinished, though the driver did not say so",
+            nameOf(event));
+}
+
 /// Checks what a `poll`, or an `await` on the host, has learnt of its event.
 void ModelState::endEventUse() {
   const Index event = action().uses[0];
@@ -145,9 +173,7 @@ void ModelState::endEventUse() {
   if (exited_ || (!polls && action(event).context == action().context) || !mustWork())
     return;
   if (polls)
-    mustNotWait();
-  if (polls && !seen().answer && seen().pollFaults != 0)
-    violate(Rule::MissedError, "the poll failed, but said only that the work is not over");
+    checkPoll();
   // Work on a lost device counts as finished, and may never run.
   if ((!polls || seen().answer) && !(now_.exits && claims().syclEvents))
     finishBefore(queues_.at(queueOf(event)), event, !isLost(event));

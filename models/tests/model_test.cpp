@@ -149,6 +149,8 @@ TEST_F(ModelTest, ACallbackRunsOnceInItsTurnAndIsLetGo) {
   add({.verb = Verb::Event, .made = "E", .uses = {"Q"}});
   add({.verb = Verb::Call, .uses = {"Q"}});
   Observation &polled = add({.verb = Verb::Poll, .uses = {"E"}});
+  EXPECT_EQ(verdict(), "wrong-answer") << "only the driver can say that it is unfinished";
+  polled.polls = polled.busyPolls = 1;
   EXPECT_EQ(verdict(), "clean");
   polled.answer = true;
   for (const auto &[record, expected] : {std::pair(CallbackRecord{1, false, true}, "clean"),

@@ -23,7 +23,7 @@ auto drawWeights(const Features &features, Rng &rng) {
                                                             {Drops, 75},
                                                             {Ids, 25},
                                                             {Bundles, 35},
-                                                            {Links, features.linking ? 35 : 10},
+                                                            {Links, features.linking ? 45 : 15},
                                                             {Adoption, 15},
                                                             {Globals, features.globals ? 100 : 0},
                                                             {Allocations, 30},
@@ -86,7 +86,7 @@ GeneratorState::GeneratorState(const Features &features, std::span<const model::
       {"I", Id}, {"J", Id}, {"U", ObjectBundle}, {"V", ObjectBundle},
       {"E", ExecutableBundle}, {"W", ExecutableBundle}, {"H", Kernel}, {"N", Kernel},
       {"P", Memory}, {"O", Memory}, {"Ev", Event}, {"Ew", Event},
-      {"C3", Context}, {"P3", Memory}, {"Ex", Event}});
+      {"C3", Context}, {"P3", Memory}, {"Ex", Event}, {"U3", ObjectBundle}});
   constexpr auto largePool = std::to_array<std::pair<std::string_view, Kind>>({
       {"C4", Context}, {"C5", Context}, {"C6", Context}, {"C7", Context}, {"C8", Context},
       {"Q4", Queue}, {"Q5", Queue}, {"Q6", Queue}, {"Q7", Queue}, {"Q8", Queue}, {"Q9", Queue},
@@ -169,6 +169,8 @@ void GeneratorState::apply(const scenario::Line &line) {
   const StepPosition place{line.block, line.thread};
   stepsInThread_ =
       place.block == place_.block && place.thread == place_.thread ? stepsInThread_ + 1 : 1;
+  if (step.verb == Verb::Exit && !beforeExit_ && !recent_.empty())
+    beforeExit_ = recent_.back();
   if (place.block == 0 || place.block != place_.block)
     recent_.clear();
   recent_.push_back(step);

@@ -61,7 +61,7 @@ private:
   /// What independent draws seldom give: one launch again and again, threads that race with the
   /// runtime's start or with its exit, and threads that go for one object or one address.
   bool repeats_, racesAtStart_, racesAtExit_, contends_;
-  std::optional<model::Step> repeated_;
+  std::optional<model::Step> repeated_, beforeExit_;
   /// For each row of the table of steps, its weight plus those of the rows above it.
   std::array<unsigned, model::stepTable.size()> weightsSoFar_{};
   std::vector<Object> objects_;

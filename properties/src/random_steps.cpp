@@ -155,7 +155,7 @@ private:
   /// Mostly picks an object that fits `beside`.
   bool use(const Clause &clause, std::optional<Kind> kind, const Object *beside = nullptr) {
     const bool anywhere = beside == nullptr ||
-                          (beside->kind != Kind::Memory && features_.refusals && rng_.percent(15));
+                          (beside->kind != Kind::Memory && features_.refusals && rng_.percent(30));
     // An await is of most use on another queue than its event's.
     const bool elsewhere = step_.verb == Verb::Await && kind == Kind::Queue;
     used_ = aimedObject(rng_.percent(elsewhere ? 10 : 80), [&](const Object &each) {

@@ -32,7 +32,8 @@ constexpr auto followers = std::to_array<Follower>({
     {Verb::Bundle, Verb::Build, 35},     {Verb::Compile, Verb::Link, 30},
     {Verb::Build, Verb::Kernel, 45},     {Verb::Link, Verb::Kernel, 45},
     {Verb::Kernel, Verb::Run, 45},       {Verb::Prepare, Verb::Run, 30},
-    {Verb::Write, Verb::Read, 25}});
+    {Verb::Write, Verb::Read, 25},       {Verb::Compile, Verb::Compile, 30},
+    {Verb::Bundle, Verb::Link, 30},      {Verb::Wait, Verb::Poll, 15}});
 
 /// Steps that work on the same state from two sides. So does any step with itself, or with a drop.
 constexpr auto rivals = std::to_array<std::pair<Verb, Verb>>({
@@ -115,6 +116,9 @@ GeneratorState::Aim GeneratorState::drawAim(StepPosition place, Rng &rng) const 
     return {Verb::Exit};
   if (recent_.empty())
     return {drawVerb(rng)};
+  // What has just worked may have left a short way past the check for exit.
+  if (beforeExit_ && rng.percent(40))
+    return {beforeExit_->verb, &*beforeExit_};
   const model::Step &latest = recent_.back();
   for (const auto &[first, next, percent] : followers)
     if (first == latest.verb && draws(next) && rng.percent(percent))

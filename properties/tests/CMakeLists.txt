@@ -1,4 +1,9 @@
-tenure_test(search_test guarantees_test.cpp search_test.cpp USES tenure_properties)
+tenure_test(search_test search_test.cpp USES tenure_properties)
+
+tenure_test(guarantees_test
+  guarantees/cache_statements.cpp guarantees/call_statements.cpp guarantees/guarantees_test.cpp
+  guarantees/history.cpp guarantees/registry_statements.cpp
+  USES tenure_properties)
 
 tenure_test(threads_test threads_test.cpp USES tenure_properties)
 add_dependencies(threads_test quirky-subject)

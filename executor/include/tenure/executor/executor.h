@@ -10,6 +10,8 @@
 
 namespace tenure::executor {
 
+struct Checkpoint;
+
 struct Setup {
   /// The path of the subject's library; empty for this build's runtime, and `sycl` for its SYCL
   /// API.
@@ -31,6 +33,8 @@ struct Setup {
   std::vector<report::Suppression> suppressions;
   /// Never give a case a process of its own, because a debugger is to see it.
   bool inOneProcess = false;
+  /// If set, it is called after each step or block, in place of the model and the expectations.
+  std::function<void(const Checkpoint &)> observer;
 };
 
 /// Loads the subject's library if this process has not. Throws `Error` if it is none.

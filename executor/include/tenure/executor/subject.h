@@ -99,6 +99,8 @@ public:
   virtual Object adopt(const Object &context, const NativeKernel &kernel, std::size_t device) = 0;
 
   virtual std::vector<std::string> registeredKernels() = 0;
+  /// `describeSharedNames` of a snapshot whose names `rename` has changed.
+  virtual std::vector<std::string> sharedNames(const std::function<void(Snapshot &)> &rename) = 0;
   virtual Facts inspectContext(const Object &context, std::size_t device) = 0;
   virtual Facts inspectQueue(const Object &queue) = 0;
   virtual Facts inspectSite(const Object &site) = 0;
@@ -145,6 +147,7 @@ class BasicSubject : public Subject {
   void checkAsserts(const Object &) final { lacks(); }
   std::optional<Allocation> allocation(const Object &, const void *) final { lacks(); }
   std::vector<std::string> registeredKernels() final { lacks(); }
+  std::vector<std::string> sharedNames(const std::function<void(Snapshot &)> &) final { lacks(); }
   Facts inspectContext(const Object &, std::size_t) final { lacks(); }
   Facts inspectQueue(const Object &) final { lacks(); }
   Facts inspectSite(const Object &) final { lacks(); }

@@ -80,6 +80,8 @@ struct Observation {
   /// Calls that a warm launch does without: `isValidBinary`, `getSymbol`, `createEvent`.
   std::uint32_t coldCalls = 0;
   std::uint32_t waits = 0;
+  /// How often it asked the driver whether work was complete, and how often it was told no.
+  std::uint32_t polls = 0, busyPolls = 0;
   /// How many pieces of work the driver accepted.
   std::uint32_t enqueues = 0;
   /// How many programs and allocations the step's context had freed by its end.
@@ -91,6 +93,8 @@ struct Observation {
   std::optional<bool> linkable;
   /// Of an `inspect` or a `list`: the kernels that were named, sorted. `none` is an unknown name.
   std::vector<Index> kernels;
+  /// Of a `list`: the lines about the names that several libraries define, as scenarios spell them.
+  std::optional<std::vector<std::string>> sharedNames;
   /// Of a `default`: the context's identity, if the subject got that far. Else 0.
   std::uint64_t identity = 0;
   /// What the subject answered or accepted that is wrong in any state, if anything.
@@ -122,6 +126,12 @@ struct Observation {
   bool mayHaveEvicted() const { return buildAttempts > 1 || buildMayPass(); }
 };
 
+/// What a program cache has done so far.
+struct CacheCounts {
+  std::uint64_t builds = 0, failures = 0, reuses = 0;
+  bool operator==(const CacheCounts &) const = default;
+};
+
 /// What was alive between two steps.
 struct LiveObjects {
   /// In the offload layer. Nothing outlives its context, so any other leak shows as one of these.
@@ -132,6 +142,9 @@ struct LiveObjects {
   /// script's symbols, and the libraries and contexts that it lists, sorted.
   std::vector<std::size_t> definitions;
   std::vector<Index> libraries, contexts;
+  /// From the same snapshot, if it has them: its counters, and how many entries its kernels cache.
+  std::optional<CacheCounts> cache;
+  std::optional<std::size_t> warmKernels;
 };
 
 } // namespace tenure::model

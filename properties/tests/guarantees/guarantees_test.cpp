@@ -1,7 +1,6 @@
-// A RapidCheck property for each guarantee: generated cases are clean before all three checks,
-// and enough of them put that guarantee to the test.
-#include "tenure/executor/executor.h"
-#include "tenure/properties/generator.h"
+// A RapidCheck property for each guarantee: its own statement holds of generated cases, and enough
+// of them put it to the test. The model is off here, so a statement stands or falls alone.
+#include "statements.h"
 
 #include <gmock/gmock.h>
 #include <rapidcheck.h>
@@ -14,60 +13,67 @@
 namespace tenure::properties {
 namespace {
 
-using enum model::Situation;
+using namespace statement;
 
 struct Guarantee {
+  unsigned number;
   const char *name;
   Scope scope;
-  model::Situation tested;
+  Statement *statement;
 };
 
 constexpr Scope plain{};
+constexpr Scope cached{.cacheLimit = model::noLimit};
 constexpr Scope threaded{.threads = 3};
-constexpr Scope faulty{.threads = 2, .faults = true};
+constexpr Scope faulty{.faults = true, .cacheLimit = model::noLimit};
+constexpr Scope everything{.threads = 3, .faults = true};
 
+// clang-format off
 constexpr auto guarantees = std::to_array<Guarantee>({
-    {"SymbolLivesAsLongAsItsLastImage", plain, NameOutlivesOwner},
-    {"OneRecordPerKernelName", plain, NameTwiceInLibrary},
-    {"LooseKernelsOwnTheirRecord", plain, MixedOriginLink},
-    {"WarmLaunchIsServedByTheKernel", plain, WarmLaunch},
-    {"OneProgramPerImageContextAndDevice", threaded, ThreadWaitsForBuild},
-    {"EntryGoesWithEitherOwner", threaded, ContextEndsWithPrograms},
-    {"KernelAndProgramAreOneValue", threaded, KernelOutlivesLibrary},
-    {"EveryHandleHasOneOwner", faulty, FaultInjected},
-    {"CachingOffGivesTheSameResults", {.cacheLimit = 0}, GlobalChanged},
-    {"IdentityIsNeverAnAddress", plain, ContextAtReusedAddress},
-    {"LaunchRunsItsOwnLibrarysKernel", plain, SecondOwnerOfName},
-    {"UnloadingNeitherWaitsNorPullsCode", threaded, UnloadWithWorkInFlight},
-    {"RegistrationIsAllOrNothing", faulty, RegistrationRefused},
-    {"FailedBuildIsRememberedOnlyIfItWouldFailAgain", faulty, FailureRemembered},
-    {"ExitIsSafe", threaded, ExitWithWorkInFlight},
-    {"NoLockIsHeldAcrossACall", threaded, StepsOverlap},
+    {1, "SymbolLivesAsLongAsItsLastImage", threaded, symbolLivesAsLongAsItsLastImage},
+    {2, "OneRecordPerKernelName", threaded, oneRecordPerKernelName},
+    {3, "LooseKernelsOwnTheirRecord", plain, looseKernelsOwnTheirRecord},
+    {4, "WarmLaunchIsServedByTheKernel", cached, warmLaunchIsServedByTheKernel},
+    {5, "OneProgramPerImageContextAndDevice", {3, false, model::noLimit, {}}, oneProgramPerImageContextAndDevice},
+    {6, "EntryGoesWithEitherOwner", threaded, entryGoesWithEitherOwner},
+    {7, "KernelAndProgramAreOneValue", plain, kernelAndProgramAreOneValue},
+    {8, "EveryHandleHasOneOwner", everything, everyHandleHasOneOwner},
+    {9, "CachingOffGivesTheSameResults", cached, cachingOffGivesTheSameResults},
+    {10, "IdentityIsNeverAnAddress", plain, identityIsNeverAnAddress},
+    {11, "LaunchRunsItsOwnLibrarysKernel", plain, launchRunsItsOwnLibrarysKernel},
+    {12, "UnloadingNeitherWaitsNorPullsCode", plain, unloadingNeitherWaitsNorPullsCode},
+    {13, "RegistrationIsAllOrNothing", faulty, registrationIsAllOrNothing},
+    {14, "FailedBuildIsRememberedOnlyIfItWouldFailAgain", faulty, failedBuildIsRememberedOnlyIfItWouldFailAgain},
+    {15, "ExitIsSafe", threaded, exitIsSafe},
+    {16, "NoLockIsHeldAcrossACall", threaded, noLockIsHeldAcrossACall},
+    {21, "NoFailureIsSwallowed", faulty, noFailureIsSwallowed},
 });
+// clang-format on
 
 class Property : public testing::TestWithParam<std::size_t> {};
 
 TEST_P(Property, Holds) {
   const Guarantee &guarantee = guarantees.at(GetParam());
-  const auto log = executor::RunLog::create();
-  executor::Executor executor({}, *log);
+  std::size_t tested = 0;
   const auto property = [&] {
     const Case generated = *rc::gen::resize(60, cases(guarantee.scope));
-    if (!executor.run(generated.scenario, *generated.strategy()))
-      RC_FAIL(log->finding(generated.scenario).message);
+    const History run(generated.scenario, *generated.strategy());
+    tested += guarantee.statement(generated, run) != 0 ? 1U : 0U;
+    if (run.finding) // It is another guarantee's, and it has cut this run short.
+      RC_FAIL(run.finding->message);
   };
-  // In rounds, until the guarantee has been tested a few times.
-  const std::uint64_t &tested = log->totals.reached[static_cast<std::size_t>(guarantee.tested)];
-  rc::detail::TestParams parameters{.seed = 100 * GetParam(), .maxSuccess = 100};
+  // In rounds, until enough cases have tested the guarantee.
+  constexpr std::size_t enough = 10;
+  rc::detail::TestParams parameters{.seed = 100 * GetParam(), .maxSuccess = 50};
   rc::detail::TestListenerAdapter silent;
-  for (int round = 0; round < 30 && tested < 3; ++round, ++parameters.seed) {
+  for (int round = 0; round < 60 && tested < enough; ++round, ++parameters.seed) {
     const rc::detail::TestResult result =
         rc::detail::checkTestable(property, rc::detail::TestMetadata(), parameters, silent);
     std::ostringstream message;
     printResultMessage(result, message);
     ASSERT_TRUE(result.is<rc::detail::SuccessResult>()) << message.str();
   }
-  EXPECT_GE(tested, 3);
+  EXPECT_GE(tested, enough);
 }
 
 INSTANTIATE_TEST_SUITE_P(Guarantee, Property, testing::Range<std::size_t>(0, guarantees.size()),
@@ -104,7 +110,7 @@ TEST(Manual, GivesEachGuaranteeItsPropertyAndAScenario) {
     if (!std::regex_match(line, cells, row))
       continue;
     EXPECT_EQ(cells[2], guarantees.at(rows).name);
-    EXPECT_EQ(cells[1], std::to_string(++rows));
+    EXPECT_EQ(cells[1], std::to_string(guarantees.at(rows++).number));
     EXPECT_TRUE(std::filesystem::exists("scenarios/library/" + cells.str(3) + ".scenario"))
         << cells[3];
   }
