@@ -22,6 +22,13 @@ struct Cell {
   ~Cell();
 };
 constexpr int constant(int x) { return x > 0 ? x : 0; }
+template <int N> int dependent() {
+  constexpr bool small = N == 1 || N == 2;
+  if constexpr (small && N > 0)
+    throw N;
+  throw 0;
+}
+inline int (*instance)() = dependent<1>;
 inline int statement(int x) {
   if constexpr (constant(1) > 0)
     x += 1;
@@ -82,6 +89,7 @@ number=0
   cut -d' ' -f2- to/mutants.list | while read -r name; do echo "$name: $(./sample "$number")" && ((++number)); done
 } | diff - <(cat <<'END'
 none: 2 0 221 3 1 1 1 25
+dependent: drop-statement: throw N: 2 0 221 3 1 1 1 25
 statement: drop-statement: x += 1: 0 0 221 3 1 1 1 25
 statement: always-true: x > 9: 0 0 221 3 1 1 1 25
 statement: drop-branch: x > 9: 2 22 221 3 1 1 1 25

@@ -28,6 +28,12 @@ bool isOperator(const Expr *expression, BinaryOperatorKind kind) {
   return binary != nullptr && binary->getOpcode() == kind;
 }
 
+bool isConstant(const Stmt &node) {
+  const auto *declarations = dyn_cast<DeclStmt>(&node);
+  const auto *variable = declarations ? dyn_cast<VarDecl>(*declarations->decl_begin()) : nullptr;
+  return isa<ConstantExpr>(node) || (variable != nullptr && variable->isConstexpr());
+}
+
 /// What an initialiser copies, if it does no more than that.
 const Expr *copiedBy(const Expr *initialiser) {
   if (const auto *read = dyn_cast<ImplicitCastExpr>(initialiser))
@@ -82,7 +88,7 @@ private:
   }
 
   void walk(const Stmt *node) {
-    if (node == nullptr)
+    if (node == nullptr || isConstant(*node))
       return;
     if (const auto *block = dyn_cast<CompoundStmt>(node)) {
       for (const Stmt *statement : block->body())
@@ -93,6 +99,8 @@ private:
       mutateStatement(dyn_cast_or_null<DeclStmt>(choice->getInit()));
       mutateStatement(choice->getThen());
       mutateStatement(choice->getElse());
+      if (choice->isConstexpr())
+        return walk(choice->getThen()), walk(choice->getElse());
     } else if (const auto *loop = dyn_cast<WhileStmt>(node)) {
       mutateLoop(loop->getCond(), loop->getBody());
     } else if (const auto *counted = dyn_cast<ForStmt>(node)) {

@@ -59,7 +59,7 @@ struct Search {
     // Scenarios differ, but a program's first case reaches nearly all that its others do.
     const std::uint64_t turn = stretches++, round = programs.empty() ? 0 : turn / programs.size();
     const Stretch stretch = programs.empty()
-                                ? Stretch{built + "/" + subject, {}, scope, seed, turn * 100, 100}
+                                ? Stretch{built + "/" + subject, {}, scope, seed, turn * 25, 25}
                                 : Stretch{{},
                                           programs[turn % programs.size()],
                                           scope,
