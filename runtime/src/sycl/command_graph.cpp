@@ -174,7 +174,6 @@ void CommandGraph::startWorker() noexcept {
     return;
   try {
     std::thread([self = shared_from_this()] { self->work(); }).detach();
-    ++workers_;
     ++arriving_;
     cannotStart_ = false;
   } catch (const std::exception &) { // Then the threads that wait run the jobs.
@@ -194,7 +193,6 @@ void CommandGraph::work() noexcept {
   Lock held(mutex_);
   for (--arriving_; !jobs_.empty();)
     runJob(held);
-  --workers_;
 }
 
 void CommandGraph::runJob(Lock &held) noexcept {

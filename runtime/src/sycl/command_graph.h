@@ -114,9 +114,9 @@ private:
   Node::OfGraph pending_;
   Node::Jobs jobs_;
   size_t hostEvents_ = 0;
-  /// The workers; those that will look for a job without blocking first; and those that have
+  /// The workers that will look for a job without blocking first; and those that have
   /// resolved a node and still hold what it owned.
-  size_t workers_ = 0, arriving_ = 0, cleaning_ = 0;
+  size_t arriving_ = 0, cleaning_ = 0;
   bool cannotStart_ = false;
 
   /// At shutdown, first only host tasks may defer commands, and then nobody.
