@@ -26,6 +26,9 @@ InFlightWork::Marker InFlightWork::earliestMarker(std::uint64_t ticket) {
 }
 
 std::uint64_t InFlightWork::addMarker() {
+  // A stale value is a lower one, and only leads to the same test under the lock.
+  if (retired_.load(std::memory_order_relaxed) == lastTicket())
+    return 0;
   Marker made;
   std::unique_lock lock(mutex_);
   made.ticket = lastTicket();

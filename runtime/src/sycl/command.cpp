@@ -36,10 +36,8 @@ std::uint64_t Command::enqueue(const tenure::Queue &core) {
     core.fill(fill.to, fill.pattern, fill.size);
   if (auto *launch = std::get_if<Launch>(&action)) {
     llvm::SmallVector<tenure::Argument, 4> passed;
-    passed.resize_for_overwrite(arguments.size());
-    std::ranges::transform(arguments, passed.begin(), [&](const Slot &slot) {
-      return tenure::Argument{bytes.data() + slot.offset, slot.size, slot.alignment};
-    });
+    for (const Slot &slot : arguments)
+      passed.emplace_back(bytes.data() + slot.offset, slot.size, slot.alignment);
     tenure::Launch &shape = launch->shape;
     shape.arguments = passed;
     if (const auto *borrowed = std::get_if<const tenure::CallSite *>(&launch->kernel))

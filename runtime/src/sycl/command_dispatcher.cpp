@@ -79,7 +79,7 @@ bool CommandDispatcher::mustDefer(const Command &command) {
                           command.reserved.node ? command.reserved.node->sequence : UINT64_MAX);
 }
 
-EventState CommandDispatcher::submit(Command &command) {
+EventState CommandDispatcher::submitAny(Command &command) {
   if (!command.needs.empty())
     command.earlier.append(command.needs);
   const bool defers = mustDefer(command);

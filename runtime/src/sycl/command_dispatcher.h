@@ -12,7 +12,12 @@ public:
                     const property_list &properties);
 
   /// Throws if the command is refused. Once it is deferred, its errors go to the queue's handler.
-  EventState submit(Command &command);
+  [[gnu::always_inline]] EventState submit(Command &command) {
+    if (!isPlainLaunch(command))
+      return submitAny(command);
+    first_.markIfHeld();
+    return first_.eventFor(command.issue(core));
+  }
   /// The event for a command that is about to be submitted, as `Command::reserved`. It makes no
   /// offload call, and holding it costs none.
   EventState reserve();
@@ -45,6 +50,14 @@ private:
   /// How many of the core's queues a concurrent queue may have: CUDA's default number of channels.
   static constexpr size_t mostQueues = 8;
 
+  /// Whether `submitAny` would do nothing more for it than `submit` does, only more slowly.
+  bool isPlainLaunch(const Command &command) const {
+    return std::holds_alternative<Command::Launch>(command.action) && command.earlier.empty() &&
+           command.needs.empty() && command.kept.empty() && !command.reserved.node &&
+           !command.mayBlock() && !timed_ && order.issuesInOrder &&
+           order.count.load(std::memory_order_acquire) == 0;
+  }
+  EventState submitAny(Command &command);
   bool mustDefer(const Command &command);
   EventState submitNode(Command &command, bool defers);
   void defer(Command &command, const std::shared_ptr<Node> &node, std::exception_ptr failure);

@@ -159,9 +159,9 @@ void handler::launchClosure(detail::Site &site, const Shape &shape, const void *
                             size_t alignment) {
   const kernel_id &id = detail::resolve(site);
   // The second argument holds the place of `Closure::asserts`, which stays unread unless replaced.
-  state_.arguments.resize_for_overwrite(2);
-  state_.arguments[0] = {0, size, alignment};
-  state_.arguments[1] = {size, sizeof(void *), alignof(void *)};
+  state_.arguments.clear();
+  state_.arguments.push_back({0, size, alignment});
+  state_.arguments.push_back({size, sizeof(void *), alignof(void *)});
   state_.bytes.resize_for_overwrite(size + sizeof(void *));
   std::memcpy(state_.bytes.data(), body, size);
   std::memset(state_.bytes.data() + size, 0, sizeof(void *));

@@ -17,7 +17,8 @@ context queue::get_context() const { return state_->in; }
 device queue::get_device() const { return state_->target; }
 const property_list &queue::properties() const noexcept { return state_->dispatcher->properties; }
 
-event queue::run(void (*call)(void *, handler &), void *group) {
+// Making and ending a command is much of a warm submit, so those calls are inlined.
+[[gnu::flatten]] event queue::run(void (*call)(void *, handler &), void *group) {
   detail::Command command;
   command.queue = state_.get();
   auto commands = Access::make<handler>(command);
