@@ -69,7 +69,8 @@ private:
   bool enqueued();
   void allocate();
   void accessMemory();
-  void orderAccesses(bool atOneMoment);
+  bool isQueuedAtOneMoment(Index step) const;
+  void orderAccesses();
   void setContents(Index memory, const Words &value);
   void call();
   std::uint32_t needlessColdCalls() const;

@@ -243,7 +243,7 @@ void ModelState::launch(Index index) {
   checkResult(work, false);
   if (action().step.verb == Verb::Compute) {
     setContents(action().uses[0], std::bit_cast<Words>(work.expected));
-    orderAccesses(/*atOneMoment=*/false); // It finds its program, and only later is queued.
+    orderAccesses();
   }
   if (work.failsUnreported)
     queues_.at(action().uses.back()).life.on(QueueLife::Event::AssertFails);

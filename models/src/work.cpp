@@ -41,17 +41,25 @@ void ModelState::allocate() {
   makeInContext(allocations_);
 }
 
+/// A kernel first finds its program, and a step in parts is queued a part at a time.
+bool ModelState::isQueuedAtOneMoment(Index step) const {
+  const Action &access = action(step);
+  return access.step.verb != Verb::Compute && !access.step.flag &&
+         !(access.step.verb == Verb::Copy && action(access.uses[0]).makesPageable());
+}
+
 /// Adds the step to the accesses of its allocations, and counts a race if it is in no sure order
 /// with one of them. Call it after the step has set their contents.
-void ModelState::orderAccesses(bool atOneMoment) {
+void ModelState::orderAccesses() {
   const Index queue = action().uses.back();
   const std::map<Index, Index> &follows = queues_.at(queue).follows;
   const auto comesFirst = [&](Index step) {
     const Index other = action(step).uses.back();
     const auto event = follows.find(other);
-    return other == queue || (event != follows.end() && precedes(step, event->second));
+    return other == queue ? isQueuedAtOneMoment(step) || precedes(step, now_.step)
+                          : event != follows.end() && precedes(step, event->second);
   };
-  bool racing = !atOneMoment && !now_.alone;
+  bool racing = !isQueuedAtOneMoment(now_.step) && !now_.alone;
   for (const Index memory : std::span(action().uses).first(action().uses.size() - 1)) {
     std::vector<Index> &accesses = allocations_.at(memory).accesses;
     std::erase_if(accesses, comesFirst);
@@ -88,7 +96,7 @@ void ModelState::accessMemory() {
   if (!whole) // The failure has touched this value, and no other.
     target.value.reset();
   reached().mark(Situation::CopyFromPageableMemory, fromPageable && target.value);
-  orderAccesses(/*atOneMoment=*/!step.flag && !fromPageable);
+  orderAccesses();
   addWork(work);
 }
 
