@@ -52,7 +52,6 @@ class IdleOffload final : public Offload {
     ::operator delete(memory.address);
     return {};
   }
-  static inline std::atomic<std::uint64_t> copies = 0;
   Status copy(QueueHandle, void *, const void *, std::size_t, Direction) override {
     ++copies;
     return {};

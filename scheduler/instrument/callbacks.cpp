@@ -92,8 +92,9 @@ T compareExchange(const void *site, volatile T *address, T expected, T desired, 
   TENURE_COMPARE_EXCHANGE(T, bits, weak)                                                           \
   TENURE_UPDATE(T, bits, exchange, value)                                                          \
   TENURE_UPDATE(T, bits, fetch_add, old + value)                                                   \
-  TENURE_UPDATE(T, bits, fetch_sub, old - value) TENURE_UPDATE(T, bits, fetch_and, old &value)     \
-      TENURE_UPDATE(T, bits, fetch_or, old | value) TENURE_UPDATE(T, bits, fetch_xor, old ^ value) \
+  TENURE_UPDATE(T, bits, fetch_sub, old - value)                                                   \
+  TENURE_UPDATE(T, bits, fetch_and, old &value) TENURE_UPDATE(T, bits, fetch_or, old | value)      \
+      TENURE_UPDATE(T, bits, fetch_xor, old ^ value)                                               \
           TENURE_UPDATE(T, bits, fetch_nand, ~(old & value))
 
 // clang-format off
@@ -104,7 +105,8 @@ TENURE_ATOMICS(std::uint64_t, 64) TENURE_ATOMICS(AtomicValue, 128)
 
 TENURE_CALLBACK void __tsan_init() { observer::libraryLoaded(); }
 TENURE_CALLBACK void __tsan_func_entry(void *returnAddress) { observer::enterFunction(returnAddress); }
-TENURE_CALLBACK void __tsan_func_exit() { observer::leaveFunction(); }
+// What this leaves in the result's register is the exit status of a `void main`.
+TENURE_CALLBACK int __tsan_func_exit() { return observer::leaveFunction(), 0; }
 TENURE_CALLBACK void __tsan_read_range(void *address, std::size_t size) { observer::access(TENURE_SITE, address, size, false); }
 TENURE_CALLBACK void __tsan_write_range(void *address, std::size_t size) { observer::access(TENURE_SITE, address, size, true); }
 TENURE_CALLBACK void __tsan_vptr_read(void **address) { observer::access(TENURE_SITE, address, sizeof *address, false); }

@@ -106,6 +106,7 @@ void Memory::State::offerSwitch(AddressRange range, bool writes) {
     return;
   std::vector<std::uint16_t> &visits = self().visits;
   visits.resize(sites);
+  caller.writes = writes;
   const std::size_t before = visits[caller.site % sites]++;
   if (before < visitsWithPoints || (racing && before < visitsWithPoints * visitsWithPoints))
     scheduler.point({PointKind::Access}, std::bit_cast<const void *>(range.begin));

@@ -71,10 +71,10 @@ private:
   }
 
   std::unique_ptr<ThreadPolicy> fittedPolicy(const QuestionCounts &run) {
-    if (run.instrumented && rng_.percent(60)) {
-      const bool countsVisits = rng_.percent(40);
-      return sitePriority(countsVisits, rng_.percent(70));
-    }
+    if (run.instrumented && rng_.percent(85))
+      return sitePriority({.countsVisits = rng_.percent(60),
+                           .spawnsFirst = rng_.percent(90),
+                           .ranksReads = rng_.percent(30)});
     const std::array kinds{std::pair(PointFilter::All, run.switches),
                            std::pair(PointFilter::Sync, run.switchesAtSync),
                            std::pair(PointFilter::Calls, run.switchesAtCalls)};

@@ -12,21 +12,14 @@ namespace {
 
 class SitePriority final : public ThreadPolicy {
 public:
-  SitePriority(bool countsVisits, bool spawnsFirst)
-      : countsVisits_(countsVisits), spawnsFirst_(spawnsFirst) {}
+  explicit SitePriority(SiteOptions options) : options_(options) {}
 
   ThreadId next(const Question &question, Rng &rng) override {
     threads_.resize(std::max<std::size_t>(
         {threads_.size(), question.thread + 1, std::ranges::max(question.answers) + 1}));
     Thread &self = threads_[question.thread];
-    self.site = countsVisits_ ? mix(self.site, question.site) : question.site;
-    const auto [site, added] = priorities_.try_emplace(self.site, 0);
-    if (added)
-      site->second = static_cast<int>(rng.below(highest));
-    // Unless it keeps starting threads, the first of them end before the last begin.
-    self.spawning = question.point.is(PointKind::Spawn) ||
-                    (self.spawning && !question.point.is(PointKind::Join, PointKind::Block));
-    self.priority = spawnsFirst_ && self.spawning ? highest + 1 : site->second;
+    if (self.site == 0 || ranks(question))
+      arrive(self, question, rng);
     ThreadId best = question.usual;
     for (const ThreadId thread : question.answers)
       if (threads_[thread].priority > threads_[best].priority)
@@ -50,7 +43,26 @@ private:
     bool spawning = false;
   };
 
-  bool countsVisits_, spawnsFirst_;
+  bool ranks(const Question &question) const {
+    if (options_.ranksReads)
+      return true;
+    return question.point.is(PointKind::Access)
+               ? question.writes
+               : !question.point.is(PointKind::Unlock, PointKind::New, PointKind::Free);
+  }
+
+  void arrive(Thread &self, const Question &question, Rng &rng) {
+    self.site = options_.countsVisits ? mix(self.site, question.site) : question.site;
+    const auto [site, added] = priorities_.try_emplace(self.site, 0);
+    if (added)
+      site->second = static_cast<int>(rng.below(highest));
+    // Unless it keeps starting threads, the first of them end before the last begin.
+    self.spawning = question.point.is(PointKind::Spawn) ||
+                    (self.spawning && !question.point.is(PointKind::Join, PointKind::Block));
+    self.priority = options_.spawnsFirst && self.spawning ? highest + 1 : site->second;
+  }
+
+  SiteOptions options_;
   std::vector<Thread> threads_;
   std::unordered_map<std::uint64_t, int> priorities_;
   int lowest_ = 0;
@@ -58,8 +70,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<ThreadPolicy> sitePriority(bool countsVisits, bool spawnsFirst) {
-  return std::make_unique<SitePriority>(countsVisits, spawnsFirst);
+std::unique_ptr<ThreadPolicy> sitePriority(SiteOptions options) {
+  return std::make_unique<SitePriority>(options);
 }
 
 } // namespace tenure::scheduler

@@ -42,7 +42,18 @@ inline bool isAmong(Point point, PointFilter points) {
 std::unique_ptr<ThreadPolicy> randomWalk(unsigned times, unsigned total, PointFilter points);
 /// For runs that have about `length` of the points.
 std::unique_ptr<ThreadPolicy> pct(unsigned depth, unsigned length, PointFilter points);
-/// For instrumented code. With `countsVisits`, each turn of a loop has priorities of its own.
-std::unique_ptr<ThreadPolicy> sitePriority(bool countsVisits, bool spawnsFirst);
+
+struct SiteOptions {
+  /// Each turn of a loop has priorities of its own.
+  bool countsVisits;
+  /// A thread that starts others goes on until it waits.
+  bool spawnsFirst;
+  /// Otherwise a thread keeps its priority over reads, unlocks and allocations, which makes a stop
+  /// at each of the other points more likely.
+  bool ranksReads;
+};
+
+/// For instrumented code.
+std::unique_ptr<ThreadPolicy> sitePriority(SiteOptions options);
 
 } // namespace tenure::scheduler

@@ -13,6 +13,8 @@ struct Caller {
   /// Not zero while the thread may be in code that is not instrumented, and may synchronise there
   /// unseen. Each instrumented operation takes one off.
   std::uint8_t unseen;
+  /// Of its latest plain access at which it could be stopped.
+  bool writes;
 };
 
 [[gnu::tls_model("initial-exec")]] inline thread_local constinit Caller caller{};

@@ -84,6 +84,8 @@ struct Question {
   /// For a switch in instrumented code, a hash of the calls that the thread is in. It differs from
   /// one process to the next.
   std::uint64_t site = 0;
+  /// For a switch at a plain access.
+  bool writes = false;
 
   bool allows(unsigned answer) const { return std::ranges::find(answers, answer) != answers.end(); }
   std::uint64_t hash() const {
