@@ -8,6 +8,10 @@ namespace tenure::bench {
 
 /// One device, on which every call succeeds and does nothing.
 class IdleOffload final : public Offload {
+public:
+  static inline std::atomic<std::uint64_t> copies = 0;
+
+private:
   template <class Handle> Handle some() { return {this}; }
 
   Status init() override { return {}; }
