@@ -88,3 +88,31 @@ refused "only here" -c twice.cpp -fsycl-targets=mock,spir64
 echo 'int main() {}' | tenure-c++ -nostdinc -fsycl-targets=sm_80 -x c++ - -o plain
 ldd plain >log
 if grep -q libtenure log; then false; fi
+
+# With --instrument the search sees a race between host tasks, and none where an event orders them.
+cat >tasks.cpp <<'END'
+#include <sycl/sycl.hpp>
+int count;
+int main(int arguments, char **) {
+  sycl::queue queue;
+  sycl::event last;
+  for (int i = 0; i < 2; ++i)
+    last = queue.submit([&](sycl::handler &commands) {
+      if (arguments > 1)
+        commands.depends_on(last);
+      commands.host_task([] { ++count; });
+    });
+  queue.wait();
+  int *out = sycl::malloc_shared<int>(1, queue);
+  queue.single_task([=, seen = count] { *out = seen; }).wait();
+  std::cout << *out;
+  sycl::free(out, queue);
+}
+END
+tenure-c++ --instrument -g tasks.cpp -o tasks
+[[ $(./tasks ordered) == 2 ]]
+unset TENURE_OFFLOAD
+tenure fuzz --seed 1 --jobs 1 --cases 30 -- ./tasks ordered >log 2>&1
+if tenure fuzz --seed 1 --jobs 1 --cases 100 -- ./tasks >log 2>&1; then false; fi
+grep -q '^data-race' log
+grep -q 'tasks.cpp:10' log

@@ -171,6 +171,8 @@ TEST_F(ModelTest, AQueueFollowsTheEventThatItAwaits) {
   waitingStep({.verb = Verb::Wait, .uses = {"R"}});
   EXPECT_EQ(verdict(), "wrong-order");
   called.callback.runs = 1;
+  EXPECT_EQ(verdict(), "leak");
+  called.callback.released = true;
   EXPECT_EQ(verdict(), "clean");
   awaited.waits = 1;
   EXPECT_EQ(verdict(), "needless-wait");
@@ -204,7 +206,7 @@ TEST_F(ModelTest, AFaultExcusesNoOtherWorkAndNoOtherValue) {
   refused.cause = Cause::Fault;
   refused.faults = awaited.faults = 1;
   EXPECT_EQ(verdict(), "wrong-order");
-  called.callback.runs = 1;
+  called.callback = {.runs = 1, .released = true};
   EXPECT_EQ(verdict(), "wrong-memory");
   refused.enqueues = 1; // Part of it was queued.
   EXPECT_EQ(verdict(), "clean");

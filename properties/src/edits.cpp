@@ -182,6 +182,24 @@ void addMerges(Edits &edits, const Scenario &scenario) {
     }
 }
 
+/// Launches by name the kernel that a `run` has a handle of, so that the handle's step can go.
+void addLaunchesByName(Edits &edits, const Scenario &scenario) {
+  for (std::size_t index = 0; index < scenario.lines.size(); ++index) {
+    const Step &run = scenario.lines[index].step;
+    if (run.verb != model::Verb::Run)
+      continue;
+    const Step &maker = std::ranges::find(scenario.lines, run.uses[0], [](const Line &line) {
+                          return line.step.made;
+                        })->step;
+    if (!maker.symbol.empty())
+      edits.emplace_back(
+          [index, launch = Step{.verb = model::Verb::Launch,
+                                .uses = {run.uses[1]},
+                                .symbol = maker.symbol,
+                                .flag = run.flag}](Scenario &s) { s.lines[index].step = launch; });
+  }
+}
+
 /// Numbers each block's threads from 1 again, and drops a block that has only one.
 void renumberThreads(Scenario &scenario) {
   const bool hasGraph = std::ranges::any_of(scenario.lines, &Step::needsGraph, &Line::step);
@@ -235,6 +253,7 @@ std::vector<Edit> editsOf(const Scenario &scenario) {
     addStepEdits(edits, index, scenario.lines[index].step);
   if (size <= fewSteps) {
     addMerges(edits, scenario);
+    addLaunchesByName(edits, scenario);
     addPairDeletions(edits, size);
   }
   return edits;

@@ -51,7 +51,7 @@ TEST(Search, IsCleanWithTheCacheOnOffAndLimited) {
 TEST(Search, IsCleanOnRealLibraries) {
   executor::Setup setup{.realLibraries = true};
   const ScratchCache scratch(setup);
-  const Outcome outcome = search({.scope = everything, .seed = 5, .cases = 200, .jobs = 2}, setup);
+  const Outcome outcome = search({.scope = everything, .seed = 5, .cases = 600, .jobs = 2}, setup);
   expectClean(outcome);
   EXPECT_GT(
       outcome.totals.reached[static_cast<std::size_t>(model::Situation::UnloadWithWorkInFlight)],

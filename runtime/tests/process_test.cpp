@@ -47,7 +47,8 @@ struct Early {
   Early &operator=(const Early &) = delete;
   ~Early() {
     require(count == expected);
-    require(Value([&] { queue->wait(); }, fails(Errc::Uninitialized, "shut down")));
+    queue->wait(); // Guarantee 20: that succeeds, and new work is refused.
+    require(Value([&] { launch(*queue, count); }, fails(Errc::Uninitialized, "shut down")));
     queue.reset();
     dlclose(library);
   }

@@ -130,6 +130,13 @@ allocate O in C
 fill P with 0 on Q
 copy P to O on Q
 fetch O on Q
+default D on gpu0
+prepare Hp of K from A on Q
+compute O with K on Q
+check Q
+inspect H
+list
+misuse O on Q
 free P if-idle
 call on Q
 event Ev of Q

@@ -74,7 +74,8 @@ private:
     if (run.instrumented && rng_.percent(85))
       return sitePriority({.countsVisits = rng_.percent(60),
                            .spawnsFirst = rng_.percent(90),
-                           .ranksReads = rng_.percent(30)});
+                           .ranksReads = rng_.percent(30),
+                           .ranksPrebuiltCode = rng_.percent(50)});
     const std::array kinds{std::pair(PointFilter::All, run.switches),
                            std::pair(PointFilter::Sync, run.switchesAtSync),
                            std::pair(PointFilter::Calls, run.switchesAtCalls)};

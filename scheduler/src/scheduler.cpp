@@ -158,8 +158,9 @@ ThreadId Scheduler::chooseNext(Point point) {
     return runnable_.front();
   const ThreadId usual =
       std::ranges::binary_search(runnable_, current_) ? current_ : runnable_.front();
-  return strategy().choose({Topic::Switch, point, current_, runnable_, usual,
-                            caller.context ^ caller.site, caller.writes});
+  return strategy().choose(
+      {Topic::Switch, point, current_, runnable_, usual, caller.context ^ caller.site,
+       caller.writes, !point.is(PointKind::Access) && (caller.unseen != 0 || caller.site == 0)});
 }
 
 void Scheduler::point(Point point, const void *object) {

@@ -18,7 +18,7 @@ public:
     threads_.resize(std::max<std::size_t>(
         {threads_.size(), question.thread + 1, std::ranges::max(question.answers) + 1}));
     Thread &self = threads_[question.thread];
-    if (self.site == 0 || ranks(question))
+    if (ranks(self, question))
       arrive(self, question, rng);
     ThreadId best = question.usual;
     for (const ThreadId thread : question.answers)
@@ -43,8 +43,10 @@ private:
     bool spawning = false;
   };
 
-  bool ranks(const Question &question) const {
-    if (options_.ranksReads)
+  bool ranks(const Thread &self, const Question &question) const {
+    if (question.inPrebuiltCode && !options_.ranksPrebuiltCode)
+      return false;
+    if (options_.ranksReads || self.site == 0)
       return true;
     return question.point.is(PointKind::Access)
                ? question.writes

@@ -51,6 +51,8 @@ struct SiteOptions {
   /// Otherwise a thread keeps its priority over reads, unlocks and allocations, which makes a stop
   /// at each of the other points more likely.
   bool ranksReads;
+  /// Otherwise it also keeps it within a prebuilt library, whose points may far outnumber the rest.
+  bool ranksPrebuiltCode;
 };
 
 /// For instrumented code.

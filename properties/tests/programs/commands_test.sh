@@ -73,7 +73,7 @@ check 1 '1 finding' replay merged -- "$race"
 echo 'int main() {}' | g++ -static -xc++ - -o static
 check 2 'statically linked' fuzz -- ./static
 echo 'int main() {}' | g++ -fsanitize=address -xc++ - -o sanitized
-check 2 'build it without -fsanitize' fuzz -- ./sanitized
+check 2 'in place of -fsanitize, build it with' fuzz -- ./sanitized
 install -m 4755 "$race" privileged
 check 2 'set-user-ID' fuzz -- ./privileged
 check 2 'cannot run ./missing' fuzz -- ./missing

@@ -41,7 +41,7 @@ bool Driver::tryAddGuard() noexcept {
     abandon();
   // Relaxed is enough: either this sees `closed`, or `close` sees this count and waits for the
   // release in `removeGuard`. Acquiring here would order all threads' calls, and hide races from
-  // TSan.
+  // a race detector.
   if ((guards_.fetch_add(1, std::memory_order_relaxed) & closed) == 0)
     return true;
   removeGuard();

@@ -37,10 +37,12 @@ prints "my device: 1 1 2" env TENURE_OFFLOAD=built/libown-offload.so built/sycl 
 prints "$prefix/bin/tenure-c++" realpath "$(pkg-config --with-path "$prefix/lib/pkgconfig" --variable=cxx tenure)"
 
 # The release's binaries ask for libtenure.so, and for symbols with no version.
-kept "$here/symbols.txt" < <(nm -D --defined-only --without-symbol-versions "$prefix/lib/libtenure.so" | cut -d' ' -f3)
+nm -D --defined-only --without-symbol-versions "$prefix/lib/libtenure.so" | cut -d' ' -f3 >exported
+kept "$here/symbols.txt" <exported
 [[ ! -s out ]] || wrong "these symbols are no longer exported"
-mkdir unversioned && sed 's/.*/char &;/' "$here/symbols.txt" | grep '^char _ZT[ISVT]' >unversioned.c
-sed 's/.*/void &(void) {}/' "$here/symbols.txt" | grep -v '^void _ZT[ISVT]' >>unversioned.c
+# Today's headers call more than those, so the stand-in for the release's library has them all.
+mkdir unversioned && sed 's/.*/char &;/' exported | grep '^char _ZT[ISVT]' >unversioned.c
+sed 's/.*/void &(void) {}/' exported | grep -v '^void _ZT[ISVT]' >>unversioned.c
 must clang-22 -shared -fPIC -Wl,-soname,libtenure.so unversioned.c -o unversioned/libtenure.so
 must "$prefix/bin/tenure-c++" built/CMakeFiles/sycl.dir/sycl.cc.o unversioned/libtenure.so -o old
 readelf -d old >out && has '[libtenure.so]' && lacks '[libtenure.so.'

@@ -7,7 +7,7 @@ source "$(dirname "$0")/../../../../checker/tests/expect.sh"
 
 while read -r name allowed; do
   cases=100
-  [[ $name != independent* && $name != release-sequence* ]] || cases=500
+  [[ ! $name =~ ^(causality|independent|release-sequence) ]] || cases=500
   check 0 " cases" fuzz --seed 1 --jobs 1 --cases $cases -- "$litmus" "$name" "$name.seen"
   seen=$(sort -u "$name.seen" | xargs)
   [[ $seen == "$allowed" ]] || wrong "$name shows $seen, and not $allowed"

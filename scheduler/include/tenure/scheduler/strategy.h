@@ -86,6 +86,8 @@ struct Question {
   std::uint64_t site = 0;
   /// For a switch at a plain access.
   bool writes = false;
+  /// For a switch: the thread is in code that is not instrumented.
+  bool inPrebuiltCode = false;
 
   bool allows(unsigned answer) const { return std::ranges::find(answers, answer) != answers.end(); }
   std::uint64_t hash() const {
