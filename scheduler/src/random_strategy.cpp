@@ -13,6 +13,7 @@ public:
     completion_ = rng_.oneOf({0U, 0U, 150U, 600U});
     loader_ = rng_.oneOf({0U, 0U, 300U});
     if (options.length) {
+      fairFrom_ = 2000 + (std::uint64_t{20} * options.length->switches);
       spurious_ = rng_.oneOf({0U, 0U, 50U, 300U});
       timeouts_ = rng_.oneOf({0U, 2U, options.length->timeouts + 2, options.length->timeouts + 2});
     }
@@ -33,6 +34,8 @@ public:
   unsigned choose(const Question &question) override {
     switch (question.topic) {
     case Topic::Switch:
+      if (++switches_ == fairFrom_)
+        policy_ = randomWalk(1, 8, PointFilter::All);
       return policy_->next(question, rng_);
     case Topic::Timeout:
       return timeout(question);
@@ -105,6 +108,9 @@ private:
 
   Rng rng_;
   std::unique_ptr<ThreadPolicy> policy_;
+  /// Priorities can starve a thread for as long as others start new work, so a run that is far
+  /// longer than usual goes on under a fair policy.
+  std::uint64_t switches_ = 0, fairFrom_ = 0;
   // Per mille.
   unsigned reuse_ = 0, completion_ = 0, loader_ = 0, spurious_ = 0;
   std::optional<unsigned> stale_;
