@@ -159,6 +159,8 @@ double hunt(std::span<Search> searches, std::vector<Mutant> &all, std::span<Muta
     const Trial plain = tryUnmutated(stretch, reached);
     search.seconds += plain.seconds;
     const double before = std::exchange(spent, spent + plain.seconds);
+    if (plain.finding.starts_with("stopped: "))
+      throw std::runtime_error(nameOf(search, stretch) + " " + plain.finding);
     if (!plain.finding.empty()) { // Then a finding would say nothing about a mutant.
       fmt::print("UNCLEAN\t{}, seed {}, from case {}\t{}\n", nameOf(search, stretch), stretch.seed,
                  stretch.first, plain.finding);

@@ -3,9 +3,11 @@
 
 #include "switch_state.h"
 
+#include <array>
 #include <cstdio>
 #include <cstdlib>
 #include <fcntl.h>
+#include <pthread.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -30,6 +32,12 @@ SwitchState *mapState() noexcept {
 SwitchState *const state = mapState();
 
 } // namespace
+
+void *tenurePrivateMutex() noexcept {
+  thread_local std::array<pthread_rwlock_t, 64> mutexes{};
+  thread_local std::size_t next = 0;
+  return &mutexes[next++ % mutexes.size()];
+}
 
 bool tenureMutantIsOn(unsigned mutant) noexcept {
   if (state == nullptr)

@@ -2,7 +2,6 @@
 // what it did before.
 #pragma once
 
-#include <array>
 #include <atomic>
 #include <type_traits>
 
@@ -10,15 +9,13 @@
 /// so a run that never asks about a mutant cannot find it.
 extern "C" [[gnu::visibility("default")]] bool tenureMutantIsOn(unsigned mutant) noexcept;
 
+/// Zeroed room for a mutex that no other thread has. They are taken in turn, because a destructor
+/// that runs under a lock may come to the same line.
+extern "C" [[gnu::visibility("default")]] void *tenurePrivateMutex() noexcept;
+
 namespace tenure::mutant {
 
-/// One that no other thread has. They are taken in turn, because a destructor that runs under a
-/// lock may come to the same line.
-template <class Mutex> Mutex &privateMutex() {
-  thread_local std::array<Mutex, 64> mutexes;
-  thread_local std::size_t next = 0;
-  return mutexes[next++ % mutexes.size()];
-}
+template <class Mutex> Mutex &privateMutex() { return *static_cast<Mutex *>(tenurePrivateMutex()); }
 
 template <class Mutex> Mutex &orPrivate(unsigned mutant, Mutex &shared) {
   return tenureMutantIsOn(mutant) ? privateMutex<Mutex>() : shared;
