@@ -4,11 +4,13 @@
 #include "binary/reading.h"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/StringSwitch.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/Linker/Linker.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -29,20 +31,13 @@ std::vector<CallBase *> callsOf(Function &function) {
 
 /// The name that OpenCL has for a function of <math.h>, or nothing.
 StringRef mathName(const Function &function) {
-  static constexpr auto names = std::to_array<StringRef>(
-      {"acos",  "acosh",    "asin",  "asinh",     "atan",  "atan2",     "atanh", "cbrt",
-       "ceil",  "copysign", "cos",   "cosh",      "erf",   "erfc",      "exp",   "exp10",
-       "exp2",  "expm1",    "fabs",  "fdim",      "floor", "fma",       "fmax",  "fmin",
-       "fmod",  "frexp",    "hypot", "ilogb",     "ldexp", "lgamma",    "log",   "log10",
-       "log1p", "log2",     "logb",  "nextafter", "pow",   "remainder", "rint",  "round",
-       "sin",   "sinh",     "sqrt",  "tan",       "tanh",  "tgamma",    "trunc"});
   StringRef name = function.getName();
   if (function.arg_empty() ||
       (function.getArg(0)->getType()->isFloatTy() && !name.consume_back("f")))
     return {};
   if (name == "scalbn")
     return "ldexp";
-  return is_contained(names, name) ? name : StringRef();
+  return isMathFunction(name) ? name : StringRef();
 }
 
 std::string openClSymbol(const Function &function) {
@@ -123,7 +118,55 @@ void returnFromFailedAsserts(Function &failed) {
       }
 }
 
+/// SPIR-V's number for the scope of an atomic instruction.
+unsigned scopeOf(const AtomicCmpXchgInst &exchange) {
+  return StringSwitch<unsigned>(
+             exchange.getContext().getSyncScopeName(exchange.getSyncScopeID()).value_or(""))
+      .Case("device", 1)
+      .Case("workgroup", 2)
+      .Case("subgroup", 3)
+      .Case("singlethread", 4)
+      .Default(0);
+}
+
+/// LLVM 22 writes invalid SPIR-V for a loop that carries the pair which `cmpxchg` gives. The
+/// built-in function gives only the old value.
+void callCompareExchange(AtomicCmpXchgInst &exchange) {
+  constexpr unsigned sequentialOnAllMemory = 0x310;
+  IRBuilder<> builder(&exchange);
+  Type *type = exchange.getCompareOperand()->getType();
+  const char *letter = type->isIntegerTy(64) ? "l" : "i";
+  Value *order = builder.getInt32(
+      exchange.getMergedOrdering() == AtomicOrdering::Monotonic ? 0 : sequentialOnAllMemory);
+  const std::array<Value *, 6> arguments{
+      exchange.getPointerOperand(), builder.getInt32(scopeOf(exchange)), order, builder.getInt32(0),
+      exchange.getNewValOperand(),  exchange.getCompareOperand()};
+  FunctionCallee builtIn = exchange.getModule()->getOrInsertFunction(
+      concat("_Z29__spirv_AtomicCompareExchangePU3AS", exchange.getPointerAddressSpace(), letter,
+             "iii", letter, letter),
+      type, arguments[0]->getType(), order->getType(), order->getType(), order->getType(), type,
+      type);
+  cast<Function>(builtIn.getCallee())->setCallingConv(CallingConv::SPIR_FUNC);
+  CallInst *old = builder.CreateCall(builtIn, arguments);
+  old->setCallingConv(CallingConv::SPIR_FUNC);
+  Value *pair = builder.CreateInsertValue(PoisonValue::get(exchange.getType()), old, 0);
+  exchange.replaceAllUsesWith(
+      builder.CreateInsertValue(pair, builder.CreateICmpEQ(old, exchange.getCompareOperand()), 1));
+  exchange.eraseFromParent();
+}
+
 } // namespace
+
+bool isMathFunction(StringRef name) {
+  static constexpr auto names = std::to_array<StringRef>(
+      {"acos",  "acosh",    "asin",  "asinh",     "atan",  "atan2",     "atanh", "cbrt",
+       "ceil",  "copysign", "cos",   "cosh",      "erf",   "erfc",      "exp",   "exp10",
+       "exp2",  "expm1",    "fabs",  "fdim",      "floor", "fma",       "fmax",  "fmin",
+       "fmod",  "frexp",    "hypot", "ilogb",     "ldexp", "lgamma",    "log",   "log10",
+       "log1p", "log2",     "logb",  "nextafter", "pow",   "remainder", "rint",  "round",
+       "sin",   "sinh",     "sqrt",  "tan",       "tanh",  "tgamma",    "trunc"});
+  return is_contained(names, name);
+}
 
 void lowerKernelsForSpirV(Module &module, const Target &target) {
   Metadata *size = ConstantAsMetadata::get(
@@ -133,6 +176,12 @@ void lowerKernelsForSpirV(Module &module, const Target &target) {
       function.setMetadata("intel_reqd_sub_group_size", MDNode::get(module.getContext(), size));
   if (Function *failed = module.getFunction("tenureAssertFailed"))
     returnFromFailedAsserts(*failed);
+  for (Function &function : module)
+    for (Instruction &instruction : make_early_inc_range(instructions(function)))
+      if (auto *exchange = dyn_cast<AtomicCmpXchgInst>(&instruction);
+          exchange != nullptr && exchange->getCompareOperand()->getType()->isIntegerTy() &&
+          exchange->getCompareOperand()->getType()->getIntegerBitWidth() >= 32)
+        callCompareExchange(*exchange);
 }
 
 void lowerLocalMemory(Module &module, const Target &target) {

@@ -10,6 +10,9 @@ namespace tenure::compiler {
 /// Gives each call of `tenureLocalMemory` a variable in local memory.
 void lowerLocalMemory(llvm::Module &module, const Target &target);
 
+/// Whether <math.h> has a function for doubles of this name that kernels may call.
+bool isMathFunction(llvm::StringRef name);
+
 /// Whether `function` is one of the C library's that kernels may call.
 bool isBuiltIn(const llvm::Function &function);
 
@@ -17,7 +20,8 @@ bool isBuiltIn(const llvm::Function &function);
 void lowerBuiltIns(llvm::Module &module, const Target &target);
 
 /// For SPIR-V: has each kernel ask for the sub-group size that the runtime reports, and return
-/// after a failed assert, since SPIR-V has no other way to end a work-item.
+/// after a failed assert, since SPIR-V has no other way to end a work-item. It also keeps
+/// compare-and-exchange from the code generator, which can get it wrong.
 void lowerKernelsForSpirV(llvm::Module &module, const Target &target);
 
 /// Makes a function that has no body stop the kernel.

@@ -15,6 +15,11 @@ void run(sycl::queue &queue, double *p) {
   queue.single_task([=] {
     sycl::atomic_ref<double, sycl::memory_order::relaxed, sycl::memory_scope::device>(*p) += positive(p[1]);
   });
+  queue.single_task([=] { // LLVM 22's own code for this loop is not valid SPIR-V.
+    const sycl::atomic_ref<int, sycl::memory_order::relaxed, sycl::memory_scope::device> most(*reinterpret_cast<int *>(p));
+    for (int old = most.load(); !most.compare_exchange_weak(old, std::max(old, int(p[1])));) {
+    }
+  });
   sycl::buffer<int, 2> matrix({4, 4});
   queue.submit([&](sycl::handler &group) {
     sycl::accessor part(matrix, group, {2, 2}, {1, 1});
