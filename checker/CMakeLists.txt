@@ -19,29 +19,38 @@ set_source_files_properties(src/fork_server.cpp PROPERTIES SKIP_UNITY_BUILD_INCL
 set(home ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/tenure)
 add_library(tenure-redirect MODULE shim/redirect.cpp)
 set_target_properties(tenure-redirect PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${home})
-target_include_directories(tenure-redirect PRIVATE src)
+target_include_directories(tenure-redirect PRIVATE src ${PROJECT_SOURCE_DIR}/runtime/src)
 # The loader gives it a namespace of its own, where no sanitizer's runtime is.
-target_compile_options(tenure-redirect PRIVATE -fno-sanitize=all -fno-exceptions)
+target_compile_options(tenure-redirect PRIVATE -fno-sanitize=all -fno-exceptions -U_GLIBCXX_ASSERTIONS)
 target_link_options(tenure-redirect PRIVATE -fno-sanitize=all -nostdlib++ LINKER:--as-needed)
 
 add_library(tenure_shim OBJECT
   shim/interception.cpp shim/process_chooser.cpp shim/process_log.cpp shim/process_state.cpp
   shim/stacks.cpp)
 target_link_libraries(tenure_shim PUBLIC tenure_trace_format tenure_scheduler Threads::Threads ${CMAKE_DL_LIBS})
-foreach(version 22 trunk)
+set(libraries tenure-redirect)
+foreach(version ${TENURE_APIS})
   set(target tenure-checker-${version})
   add_library(${target} MODULE shim/entry_points.cpp)
   set_target_properties(${target} PROPERTIES
     OUTPUT_NAME tenure-checker LIBRARY_OUTPUT_DIRECTORY ${home}/${version})
-  target_compile_definitions(${target} PRIVATE TENURE_ON_TRUNK=$<STREQUAL:${version},trunk>)
+  target_compile_definitions(${target} PRIVATE TENURE_MAJOR=$<IF:$<STREQUAL:${version},trunk>,24,${version}>)
   target_link_libraries(${target} PRIVATE tenure_shim)
-  target_link_options(${target} PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic
+  target_link_options(${target} PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic LINKER:--entry=tenurePassOn
     LINKER:--version-script=${PROJECT_SOURCE_DIR}/mockoffload/dropin/exports.map)
+  list(APPEND libraries ${target} tenure-dropin-${version})
 endforeach()
 # The loader matches a name against what is loaded, and must not come to the library behind.
 target_link_options(tenure-checker-22 PRIVATE LINKER:-soname,libLLVMOffload.so.22.1)
+target_link_options(tenure-checker-23 PRIVATE LINKER:-soname,libLLVMOffload.so.23.1)
+target_link_options(tenure-checker-trunk PRIVATE LINKER:-soname,libLLVMOffload.so.24.0)
+# An empty library that is never loaded. It only gives the checker a need of its name (src/environment.h).
+file(CONFIGURE OUTPUT empty.c CONTENT "typedef int Nothing;\n")
+add_library(tenure-behind SHARED ${CMAKE_CURRENT_BINARY_DIR}/empty.c)
+set_target_properties(tenure-behind PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(tenure-checker-trunk PRIVATE
+  -Wl,--push-state,--no-as-needed tenure-behind -Wl,--pop-state)
 
-set(libraries tenure-redirect tenure-checker-22 tenure-checker-trunk tenure-dropin-22 tenure-dropin-trunk)
 if(TARGET tenure-scheduler)
   list(APPEND libraries tenure-scheduler)
 endif()

@@ -21,6 +21,7 @@ function(tenure_sycl_binary name output)
   add_custom_command(OUTPUT ${output} DEPENDS ${objects}
     COMMAND tenure-c++ ${objects} ${arg_LINK} -o ${output} VERBATIM)
   add_custom_target(${name} ALL DEPENDS ${output})
+  set(${name}_OBJECTS ${objects} PARENT_SCOPE)
 
   # Never built: it tells clang-tidy how to read the sources.
   add_library(${name}-lint OBJECT EXCLUDE_FROM_ALL ${arg_UNPARSED_ARGUMENTS})

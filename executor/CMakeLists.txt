@@ -5,15 +5,17 @@ tenure_runtime_subject(tenure-subject ${PROJECT_SOURCE_DIR}/runtime)
 tenure_runtime_subject(tenure-sycl-subject ${PROJECT_SOURCE_DIR}/runtime SYCL)
 
 # tenure_adapter_subjects(NAME RUNTIME_FOLDER SUBJECT [EXCLUDE_FROM_ALL])
-# NAME-22 and NAME-trunk: SUBJECT over the folder's adapter, and that over the drop-in mock.
+# NAME-22, NAME-23 and NAME-trunk: SUBJECT over the folder's adapter, and that over the drop-in mock.
 function(tenure_adapter_subjects name folder subject)
   list(TRANSFORM TENURE_ADAPTER_SOURCES PREPEND ${folder}/ OUTPUT_VARIABLE sources)
   tenure_scheduled_library(${name}-22 ${ARGN} ${sources}
     ${PROJECT_SOURCE_DIR}/executor/subject/adapter_subject.cpp)
   target_include_directories(${name}-22 PRIVATE ${folder}/src ${PROJECT_SOURCE_DIR}/executor/include)
-  tenure_scheduled_library(${name}-trunk ${ARGN} $<TARGET_OBJECTS:${name}-22>)
-  set_target_properties(${name}-trunk PROPERTIES LINKER_LANGUAGE CXX)
-  foreach(version 22 trunk)
+  foreach(version ${TENURE_APIS})
+    if(NOT version STREQUAL "22")
+      tenure_scheduled_library(${name}-${version} ${ARGN} $<TARGET_OBJECTS:${name}-22>)
+      set_target_properties(${name}-${version} PROPERTIES LINKER_LANGUAGE CXX)
+    endif()
     # The executor finds the first two through this library, which itself calls neither.
     target_link_libraries(${name}-${version} PRIVATE -Wl,--push-state,--no-as-needed
       ${subject} tenure-dropin-${version} -Wl,--pop-state tenure_base llvm_headers)

@@ -1,7 +1,7 @@
 tenure_part(tenure_mock
-  src/addresses.cpp src/code.cpp src/faults.cpp src/layer.cpp src/ledger.cpp
+  src/addresses.cpp src/code.cpp src/faults.cpp src/gpu_code.cpp src/layer.cpp src/ledger.cpp
   src/light_code.cpp src/light_image.cpp src/mock.cpp src/native_code.cpp src/process_mock.cpp
-  src/recorder.cpp src/streams.cpp src/work_items.cpp
+  src/recorder.cpp src/spirv_code.cpp src/streams.cpp src/work_items.cpp
   USES tenure_validation Boost::context Threads::Threads ${CMAKE_DL_LIBS})
 # ASan does not know of its fibers' stacks.
 set_source_files_properties(src/work_items.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=address)

@@ -1,12 +1,20 @@
 add_library(tenure_headers INTERFACE)
 target_include_directories(tenure_headers INTERFACE include)
 
+# <offload/OffloadAPI.h> of the version in TENURE_LIBOFFLOAD_VERSION.
+add_library(liboffload_description INTERFACE)
+target_include_directories(liboffload_description SYSTEM INTERFACE include/tenure/liboffload)
+
+# The folders of lib/tenure, as in src/liboffload/version.h.
+set(TENURE_APIS 22 23 trunk PARENT_SCOPE)
+
 # liboffload/api.h, for the libraries that stand in liboffload's place.
 add_library(liboffload_api INTERFACE)
 target_include_directories(liboffload_api INTERFACE src)
 target_link_libraries(liboffload_api INTERFACE tenure_headers llvm_headers)
 
-set(adapter src/liboffload/adapter.cpp src/liboffload/device_queries.cpp src/liboffload/library.cpp)
+set(adapter src/liboffload/adapter.cpp src/liboffload/device_queries.cpp
+  src/liboffload/library.cpp src/liboffload/identify.cpp)
 set(TENURE_ADAPTER_SOURCES ${adapter} PARENT_SCOPE)
 
 # What holds no lifetime: the offload interface and its adapter, fat binaries, the build tools.
@@ -14,9 +22,9 @@ add_library(tenure_base_objects OBJECT
   src/base/error.cpp src/base/offload.cpp src/base/settings.cpp src/base/target.cpp
   src/base/temporary_folder.cpp
   src/binary/container.cpp src/binary/descriptor.cpp src/binary/file.cpp src/binary/identify.cpp
-  ${adapter}
   src/toolchain/disk_cache.cpp src/toolchain/entry_points.cpp src/toolchain/system_toolchain.cpp
-  src/toolchain/clang.cpp src/toolchain/tools.cpp)
+  src/toolchain/clang.cpp src/toolchain/tools.cpp
+  ${adapter}) # Last, because <elf.h> makes macros of the names that LLVM's declares.
 target_include_directories(tenure_base_objects PRIVATE include internal src)
 target_link_libraries(tenure_base_objects PRIVATE llvm_headers)
 set_source_files_properties(src/toolchain/tools.cpp PROPERTIES

@@ -3,7 +3,7 @@
 
 namespace tenure::checker {
 
-const bool onTrunk = TENURE_ON_TRUNK != 0;
+constexpr Api api = liboffload::versionNumbered(TENURE_MAJOR)->api;
 
 namespace {
 
@@ -27,12 +27,22 @@ struct Route {
     return intercept(Name##Route.function, Name##Route.entry, {a, b, c, d, e, f, g, h},            \
                      {__builtin_frame_address(0), __builtin_return_address(0)});                   \
   }
-#if TENURE_ON_TRUNK
+#if TENURE_MAJOR >= 23
+#define TENURE_23_FUNCTION TENURE_FUNCTION
+#else
+#define TENURE_23_FUNCTION(...)
+#endif
+#if TENURE_MAJOR >= 24
 #define TENURE_TRUNK_FUNCTION TENURE_FUNCTION
 #else
 #define TENURE_TRUNK_FUNCTION(...)
 #endif
 #define TENURE_PSEUDO_FUNCTION(...)
 #include "functions.def"
+
+/// For the auditor, which leads here the functions that only the library behind has.
+extern "C" TENURE_API ol_result_t tenurePassOn(const char *name, Entry entry, const Words *words) {
+  return passOn(name, entry, *words);
+}
 
 } // namespace tenure::checker

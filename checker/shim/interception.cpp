@@ -29,7 +29,7 @@ template <class T> std::span<T> arrayIn(Address word, std::size_t count) {
 /// The query's own name in the table, if it affects lifetimes.
 const Function *specific(const Function *function, std::uint32_t property) {
   const std::string_view name = function->name;
-  if (name == "olGetQueueInfo" && property == OL_QUEUE_INFO_EMPTY + (onTrunk ? 1U : 0U))
+  if (name == "olGetQueueInfo" && property == TENURE_OL_VALUE(api, OL_QUEUE_INFO_EMPTY))
     return findFunction(queuePoll);
   if (name == "olGetEventInfo" && property == OL_EVENT_INFO_IS_COMPLETE)
     return findFunction(eventPoll);
@@ -70,7 +70,7 @@ public:
     state_.log.call(call_);
     if (const std::optional<model::Rule> broken = call_.refusal) {
       const ol_result_t result = broken == model::Rule::AfterShutdown ? &notRunning : &refused;
-      state_.log.returned(call_, errorName(result->Code, onTrunk));
+      state_.log.returned(call_, errorName(result->Code, api));
       return result;
     }
     translate();
@@ -95,7 +95,7 @@ public:
 
 private:
   validation::HandleTracker &tracker() { return state_.validator->tracker(); }
-  const std::vector<Role> &roles() const { return function_->roles(onTrunk); }
+  const std::vector<Role> &roles() const { return function_->roles(api); }
 
   std::optional<std::size_t> find(Role role) const {
     const auto found = std::ranges::find(roles(), role);
@@ -275,7 +275,7 @@ private:
     const bool valid = state_.validator->begin(each);
     state_.log.call(each);
     const Address handle = valid ? adopt(each, driverHandle) : 0;
-    state_.log.returned(each, errorName(valid ? OL_ERRC_SUCCESS : refused.Code, onTrunk));
+    state_.log.returned(each, errorName(valid ? OL_ERRC_SUCCESS : refused.Code, api));
     lock.unlock();
     const std::size_t at = *find(Role::Callback);
     return valid && pointerIn<bool(Address, Address)>(given_[at])(handle, given_[at + 1]);
@@ -289,10 +289,12 @@ private:
       return;
     if (event && property_ == OL_EVENT_INFO_QUEUE) {
       value[0] = event->source->address;
-    } else if (queue && onTrunk && property_ == liboffload::trunk::queueContext) {
+    } else if (queue && api == Api::Trunk &&
+               property_ == liboffload::trunk::OL_QUEUE_INFO_CONTEXT) {
       value[0] = queue->context->address;
-    } else if (queue || find(Role::Asked) ? property_ == 0 // Its device.
-                                          : property_ == liboffload::trunk::contextDevices) {
+    } else if (queue || find(Role::Asked)
+                   ? property_ == 0 // Its device.
+                   : property_ == liboffload::trunk::OL_CONTEXT_INFO_DEVICES) {
       for (Address &handle : value)
         if (const Ref device = listed(handle))
           handle = device->address;
@@ -300,7 +302,7 @@ private:
   }
 
   void finish(ol_result_t result) {
-    const std::string_view outcome = result == nullptr ? success : errorName(result->Code, onTrunk);
+    const std::string_view outcome = result == nullptr ? success : errorName(result->Code, api);
     setResult(call_, outcome);
     if (const auto at = find(Role::Answer); at && result == nullptr)
       call_.answer = *pointerIn<bool>(given_[*at]);
@@ -338,6 +340,21 @@ ol_result_t intercept(const Function &function, Entry entry, const Words &words,
   const SideScope uninterrupted(scheduler::Side::Service);
   const std::uint32_t stack = processState().inherited ? 0 : currentStack(caller, nameStack);
   return Interception(function, words, stack).run(entry);
+}
+
+ol_result_t passOn(const char *name, Entry entry, Words words) {
+  const SideScope uninterrupted(scheduler::Side::Service);
+  ProcessState &state = processState();
+  std::unique_lock lock(state.mutex);
+  if (state.unknown.insert(name).second)
+    state.log.remark(std::string(name) + " is newer than tenure, so its calls pass unchecked");
+  // No other value looks like one of the checker's handles.
+  for (Address &word : words)
+    if (const Ref object = state.validator->tracker().find(word);
+        object && object->kind != HandleKind::Memory)
+      word = object->driverHandle;
+  lock.unlock();
+  return std::apply(entry, words);
 }
 
 } // namespace tenure::checker

@@ -71,13 +71,13 @@ void ProcessLog::trace(std::string_view line) {
   problem("cannot write the trace " + std::exchange(tracePath_, "") + ": " + cause);
 }
 
-void ProcessLog::open(bool onTrunk) {
+void ProcessLog::open(Api api) {
   process_ = static_cast<std::uint64_t>(getpid());
   diagnostics_ = {};
   stacks_.clear();
   byAddress_.clear();
   const std::string_view line = begin("tenure_trace", traceVersion)
-                                    .put("api", onTrunk ? "trunk" : "22")
+                                    .put("api", versionOf(api).name)
                                     .put("program", program_invocation_name)
                                     .put("unix_ns", now<std::chrono::system_clock>())
                                     .finish();
@@ -176,6 +176,8 @@ void ProcessLog::injected(const CallRecord &call) {
 }
 
 void ProcessLog::problem(std::string_view text) { note(begin("problem", text).finish()); }
+
+void ProcessLog::remark(std::string_view text) { note(begin("note", text).finish()); }
 
 void ProcessLog::exit(std::uint64_t calls) {
   for (const DiagnosticSet::Entry &entry : diagnostics_.entries())

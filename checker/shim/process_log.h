@@ -12,7 +12,7 @@ public:
   ProcessLog(std::string folder, std::string trace, bool asks);
 
   /// Starts the lines of this process.
-  void open(bool onTrunk);
+  void open(Api api);
   /// The number of the stack with these return addresses, after so many libraries were unloaded.
   std::uint32_t stack(std::span<const Address> frames, std::uint64_t unloads);
   void call(const CallRecord &call);
@@ -22,6 +22,8 @@ public:
   /// The call is the one that was made to fail.
   void injected(const CallRecord &call);
   void problem(std::string_view text);
+  /// Tells the user something that does not spoil the run.
+  void remark(std::string_view text);
   /// Nothing more is traced.
   void exit(std::uint64_t calls);
 

@@ -2,6 +2,7 @@
 #include "process_state.h"
 
 #include "environment.h"
+#include "liboffload/identify.h"
 #include "scheduling.h"
 
 #include <cxxabi.h>
@@ -19,13 +20,24 @@ thread_local std::uint32_t thisThread = 0;
 std::string libraryBehind() {
   std::string behind = setting(environment::behind);
   if (behind == "mock")
-    return setting(environment::home) +
-           (onTrunk ? "/trunk/libLLVMOffload.so" : "/22/libLLVMOffload.so.22.1");
+    return setting(environment::home) + "/" + versionOf(api).name + "/" +
+           (api == Api::Trunk ? "libLLVMOffload.so" : versionOf(api).soname);
   std::error_code ignored;
   if (behind.empty())
     return std::filesystem::read_symlink(
         setting(environment::folder) + "/" + std::to_string(getpid()), ignored);
   return behind;
+}
+
+/// Why `library` cannot stand behind this checker, or nothing.
+std::string mismatch(void *library, const std::string &path) try {
+  const bool named = !setting(environment::api).empty();
+  const Api found = liboffload::identify(library, path, named ? std::optional(api) : std::nullopt);
+  return found == api ? ""
+                      : path + " is " + versionOf(found).title + " liboffload, but " +
+                            versionOf(api).title + " is wanted (see --api)";
+} catch (const Error &error) {
+  return error.what();
 }
 
 void inChild() {
@@ -69,11 +81,8 @@ ProcessState::ProcessState()
   library_ = dlopen((environment::untouched + path).c_str(), RTLD_NOW | RTLD_LOCAL);
   if (library_ == nullptr) {
     log.problem(std::string("cannot load liboffload: ") + dlerror());
-  } else if ((entry(liboffload::onlyOnTrunk) != nullptr) != onTrunk) {
-    log.problem(path +
-                (onTrunk ? " is LLVM 22's liboffload, but trunk's is wanted"
-                         : " is trunk's liboffload, but LLVM 22's is wanted") +
-                " (see --api)");
+  } else if (const std::string problem = mismatch(library_, path); !problem.empty()) {
+    log.problem(problem);
     library_ = nullptr;
   }
   free_ = entry("olMemFree");
@@ -87,7 +96,7 @@ void ProcessState::begin() {
   faults.emplace(*chooser);
   validator.emplace([this](const Diagnostic &diagnostic) { return log.found(diagnostic); },
                     Validator::Options{});
-  log.open(onTrunk);
+  log.open(api);
 }
 
 Entry ProcessState::entry(const char *name) const {
@@ -102,7 +111,8 @@ void ProcessState::release(const std::vector<Ref> &memory) {
   for (const Ref &block : memory) {
     std::unique_lock lock(mutex);
     const Address address = std::exchange(block->driverHandle, 0);
-    const Address first = onTrunk && block->context ? block->context->driverHandle : address;
+    const Address first =
+        api == Api::Trunk && block->context ? block->context->driverHandle : address;
     lock.unlock();
     free_(first, address, 0, 0, 0, 0, 0, 0);
   }

@@ -8,6 +8,7 @@
 #include "tenure/validation/fault_injector.h"
 
 #include <mutex>
+#include <set>
 
 namespace tenure::checker {
 
@@ -19,7 +20,7 @@ using Entry = ol_result_t (*)(Address, Address, Address, Address, Address, Addre
                               Address);
 
 /// Which version of liboffload this library poses as.
-extern const bool onTrunk;
+extern const Api api;
 
 /// The checker's state in a process. `mutex` guards it, and is never held across the driver.
 struct ProcessState {
@@ -41,6 +42,8 @@ struct ProcessState {
   Quarantine quarantine;
   /// Devices and symbols, by the driver's handle, which it may give out again.
   std::unordered_map<Address, std::weak_ptr<Object>> listed;
+  /// The functions that the checker does not know, and has said so of.
+  std::set<std::string_view> unknown;
   std::uint64_t calls = 0;
   /// In a child forked while liboffload ran. Its handles are the parent's, so nothing is checked.
   bool inherited = false;
@@ -66,5 +69,7 @@ std::unique_ptr<validation::Chooser> makeChooser();
 
 /// Checks a call of `function`, and if it is valid passes it to `entry`.
 ol_result_t intercept(const Function &function, Entry entry, const Words &words, Caller caller);
+/// Passes on a call of a function that is newer than the checker. `name` must last.
+ol_result_t passOn(const char *name, Entry entry, Words words);
 
 } // namespace tenure::checker

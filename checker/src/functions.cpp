@@ -3,6 +3,59 @@
 #include "liboffload/api.h"
 
 namespace tenure::checker {
+namespace {
+
+using Roles = std::initializer_list<Role>;
+
+constexpr std::vector<Role> rolesIn(Api api, Roles first, Roles since23 = {}) {
+  std::vector<Role> roles;
+  for (const Role role : api != Api::Llvm22 && since23.size() != 0 ? since23 : first)
+    if (role != Role::Context || api == Api::Trunk)
+      roles.push_back(role);
+  return roles;
+}
+
+template <class Parameter> constexpr bool suits(Role role) {
+  return (role == Role::Device || role == Role::Side) ==
+             std::is_same_v<Parameter, ol_device_handle_t> &&
+         (role == Role::Context) == std::is_same_v<Parameter, ol_context_handle_t> &&
+         (role == Role::Program) == std::is_same_v<Parameter, ol_program_handle_t> &&
+         (role == Role::Symbol) == std::is_same_v<Parameter, ol_symbol_handle_t> &&
+         (role == Role::Queue) == std::is_same_v<Parameter, ol_queue_handle_t> &&
+         (role == Role::Event) == std::is_same_v<Parameter, ol_event_handle_t>;
+}
+
+template <class... Parameters>
+constexpr bool fit(ol_result_t (* /*function*/)(Parameters...), const std::vector<Role> &roles) {
+  [[maybe_unused]] std::size_t at = 0;
+  return roles.size() == sizeof...(Parameters) && (suits<Parameters>(roles[at++]) && ...);
+}
+
+namespace rows {
+using enum Role;
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types.
+#define TENURE_FITS(Type, api, ...)                                                                \
+  static_assert(fit(static_cast<Type *>(nullptr), rolesIn(Api::api, __VA_ARGS__)));
+#define TENURE_TRUNK_FUNCTION(name, op, ...)                                                       \
+  TENURE_FITS(liboffload::trunk::name, Trunk, __VA_ARGS__)
+#define TENURE_23_FUNCTION(name, op, ...)                                                          \
+  TENURE_FITS(liboffload::llvm23::name, Llvm23, __VA_ARGS__)                                       \
+  TENURE_TRUNK_FUNCTION(name, op, __VA_ARGS__)
+#define TENURE_FUNCTION(name, op, ...)                                                             \
+  TENURE_FITS(decltype(::name), Llvm22, __VA_ARGS__) TENURE_23_FUNCTION(name, op, __VA_ARGS__)
+#define TENURE_PSEUDO_FUNCTION(...)
+// NOLINTEND(bugprone-macro-parentheses)
+#include "functions.def"
+} // namespace rows
+
+Function functionOf(const char *name, Op op, Roles first, Roles since23 = {}) {
+  Function function{name, op, {}};
+  for (std::size_t i = 0; i < liboffload::versions.size(); ++i)
+    function.rolesByVersion[i] = rolesIn(liboffload::versions[i].api, first, since23);
+  return function;
+}
+
+} // namespace
 
 std::optional<HandleKind> handleKindOf(Role role) {
   // clang-format off
@@ -42,17 +95,18 @@ const Function *findFunction(std::string_view name) {
     using enum Role;
     auto *table = new std::unordered_map<std::string_view, Function>;
 #define TENURE_PSEUDO_FUNCTION(name, op, ...)                                                      \
-  table->emplace(name, Function{name, Op::op, __VA_ARGS__});
+  table->emplace(name, functionOf(name, Op::op, __VA_ARGS__));
 #define TENURE_FUNCTION(name, ...) TENURE_PSEUDO_FUNCTION(#name, __VA_ARGS__)
+#define TENURE_23_FUNCTION TENURE_FUNCTION
 #define TENURE_TRUNK_FUNCTION TENURE_FUNCTION
-#include "functions.def"
+#include "functions.def" // NOLINT(readability-duplicate-include)
     return table;
   }();
   const auto found = byName->find(name);
   return found == byName->end() ? nullptr : &found->second;
 }
 
-std::string_view errorName(std::uint32_t code, bool onTrunk) {
+std::string_view errorName(std::uint32_t code, Api api) {
   // clang-format off
   static constexpr auto names = std::to_array<std::string_view>({
       success, "OL_ERRC_UNKNOWN", "OL_ERRC_HOST_IO", "OL_ERRC_INVALID_BINARY",
@@ -65,8 +119,7 @@ std::string_view errorName(std::uint32_t code, bool onTrunk) {
       "OL_ERRC_INVALID_QUEUE", "OL_ERRC_INVALID_EVENT", "OL_ERRC_INVALID_CONTEXT",
       "OL_ERRC_SYMBOL_KIND"});
   // clang-format on
-  if (!onTrunk && code >= liboffload::trunk::invalidContext)
-    ++code;
+  code = liboffload::onTrunk(api, code, liboffload::trunk::OL_ERRC_INVALID_CONTEXT);
   return names[code < names.size() ? code : OL_ERRC_UNKNOWN];
 }
 

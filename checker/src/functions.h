@@ -1,10 +1,12 @@
 // liboffload's functions, as the rules see them.
 #pragma once
 
+#include "liboffload/version.h"
 #include "tenure/validation/validator.h"
 
 namespace tenure::checker {
 
+using liboffload::Api;
 using validation::Address;
 using validation::CallRecord;
 using validation::Diagnostic;
@@ -55,11 +57,10 @@ std::optional<HandleKind> handleKindOf(Role role);
 struct Function {
   const char *name;
   Op op;
-  /// `trunk` is empty where the versions agree.
-  std::vector<Role> llvm22, trunk = {};
+  std::array<std::vector<Role>, liboffload::versions.size()> rolesByVersion;
 
-  const std::vector<Role> &roles(bool onTrunk) const {
-    return onTrunk && !trunk.empty() ? trunk : llvm22;
+  const std::vector<Role> &roles(Api api) const {
+    return rolesByVersion[static_cast<std::size_t>(api)];
   }
   /// Gives `call` this function's name and effect.
   void describe(CallRecord &call) const;
@@ -81,6 +82,6 @@ inline constexpr std::string_view uninitialized = "OL_ERRC_UNINITIALIZED";
 /// `result` is the name of liboffload's code.
 void setResult(CallRecord &call, std::string_view result);
 
-std::string_view errorName(std::uint32_t code, bool onTrunk);
+std::string_view errorName(std::uint32_t code, Api api);
 
 } // namespace tenure::checker

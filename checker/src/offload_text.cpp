@@ -224,12 +224,12 @@ private:
     open_.push_back({std::string(name), findFunction(name), number_});
   }
 
-  /// The roles of the version whose parameters these are, if either's.
+  /// The roles of the version whose parameters these are, if any's.
   const std::vector<Role> *fit(const Function *function) const {
-    for (const bool onTrunk : {false, true})
-      if (function != nullptr && std::ranges::equal(function->roles(onTrunk), parameters_,
+    for (const liboffload::Version &version : liboffload::versions)
+      if (function != nullptr && std::ranges::equal(function->roles(version.api), parameters_,
                                                     isNamedFor, {}, &Parameter::name))
-        return &function->roles(onTrunk);
+        return &function->roles(version.api);
     return nullptr;
   }
 
@@ -256,7 +256,7 @@ private:
     }
     open_.erase(std::next(found).base());
     if (const Function *query = queryAbout(parameters_))
-      validate(*query, query->llvm22, result);
+      validate(*query, query->roles(Api::Llvm22), result);
     else
       validate(function, *fit(&function), result);
   }

@@ -36,6 +36,7 @@ RunResult runAll(const Run &run, Session &session, bool hasSuppressions) {
   FindingSet findings;
   FindingSet suppressed;
   RunFindings last;
+  std::set<std::string> remarks;
   std::uint64_t firstCalls = 0;
   bool anyStarted = false;
   bool allExited = true;
@@ -51,6 +52,7 @@ RunResult runAll(const Run &run, Session &session, bool hasSuppressions) {
     }
     for (Finding &finding : last.suppressed)
       suppressed.add(std::move(finding));
+    remarks.merge(last.notes);
     result.checked.calls += last.calls;
     firstCalls = result.runs == 0 ? last.calls : firstCalls;
     anyStarted = anyStarted || last.started != 0;
@@ -67,6 +69,7 @@ RunResult runAll(const Run &run, Session &session, bool hasSuppressions) {
   result.checked.suppressed = suppressed.findings.size();
   std::vector<std::string> &notes = result.checked.notes;
   notes.assign(last.problems.begin(), last.problems.end());
+  notes.insert(notes.end(), remarks.begin(), remarks.end());
   if (!anyStarted && !result.incomplete)
     notes.emplace_back("the program did not load liboffload, so nothing was checked");
   if (run.fail != 0 && !last.injected)

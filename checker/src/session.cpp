@@ -2,7 +2,7 @@
 
 #include "child.h"
 #include "environment.h"
-#include "liboffload/api.h"
+#include "liboffload/identify.h"
 #include "stack_table.h"
 #include "tenure/report/output_file.h"
 
@@ -21,14 +21,18 @@ namespace fs = std::filesystem;
 constexpr std::string_view injectedTitle = "a failure was returned";
 
 /// The path of the library that the user named, and its version.
-std::pair<std::string, std::string> identify(const std::string &library) {
+std::pair<std::string, std::string> identify(const std::string &library, std::string_view api) {
   void *opened = dlopen(library.c_str(), RTLD_LAZY | RTLD_LOCAL);
-  if (opened == nullptr || dlsym(opened, "olInit") == nullptr)
+  if (opened == nullptr)
     throw Error(Errc::Unavailable, fmt::format("liboffload is missing: {}", dlerror()));
   link_map *loaded = nullptr;
   dlinfo(opened, RTLD_DI_LINKMAP, static_cast<void *>(&loaded));
+  std::optional<liboffload::Api> named;
+  for (const liboffload::Version &version : liboffload::versions)
+    if (version.name == api)
+      named = version.api;
   return {fs::absolute(loaded->l_name),
-          dlsym(opened, liboffload::onlyOnTrunk) != nullptr ? "trunk" : "22"};
+          versionOf(liboffload::identify(opened, library, named)).name};
 }
 
 Environment environmentFor(const SessionOptions &options, const std::string &folder, bool asks) {
@@ -40,7 +44,7 @@ Environment environmentFor(const SessionOptions &options, const std::string &fol
     throw Error(Errc::Unavailable,
                 redirect + " is missing, or its path has a colon or is too long for LD_AUDIT");
   auto [behind, api] = options.real && !options.library.empty()
-                           ? identify(options.library)
+                           ? identify(options.library, options.api)
                            : std::pair<std::string, std::string>(options.real ? "" : "mock", "");
   return {
       {"LD_AUDIT", prepended("LD_AUDIT", redirect)},
@@ -50,6 +54,7 @@ Environment environmentFor(const SessionOptions &options, const std::string &fol
       {"TENURE_LIBOFFLOAD", ""},
       {environment::home, home},
       {environment::folder, folder},
+      {environment::translations, options.folder.empty() ? folder : options.folder},
       {environment::behind, behind},
       {environment::api, options.api.empty() ? api : options.api},
       {environment::trace, options.trace.empty() ? "" : fs::absolute(options.trace).string()},
@@ -173,6 +178,8 @@ void Session::take(const Record &record) {
     run_.stacks[{process, number}] = stacks_->addStack(record);
   } else if (type == "problem") {
     run_.report.problems.emplace(text);
+  } else if (type == "note") {
+    run_.report.notes.emplace(text);
   } else if (type == "injected" && !run_.injected) {
     run_.injected =
         eventOf(injectedTitle, text, process, record["tid"].number, record["from"].number);

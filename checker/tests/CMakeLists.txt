@@ -1,17 +1,16 @@
-function(tenure_client name source library)
+function(tenure_client name source major library)
   add_executable(${name} ${source})
-  target_link_libraries(${name} PRIVATE liboffload_api ${library})
+  target_link_libraries(${name} PRIVATE liboffload_description ${library})
+  target_compile_definitions(${name} PRIVATE TENURE_LIBOFFLOAD_VERSION=${major})
   target_compile_options(${name} PRIVATE -O0)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-  if(library STREQUAL "tenure-dropin-trunk")
-    target_compile_definitions(${name} PRIVATE TENURE_ON_TRUNK)
-  endif()
 endfunction()
 
 # The LLVM 22 client is linked with the real library, as a user's would be.
-tenure_client(client-22 client.cpp ${LLVM_LIBRARY_DIR}/libLLVMOffload.so)
-tenure_client(client-trunk client.cpp tenure-dropin-trunk)
-tenure_client(libsycl-client libsycl_client.cpp tenure-dropin-trunk)
+tenure_client(client-22 client.cpp 22 ${LLVM_LIBRARY_DIR}/libLLVMOffload.so)
+tenure_client(client-23 client.cpp 23 tenure-dropin-23)
+tenure_client(client-trunk client.cpp 24 tenure-dropin-trunk)
+tenure_client(libsycl-client libsycl_client.cpp 24 tenure-dropin-trunk)
 
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
 set(tool $<TARGET_FILE:tenure-tool>)
@@ -30,13 +29,17 @@ add_test(NAME clients_22_test
   COMMAND ${here}/clients_test.sh ${tool} $<TARGET_FILE:client-22> 22 mock
           ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/kernels/x86_64)
 add_dependencies(client-22 kernels-x86_64)
+add_test(NAME clients_23_test
+  COMMAND ${here}/clients_test.sh ${tool} $<TARGET_FILE:client-23> 23 mock
+          ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/kernels/x86_64)
+add_test(NAME versions_test COMMAND ${here}/versions_test.sh ${tool} ${LLVM_INCLUDE_DIRS})
 add_test(NAME run_test COMMAND ${here}/run_test.sh ${tool} $<TARGET_FILE:client-22>
   $<TARGET_FILE:client-trunk> ${LLVM_TOOLS_BINARY_DIR}/llvm-offload-device-info)
 add_test(NAME ci_test COMMAND ${here}/ci_test.sh ${tool} $<TARGET_FILE:client-22>)
 add_test(NAME page_test COMMAND ${here}/page_test.sh ${tool} $<TARGET_FILE:client-22>)
 
 # Tenure's own runtime, through its adapter, on each version.
-foreach(api 22 trunk)
+foreach(api ${TENURE_APIS})
   add_test(NAME sycl_checked_${api}_test
     COMMAND ${tool} run --api ${api} -- tests/sycl_test --gtest_brief=1
     WORKING_DIRECTORY ${PROJECT_BINARY_DIR})

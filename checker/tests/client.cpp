@@ -12,7 +12,7 @@ namespace tenure::client {
 namespace {
 
 bool fixed = false;
-ol_device_handle_t gpu, host;
+ol_device_handle_t gpu, lastGpu, host;
 [[maybe_unused]] ol_context_handle_t context;
 ol_queue_handle_t queue;
 ol_program_handle_t program;
@@ -34,8 +34,10 @@ bool take(ol_device_handle_t device, void * /*data*/) {
   ok(olGetPlatformInfo(platform, OL_PLATFORM_INFO_BACKEND, sizeof backend, &backend));
   if (backend == OL_PLATFORM_BACKEND_HOST)
     host = device;
-  else if (gpu == nullptr)
-    gpu = device;
+  else
+    lastGpu = device;
+  if (gpu == nullptr)
+    gpu = lastGpu;
   return true;
 }
 
@@ -50,12 +52,12 @@ void letWorkFinish() {
 
 // clang-format off
 void start() {
-  gpu = nullptr;
+  gpu = lastGpu = nullptr;
   ok(olInit()); // [init]
   ok(olIterateDevices(take, nullptr)); // [devices]
   require(gpu != nullptr, "there is no GPU");
 #ifdef TENURE_ON_TRUNK
-  ok(olCreateContextOnTrunk(1, &gpu, &context)); // [context]
+  ok(olCreateContext(1, &gpu, &context)); // [context]
 #endif
   ok(olCreateQueue(gpu, &queue)); // [queue]
   ok(olCreateProgram(gpu, code.data(), code.size(), &program)); // [program]
@@ -84,7 +86,7 @@ void stop() {
   if (memory != nullptr)
     dropMemory();
 #ifdef TENURE_ON_TRUNK
-  ok(olDestroyContextOnTrunk(context));
+  ok(olDestroyContext(context));
 #endif
   ok(olShutDown()); // [shutdown]
 }
@@ -205,36 +207,36 @@ void otherDevice() {
 void earlyContext() {
   ol_context_handle_t other = nullptr;
   ol_queue_handle_t inner = nullptr;
-  ok(olCreateContextOnTrunk(1, &gpu, &other)); // [other]
-  ok(olCreateQueueOnTrunk(other, gpu, &inner)); // [inner]
+  ok(olCreateContext(1, &gpu, &other)); // [other]
+  ok((olCreateQueue)(other, gpu, &inner)); // [inner]
   ok(fixed ? olDestroyQueue(inner) : olSyncQueue(inner));
-  judged(olDestroyContextOnTrunk(other)); // [early-context]
+  judged(olDestroyContext(other)); // [early-context]
   ok(fixed ? OL_SUCCESS : olDestroyQueue(inner));
 }
 
 void lostContext() {
   ol_context_handle_t other = nullptr;
-  ok(olCreateContextOnTrunk(1, &gpu, &other)); // [lost-context]
-  ok(fixed ? olDestroyContextOnTrunk(other) : OL_SUCCESS);
+  ok(olCreateContext(1, &gpu, &other)); // [lost-context]
+  ok(fixed ? olDestroyContext(other) : OL_SUCCESS);
 }
 
 void otherContext() {
   ol_context_handle_t other = nullptr;
-  ok(olCreateContextOnTrunk(1, &gpu, &other)); // [second]
-  judged(olMemFreeOnTrunk(fixed ? context : other, std::exchange(memory, nullptr))); // [other-context]
-  ok(olDestroyContextOnTrunk(other));
+  ok(olCreateContext(1, &gpu, &other)); // [second]
+  judged((olMemFree)(fixed ? context : other, std::exchange(memory, nullptr))); // [other-context]
+  ok(olDestroyContext(other));
 }
 
 /// Any context can reach shared memory, but only its own can reach device memory.
 void otherMemory() {
   ol_context_handle_t other = nullptr;
   void *theirs = nullptr;
-  ok(olCreateContextOnTrunk(1, &gpu, &other));
-  ok(olMemAllocOnTrunk(other, gpu, fixed ? OL_ALLOC_TYPE_MANAGED : OL_ALLOC_TYPE_DEVICE, 64, &theirs)); // [theirs]
+  ok(olCreateContext(1, &gpu, &other));
+  ok((olMemAlloc)(other, gpu, fixed ? OL_ALLOC_TYPE_MANAGED : OL_ALLOC_TYPE_DEVICE, 64, &theirs)); // [theirs]
   judged(olMemcpy(queue, memory, gpu, theirs, gpu, 64)); // [other-memory]
   ok(olSyncQueue(queue));
-  ok(olMemFreeOnTrunk(other, theirs));
-  ok(olDestroyContextOnTrunk(other));
+  ok((olMemFree)(other, theirs));
+  ok(olDestroyContext(other));
 }
 #endif
 
@@ -308,7 +310,7 @@ void crowd() {
   wait(nullptr);
 }
 
-/// Sound: work without a queue, and on LLVM 22 a second device's memory.
+/// Sound: work without a queue, and without contexts a second device's memory.
 void noQueue() {
   int value = 0;
   ok(olMemFill(queue, memory, sizeof value, &value, 64));
@@ -318,8 +320,8 @@ void noQueue() {
   ok(olMemcpy(nullptr, &value, host, memory, gpu, sizeof value));
 #ifndef TENURE_ON_TRUNK
   void *other = nullptr;
-  ok(olMemAlloc(host, OL_ALLOC_TYPE_DEVICE, 64, &other));
-  ok(olMemcpy(queue, memory, gpu, other, host, 64));
+  ok(olMemAlloc(lastGpu, OL_ALLOC_TYPE_DEVICE, 64, &other));
+  ok(olMemcpy(queue, memory, gpu, other, lastGpu, 64));
   ok(olSyncQueue(queue));
   ok(olMemFree(other));
 #endif

@@ -1,37 +1,32 @@
-// What the clients share: one way to write calls for either version of liboffload, and a kernel.
+// What the clients share: one way to write calls for any version of liboffload, and a kernel.
 #pragma once
 
-#include "liboffload/api.h"
+#include <offload/OffloadAPI.h>
 
+#include <array>
 #include <cstdio>
 #include <cstdlib>
 #include <string_view>
 #include <utility>
 
-#ifdef TENURE_ON_TRUNK
-// NOLINTBEGIN(readability-identifier-naming,bugprone-macro-parentheses)
-#define TENURE_TRUNK(Name) extern tenure::liboffload::trunk::Name Name##OnTrunk asm(#Name)
-TENURE_TRUNK(olInit);
-TENURE_TRUNK(olCreateContext);
-TENURE_TRUNK(olDestroyContext);
-TENURE_TRUNK(olCreateQueue);
-TENURE_TRUNK(olCreateProgram);
-TENURE_TRUNK(olCreateEvent);
-TENURE_TRUNK(olMemAlloc);
-TENURE_TRUNK(olMemFree);
-TENURE_TRUNK(olLaunchKernel);
 // Macros, so that a call's innermost frame is the client's own line.
-#define olInit() olInitOnTrunk(nullptr)
-#define olCreateQueue(...) olCreateQueueOnTrunk(context, __VA_ARGS__)
-#define olCreateProgram(...) olCreateProgramOnTrunk(context, __VA_ARGS__)
-#define olCreateEvent(queue, event) olCreateEventOnTrunk(queue, 0, event)
-#define olMemAlloc(...) olMemAllocOnTrunk(context, __VA_ARGS__)
-#define olMemFree(memory) olMemFreeOnTrunk(context, memory)
+// NOLINTBEGIN(readability-identifier-naming,bugprone-macro-parentheses)
+#if TENURE_LIBOFFLOAD_VERSION >= 23
+#define olInit() olInit(nullptr)
+#define olCreateEvent(queue, event) olCreateEvent(queue, OL_EVENT_FLAGS_NONE, event)
 #define olLaunchKernel(queue, device, kernel, bytes, size, shape)                                  \
-  olLaunchKernelOnTrunk(queue, device, kernel, shape, nullptr, 1,                                  \
-                        std::array<void *, 1>{bytes}.data(), std::array{size}.data())
-// NOLINTEND(readability-identifier-naming,bugprone-macro-parentheses)
+  olLaunchKernel(queue, device, kernel, shape, nullptr, 1, std::array<void *, 1>{bytes}.data(),    \
+                 std::array{size}.data())
 #endif
+#if TENURE_LIBOFFLOAD_VERSION >= 24
+#define TENURE_ON_TRUNK
+// With brackets round its name, a function takes another context.
+#define olCreateQueue(...) olCreateQueue(context, __VA_ARGS__)
+#define olCreateProgram(...) olCreateProgram(context, __VA_ARGS__)
+#define olMemAlloc(...) olMemAlloc(context, __VA_ARGS__)
+#define olMemFree(memory) olMemFree(context, memory)
+#endif
+// NOLINTEND(readability-identifier-naming,bugprone-macro-parentheses)
 
 namespace tenure::client {
 
@@ -63,7 +58,7 @@ inline std::string_view image() {
   alignas(8) static std::array<char, 1 << 16> bytes;
   const char *path = std::getenv("CLIENT_IMAGE");
   if (path == nullptr)
-    return ".version 7.0\n.target sm_70\n";
+    return ".version 7.0\n.target sm_70\n.entry _ZTS3add() {}\n";
   std::FILE *file = std::fopen(path, "rb");
   require(file != nullptr, "cannot read CLIENT_IMAGE");
   const std::size_t size = std::fread(bytes.data(), 1, bytes.size(), file);

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# clients_test.sh TENURE CLIENT 22|trunk mock|liboffload [KERNEL_FOLDER]
+# clients_test.sh TENURE CLIENT 22|23|trunk mock|liboffload [KERNEL_FOLDER]
 # Each faulty client is caught with its rule and its lines, and its twin is clean: live, and from
 # its trace.
 set -u

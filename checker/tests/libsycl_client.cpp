@@ -6,34 +6,16 @@
 
 namespace tenure::client {
 
-namespace trunk = liboffload::trunk;
-
-// NOLINTBEGIN(readability-identifier-naming)
-TENURE_TRUNK(olMemAllocHost);
-TENURE_TRUNK(olQueryQueue);
-ol_result_t allocateAligned(ol_context_handle_t, ol_device_handle_t, ol_alloc_type_t, std::size_t,
-                            std::size_t, void **) asm("olMemAllocAligned");
-ol_result_t allocateAlignedHost(ol_context_handle_t, ol_device_handle_t, std::size_t, std::size_t,
-                                void **) asm("olMemAllocAlignedHost");
-ol_result_t memoryInfo(ol_context_handle_t, const void *, ol_mem_info_t, std::size_t,
-                       void *) asm("olGetMemInfo");
-ol_result_t contextInfo(ol_context_handle_t, std::uint32_t, std::size_t,
-                        void *) asm("olGetContextInfo");
-ol_result_t prefetch(ol_queue_handle_t, std::size_t, void **, const std::size_t *,
-                     std::uint32_t) asm("olMemPrefetch");
-// NOLINTEND(readability-identifier-naming)
-
 namespace {
 
 ol_device_handle_t gpu, host;
 
-template <class Value> Value infoOf(ol_device_handle_t device, std::uint32_t what) {
+template <class Value> Value infoOf(ol_device_handle_t device, ol_device_info_t what) {
   Value value{};
   std::size_t size = 0;
-  ok(olGetDeviceInfoSize(device, std::bit_cast<ol_device_info_t>(what), &size));
+  ok(olGetDeviceInfoSize(device, what, &size));
   require(size == sizeof(std::array<Value, 1>), "a query has another size");
-  ok(olGetDeviceInfo(device, std::bit_cast<ol_device_info_t>(what), size,
-                     static_cast<void *>(&value)));
+  ok(olGetDeviceInfo(device, what, size, static_cast<void *>(&value)));
   return value;
 }
 
@@ -41,7 +23,7 @@ bool discover(ol_device_handle_t device, void * /*data*/) {
   ol_platform_backend_t backend{};
   ok(olGetPlatformInfo(infoOf<ol_platform_handle_t>(device, OL_DEVICE_INFO_PLATFORM),
                        OL_PLATFORM_INFO_BACKEND, sizeof backend, &backend));
-  infoOf<std::uint32_t>(device, trunk::deviceDriverId);
+  infoOf<std::uint32_t>(device, OL_DEVICE_INFO_DRIVER_ID);
   std::array<char, 64> name{};
   std::size_t size = 0;
   ok(olGetDeviceInfoSize(device, OL_DEVICE_INFO_NAME, &size));
@@ -66,9 +48,9 @@ void useMemory(ol_context_handle_t context, ol_queue_handle_t queue) {
   auto &[device, pinned, shared, aligned] = blocks;
   fails(olMemAlloc(gpu, OL_ALLOC_TYPE_HOST, size, &device), OL_ERRC_INVALID_ENUMERATION);
   ok(olMemAlloc(gpu, OL_ALLOC_TYPE_DEVICE, size, &device));
-  ok(olMemAllocHostOnTrunk(context, gpu, size, &pinned));
-  ok(allocateAligned(context, gpu, OL_ALLOC_TYPE_MANAGED, size, alignment, &shared));
-  ok(allocateAlignedHost(context, gpu, size, alignment, &aligned));
+  ok(olMemAllocHost(context, gpu, size, &pinned));
+  ok(olMemAllocAligned(context, gpu, OL_ALLOC_TYPE_MANAGED, size, alignment, &shared));
+  ok(olMemAllocAlignedHost(context, gpu, size, alignment, &aligned));
   require((std::bit_cast<std::uintptr_t>(shared) | std::bit_cast<std::uintptr_t>(aligned)) %
                   alignment ==
               0,
@@ -76,8 +58,8 @@ void useMemory(ol_context_handle_t context, ol_queue_handle_t queue) {
 
   void *owner = nullptr;
   const auto ask = [&](const void *address) {
-    return memoryInfo(context, address, OL_MEM_INFO_DEVICE, sizeof owner,
-                      static_cast<void *>(&owner));
+    return olGetMemInfo(context, address, OL_MEM_INFO_DEVICE, sizeof owner,
+                        static_cast<void *>(&owner));
   };
   ok(ask(static_cast<char *>(device) + 1));
   require(owner == gpu, "memory has another device");
@@ -85,10 +67,10 @@ void useMemory(ol_context_handle_t context, ol_queue_handle_t queue) {
   fails(ask(&size), OL_ERRC_NOT_FOUND);
 
   ok(olMemFill(queue, device, 1, "x", size));
-  ok(prefetch(queue, 1, &shared, &size, 0));
+  ok(olMemPrefetch(queue, 1, const_cast<const void **>(&shared), &size, 0));
   ok(olMemcpy(queue, pinned, host, device, gpu, size));
   for (bool idle = false; !idle;)
-    ok(olQueryQueueOnTrunk(queue, &idle));
+    ok(olQueryQueue(queue, &idle));
   require(static_cast<char *>(pinned)[size - 1] == 'x', "the copy did not arrive");
   for (void *block : blocks)
     ok(olMemFree(block));
@@ -121,17 +103,17 @@ int main() {
   require(gpu != nullptr && host != nullptr, "there is no Level Zero GPU, or no host");
   ol_context_handle_t context = nullptr;
   ol_queue_handle_t queue = nullptr;
-  ok(olCreateContextOnTrunk(1, &gpu, &context));
+  ok(olCreateContext(1, &gpu, &context));
   ok(olCreateQueue(gpu, &queue));
   void *answer = nullptr;
-  ok(contextInfo(context, trunk::contextDevices, sizeof answer, static_cast<void *>(&answer)));
+  ok(olGetContextInfo(context, OL_CONTEXT_INFO_DEVICES, sizeof answer,
+                      static_cast<void *>(&answer)));
   require(answer == gpu, "the context has another device");
-  ok(olGetQueueInfo(queue, std::bit_cast<ol_queue_info_t>(trunk::queueContext), sizeof answer,
-                    static_cast<void *>(&answer)));
+  ok(olGetQueueInfo(queue, OL_QUEUE_INFO_CONTEXT, sizeof answer, static_cast<void *>(&answer)));
   require(answer == context, "the queue has another context");
   useMemory(context, queue);
   launch(context, queue);
   ok(olDestroyQueue(queue));
-  ok(olDestroyContextOnTrunk(context));
+  ok(olDestroyContext(context));
   ok(olShutDown());
 }

@@ -130,6 +130,9 @@ CommandLine::CommandLine(std::span<const char *const> arguments) {
       do
         list.emplace_back(takeUntil(value, ','));
       while (!value.empty());
+    } else if (word.starts_with("-fsycl-keep-targets=")) {
+      for (takeUntil(value, '='); !value.empty();)
+        addTargets(keptTargets, takeUntil(value, ','), {});
     } else if (word == "--instrument") {
       instruments = true;
     } else if (!beginsWithOneOf(word, {"-fsycl", "-fno-sycl-", "-Xsycl-target-", "-sycl-std="})) {

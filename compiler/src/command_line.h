@@ -48,6 +48,9 @@ struct CommandLine {
   bool instruments = false;
   /// Empty if none was named.
   std::vector<Target> targets;
+  /// `-fsycl-keep-targets`: of the objects' targets, a link takes only these, unless there are
+  /// none.
+  std::vector<Target> keptTargets;
 };
 
 /// The target of code for the mock.

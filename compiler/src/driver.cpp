@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "source_error.h"
+#include "spirv_to_mock.h"
 #include "steps.h"
 
 #include <algorithm>
@@ -68,6 +69,12 @@ int drive(std::span<const char *const> arguments) {
   if (arguments.size() >= 2 && std::string_view(arguments[0]) == "--in-place-of")
     arguments = arguments.subspan(2);
   try {
+    if (arguments.size() == 3 && std::string_view(arguments[0]) == "--spirv-to-mock") {
+      Workspace workspace;
+      toolchain::writeFile(arguments[2],
+                           translateForTheMock(workspace, toolchain::contents(arguments[1])));
+      return 0;
+    }
     const CommandLine line(arguments);
     Workspace workspace;
     const bool hasInput = std::ranges::any_of(line.items, [](const Item &item) {

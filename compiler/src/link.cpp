@@ -17,14 +17,19 @@ namespace tenure::compiler {
 namespace {
 
 /// The bitcode of the objects, linked for each of its targets.
-std::vector<LinkedImage> linkEachTarget(std::string_view section, bool exporting) {
+std::vector<LinkedImage> linkEachTarget(std::string_view section, std::span<const Target> kept,
+                                        bool exporting) {
   const FatBinary objects = readContainer(section);
   std::vector<Target> targets;
   for (const DeviceImage &image : objects.images)
     if (std::ranges::count(targets, image.target) == 0)
       targets.push_back(image.target);
+  for (const Target &target : kept)
+    if (std::ranges::count(targets, target) == 0)
+      fail(Errc::InvalidArgument, "-fsycl-keep-targets names ", nameOf(target),
+           ", but no object has code for that");
   std::vector<LinkedImage> images;
-  for (const Target &target : targets) {
+  for (const Target &target : kept.empty() ? targets : kept) {
     std::vector<std::string_view> bitcode;
     for (const DeviceImage &image : objects.images)
       if (image.target == target)
@@ -120,7 +125,7 @@ void link(Workspace &workspace, const CommandLine &line, Words arguments) {
       removeOutput.release();
       return Workspace::conclude(process, status);
     }
-    images = linkEachTarget(*section, exporting);
+    images = linkEachTarget(*section, line.keptTargets, exporting);
     // A function that only device code calls has a host twin, which pulls it out of an archive.
     again = false;
     for (const LinkedImage &linked : images)

@@ -1,4 +1,4 @@
-// The mock behind liboffload's C API: what the two versions' entry points share.
+// The mock behind liboffload's C API: what the versions' entry points share.
 #pragma once
 
 #include "liboffload/api.h"
@@ -8,6 +8,7 @@
 #include <atomic>
 #include <chrono>
 #include <deque>
+#include <functional>
 #include <map>
 #include <mutex>
 
@@ -15,6 +16,8 @@
 struct ol_platform_impl_t {
   std::string name;
   ol_platform_backend_t backend;
+  /// Whether the first `olInit` has asked for it.
+  bool selected = true;
 };
 
 struct ol_device_impl_t {
@@ -23,6 +26,12 @@ struct ol_device_impl_t {
   ol_platform_handle_t platform;
   /// For the calls that name no context.
   ol_context_handle_t own = nullptr;
+  struct Range {
+    const char *end;
+    std::size_t users;
+  };
+  /// The host's memory that is registered with it, by where each range starts.
+  std::map<const char *, Range> registered = {};
 
   bool isHost() const { return platform->backend == OL_PLATFORM_BACKEND_HOST; }
 };
@@ -31,9 +40,10 @@ struct ol_device_impl_t {
 namespace tenure::dropin {
 
 namespace trunk = liboffload::trunk;
+using liboffload::Api;
 
 /// Which version this library is.
-extern const bool isTrunk;
+extern const Api api;
 
 /// What liboffload tells of its objects and `Offload` does not. Handles are the mock's own.
 struct ObjectInfo {
@@ -44,6 +54,7 @@ struct ObjectInfo {
   };
   struct Event {
     ol_queue_handle_t queue;
+    ol_device_handle_t device;
     bool profiled;
     /// When its work completed; zero until then.
     std::shared_ptr<std::atomic<std::chrono::nanoseconds>> reached;
@@ -82,6 +93,8 @@ struct ObjectInfo {
     events.clear();
     symbols.clear();
     memory.clear();
+    for (ol_device_impl_t &device : devices)
+      device.registered.clear();
   }
 };
 
@@ -128,9 +141,17 @@ template <class Record> void forget(std::map<const void *, Record> &table, const
 }
 
 /// The allocation that `address` points into, if `context` is null or its own.
-ObjectInfo::Memory allocationAt(ol_context_handle_t context, const void *address);
+std::optional<ObjectInfo::Memory> findAllocationAt(ol_context_handle_t context,
+                                                   const void *address);
 
-void start();
+/// Lists only the platforms of `backends` and the host's, unless that is empty.
+void start(std::span<const ol_platform_backend_t> backends);
+void forEachDevice(const std::function<bool(ol_device_handle_t)> &visit);
+/// For the versions without contexts.
+ol_context_handle_t ownContext(ol_device_handle_t device);
+/// Refuses a symbol that is no kernel.
+ObjectInfo::Symbol kernelOf(ol_symbol_handle_t kernel);
+bool isValidBinary(ol_device_handle_t device, const char *image, std::size_t size);
 ol_context_handle_t createContext(std::span<const ol_device_handle_t> devices);
 ol_queue_handle_t createQueue(ol_context_handle_t context, ol_device_handle_t device);
 ol_program_handle_t createProgram(ol_context_handle_t context, ol_device_handle_t device,

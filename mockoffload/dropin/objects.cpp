@@ -1,4 +1,4 @@
-// Making, using and destroying objects, and the entry points for that which both versions have.
+// Making, using and destroying objects, and the entry points for that which every version has.
 #include "dropin.h"
 
 #include <bit>
@@ -21,6 +21,7 @@ void listDevices(ObjectInfo &all) {
   infos.push_back({.handle = infos.front().handle,
                    .name = "mock host",
                    .platform = "Host",
+                   .target = Target::named("x86_64"),
                    .facts = infos.front().facts});
   for (std::size_t i = 0; i < infos.size(); ++i) {
     const DeviceInfo &info = infos[i];
@@ -99,8 +100,10 @@ ol_symbol_handle_t getSymbol(ol_program_handle_t program, const char *name, ol_s
 void copy(ol_queue_handle_t queue, void *to, ol_device_handle_t target, const void *from,
           ol_device_handle_t source, std::size_t size) {
   const auto onHost = [](ol_device_handle_t device) {
-    return (isTrunk && device == nullptr) || handle(device)->isHost();
+    return (api == Api::Trunk && device == nullptr) || handle(device)->isHost();
   };
+  if (queue != nullptr && api != Api::Trunk && onHost(target) && onHost(source))
+    refuse(OL_ERRC_INVALID_ARGUMENT, "a queue cannot copy from the host to the host");
   Direction direction = onHost(source) ? Direction::ToDevice : Direction::OnDevice;
   if (onHost(target))
     direction = Direction::ToHost;
@@ -133,7 +136,9 @@ void refuse(ol_errc_t code, std::string_view details) {
   const std::scoped_lock lock(mutex);
   auto &[key, error] = *errors->try_emplace({code, std::string(details)}).first;
   if (error.Details == nullptr)
-    error = {isTrunk && code == OL_ERRC_SYMBOL_KIND ? OL_ERRC_LAST : code, key.second.c_str()};
+    error = {static_cast<ol_errc_t>(
+                 code == OL_ERRC_SYMBOL_KIND ? TENURE_OL_VALUE(api, OL_ERRC_SYMBOL_KIND) : code),
+             key.second.c_str()};
   throw std::cref(error); // NOLINT(bugprone-std-exception-baseclass): `enter` catches it.
 }
 
@@ -145,13 +150,41 @@ void require(Status status) {
   refuse(known == liboffload::errorCodes.end() ? OL_ERRC_UNKNOWN : known->first, status.details);
 }
 
-void start() {
+void start(std::span<const ol_platform_backend_t> backends) {
   require(mock().init());
   ObjectInfo &all = records();
   const std::scoped_lock lock(all.mutex);
-  if (all.inits == 0)
+  if (all.inits == 0) {
     listDevices(all);
+    for (ol_platform_impl_t &platform : all.platforms)
+      platform.selected = backends.empty() || platform.backend == OL_PLATFORM_BACKEND_HOST ||
+                          std::ranges::count(backends, platform.backend) != 0;
+  }
   ++all.inits;
+}
+
+void forEachDevice(const std::function<bool(ol_device_handle_t)> &visit) {
+  for (ol_device_impl_t &device : records().devices)
+    if (device.platform->selected && !visit(&device))
+      return;
+}
+
+ol_context_handle_t ownContext(ol_device_handle_t device) {
+  if (handle(device)->isHost() && api == Api::Llvm22) // The real one crashes.
+    refuse(OL_ERRC_INVALID_DEVICE, "LLVM 22's host device only names a side of a copy");
+  return device->own;
+}
+
+ObjectInfo::Symbol kernelOf(ol_symbol_handle_t kernel) {
+  ObjectInfo::Symbol symbol = lookUp(records().symbols, kernel);
+  if (symbol.kind != OL_SYMBOL_KIND_KERNEL)
+    refuse(OL_ERRC_SYMBOL_KIND, "the symbol is not a kernel");
+  return symbol;
+}
+
+bool isValidBinary(ol_device_handle_t device, const char *image, std::size_t size) {
+  return !handle(device)->isHost() &&
+         require(mock().isValidBinary(device->info.handle, {pointer(image), size}));
 }
 
 ol_context_handle_t createContext(std::span<const ol_device_handle_t> devices) {
@@ -186,14 +219,15 @@ ol_program_handle_t createProgram(ol_context_handle_t context, ol_device_handle_
 
 ol_event_handle_t createEvent(ol_queue_handle_t queue, bool profiled) {
   using Time = decltype(ObjectInfo::Event::reached);
-  const ObjectInfo::Event event{queue, profiled, std::make_shared<Time::element_type>()};
-  auto held = std::make_unique<Time>(event.reached);
+  const Time reached = std::make_shared<Time::element_type>();
+  auto held = std::make_unique<Time>(reached);
   const auto stamp = [](void *time) {
     **std::unique_ptr<Time>(static_cast<Time *>(time)) =
         std::chrono::steady_clock::now().time_since_epoch();
   };
   require(mock().launchHostFunction({handle(queue)}, stamp, held.get()));
   std::ignore = held.release();
+  const ObjectInfo::Event event{queue, lookUp(records().queues, queue).device, profiled, reached};
   return keep<ol_event_handle_t>(records().events, require(mock().createEvent({queue})).address,
                                  event);
 }
@@ -207,9 +241,13 @@ void *allocate(ol_context_handle_t context, ol_device_handle_t device, ol_alloc_
     refuse(OL_ERRC_INVALID_SIZE, "an allocation needs a size");
   if (!std::has_single_bit(alignment))
     refuse(OL_ERRC_INVALID_ARGUMENT, "the alignment is not a power of two");
+  if (constexpr std::size_t cudaPage = std::size_t{2} << 20;
+      alignment > cudaPage && handle(device)->platform->backend == OL_PLATFORM_BACKEND_CUDA)
+    refuse(OL_ERRC_UNSUPPORTED, "the alignment is larger than a page of the device's");
   std::size_t room = std::max(size, size + alignment - 1);
-  // LLVM 22 has no contexts, so a ledger must not confine its memory to the one that stands in.
-  const bool unconfined = !isTrunk && records().served != nullptr && type == OL_ALLOC_TYPE_DEVICE;
+  // Without contexts, a ledger must not confine memory to the one that stands in.
+  const bool unconfined =
+      api != Api::Trunk && records().served != nullptr && type == OL_ALLOC_TYPE_DEVICE;
   const MemoryHandle block =
       require(mock().allocate({handle(context)}, handle(device)->info.handle,
                               unconfined ? MemoryKind::Shared : kinds[type], room));
@@ -219,12 +257,13 @@ void *allocate(ol_context_handle_t context, ol_device_handle_t device, ol_alloc_
                       ObjectInfo::Memory{context, device, type, start, size, block});
 }
 
-ObjectInfo::Memory allocationAt(ol_context_handle_t context, const void *address) {
+std::optional<ObjectInfo::Memory> findAllocationAt(ol_context_handle_t context,
+                                                   const void *address) {
   const std::scoped_lock lock(records().mutex);
   if (const ObjectInfo::Memory *memory = findAllocation(pointer(address));
       memory != nullptr && (context == nullptr || context == memory->context))
     return *memory;
-  refuse(OL_ERRC_NOT_FOUND, "the address is in no allocation");
+  return std::nullopt;
 }
 
 void release(ol_context_handle_t context, void *address) {
@@ -243,9 +282,7 @@ void launch(ol_queue_handle_t queue, ol_device_handle_t device, ol_symbol_handle
             std::span<const Argument> arguments, const ol_kernel_launch_size_args_t *size) {
   if (queue != nullptr && lookUp(records().queues, queue).device != handle(device))
     refuse(OL_ERRC_INVALID_DEVICE, "the device is not the queue's");
-  const ObjectInfo::Symbol symbol = lookUp(records().symbols, kernel);
-  if (symbol.kind != OL_SYMBOL_KIND_KERNEL)
-    refuse(OL_ERRC_SYMBOL_KIND, "the symbol is not a kernel");
+  const ObjectInfo::Symbol symbol = kernelOf(kernel);
   using Axes = decltype(Launch::groups);
   const Launch launch{arguments, std::bit_cast<Axes>(pointer(size)->NumGroups),
                       std::bit_cast<Axes>(size->GroupSize), size->DynSharedMemory};
@@ -260,8 +297,8 @@ void launch(ol_queue_handle_t queue, ol_device_handle_t device, ol_symbol_handle
     // A program that has only GPU code can still go through all its calls.
     static std::atomic_flag warned;
     if (!warned.test_and_set())
-      std::fprintf(stderr, "tenure: the mock skips %s and every other kernel of GPU code\n",
-                   symbol.name.c_str());
+      std::fprintf(stderr, "tenure: the mock skips %s and every other kernel of GPU code (%s)\n",
+                   symbol.name.c_str(), status.details);
     return Status{};
   });
 }
@@ -270,13 +307,11 @@ void launch(ol_queue_handle_t queue, ol_device_handle_t device, ol_symbol_handle
 TENURE_ENTRY(olShutDown, (), stop())
 
 TENURE_ENTRY(olIterateDevices, (ol_device_iterate_cb_t callback, void *data),
-  for (ol_device_impl_t &device : records().devices)
-    if (!pointer(callback)(&device, data))
-      break)
+  pointer(callback);
+  forEachDevice([&](ol_device_handle_t device) { return callback(device, data); }))
 
 TENURE_ENTRY(olIsValidBinary, (ol_device_handle_t device, const char *image, std::size_t size, bool *valid),
-  *pointer(valid) = !handle(device)->isHost() &&
-                    require(mock().isValidBinary(device->info.handle, {pointer(image), size})))
+  *pointer(valid) = isValidBinary(device, image, size))
 
 TENURE_ENTRY(olDestroyProgram, (ol_program_handle_t program),
   forget(records().programs, program);
@@ -288,8 +323,7 @@ TENURE_ENTRY(olGetSymbol, (ol_program_handle_t program, const char *name, ol_sym
 
 TENURE_ENTRY(olCalculateOptimalOccupancy, (ol_device_handle_t device, ol_symbol_handle_t kernel,
                                            std::size_t /*localMemory*/, std::size_t *groupSize),
-  if (lookUp(records().symbols, kernel).kind != OL_SYMBOL_KIND_KERNEL)
-    refuse(OL_ERRC_SYMBOL_KIND, "the symbol is not a kernel");
+  handle(device), kernelOf(kernel);
   *pointer(groupSize) = handle(device)->info.facts.groupSize)
 
 TENURE_ENTRY(olDestroyQueue, (ol_queue_handle_t queue),
@@ -314,22 +348,14 @@ TENURE_ENTRY(olMemcpy, (ol_queue_handle_t queue, void *to, ol_device_handle_t ta
 
 TENURE_ENTRY(olMemFill, (ol_queue_handle_t queue, void *to, std::size_t patternSize,
                          const std::byte *pattern, std::size_t size),
+  if (api != Api::Trunk) // Without a queue, the real ones crash.
+    handle(queue);
   submit(queue, [&] { return placeOf(to); }, [&](QueueHandle on) {
     return mock().fill(on, pointer(to), {pointer(pattern), patternSize}, size);
   }))
 
 TENURE_ENTRY(olLaunchHostFunction, (ol_queue_handle_t queue, HostFunction function, void *data),
   require(mock().launchHostFunction({handle(queue)}, pointer(function), data)))
-
-// The mock's devices reach all of the host's memory.
-TENURE_ENTRY(olMemRegister, (ol_device_handle_t device, void *memory, std::size_t /*size*/,
-                             std::uint32_t /*flags*/, void **pinned),
-  handle(device);
-  *pointer(pinned) = pointer(memory))
-
-TENURE_ENTRY(olMemUnregister, (ol_device_handle_t device, void *memory),
-  handle(device);
-  pointer(memory))
 // clang-format on
 
 } // namespace tenure::dropin

@@ -7,6 +7,8 @@ namespace {
 Answer text(const std::string &value) { return value + '\0'; }
 
 Answer platformInfo(ol_platform_handle_t platform, std::uint32_t what) {
+  if (api == Api::Trunk && what == trunk::OL_PLATFORM_INFO_ACTIVE)
+    return bytesOf(true);
   switch (what) {
   case OL_PLATFORM_INFO_NAME:
     return text(platform->name);
@@ -21,29 +23,35 @@ Answer platformInfo(ol_platform_handle_t platform, std::uint32_t what) {
   }
 }
 
-/// `what` has trunk's numbers.
-Answer arithmeticInfo(const DeviceFacts &facts, std::uint32_t what) {
+/// The queries from `NUM_LANES` on, by trunk's numbers.
+Answer arithmeticInfo(const DeviceInfo &info, std::uint32_t what) {
   constexpr std::uint32_t allButSoftFloat = OL_DEVICE_FP_CAPABILITY_FLAG_SOFT_FLOAT - 1;
+  const DeviceFacts &facts = info.facts;
   switch (what) {
-  case trunk::deviceLanes:
+  case trunk::OL_DEVICE_INFO_NUM_LANES:
+  case trunk::OL_DEVICE_INFO_LAUNCH_DEFAULT_WORK_GROUP_SIZE:
     return bytesOf(facts.subGroupSize);
-  case OL_DEVICE_INFO_SINGLE_FP_CONFIG + 1:
-  case OL_DEVICE_INFO_DOUBLE_FP_CONFIG + 1:
+  case trunk::OL_DEVICE_INFO_SINGLE_FP_CONFIG:
+  case trunk::OL_DEVICE_INFO_DOUBLE_FP_CONFIG:
     return bytesOf(allButSoftFloat);
-  case OL_DEVICE_INFO_HALF_FP_CONFIG + 1:
-  case OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_HALF + 1:
-  case trunk::deviceDriverId:
+  case trunk::OL_DEVICE_INFO_HALF_FP_CONFIG:
+  case trunk::OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_HALF:
+  case trunk::OL_DEVICE_INFO_DRIVER_ID:
     return bytesOf(0U);
-  case trunk::deviceSingleSupport:
-  case trunk::deviceDoubleSupport:
+  case trunk::OL_DEVICE_INFO_SINGLE_FP_SUPPORT:
+  case trunk::OL_DEVICE_INFO_DOUBLE_FP_SUPPORT:
     return bytesOf(true);
-  case trunk::deviceHalfSupport:
-  case trunk::deviceCooperativeLaunch:
+  case trunk::OL_DEVICE_INFO_HALF_FP_SUPPORT:
+  case trunk::OL_DEVICE_INFO_COOPERATIVE_LAUNCH_SUPPORT:
     return bytesOf(false);
+  case trunk::OL_DEVICE_INFO_COMPUTE_UNIT_KIND:
+    return text(info.target.name());
+  case trunk::OL_DEVICE_INFO_TIMESTAMP_FREQUENCY:
+    return bytesOf(std::uint64_t{facts.megahertz} * 1'000'000);
+  case trunk::OL_DEVICE_INFO_HARDWARE_PARALLELISM:
+    return bytesOf(std::uint64_t{facts.groupSize / facts.subGroupSize});
   default:
-    if (what > trunk::deviceDriverId)
-      unknownQuery();
-    return bytesOf(1U); // The other vector widths.
+    return bytesOf(1U); // The other vector widths, and the default number of groups.
   }
 }
 
@@ -86,9 +94,9 @@ Answer deviceInfo(ol_device_handle_t device, std::uint32_t what) {
   case OL_DEVICE_INFO_WORK_GROUP_LOCAL_MEM_SIZE:
     return bytesOf(facts.localMemory);
   default:
-    if (!isTrunk && what >= OL_DEVICE_INFO_LAST)
+    if (what >= TENURE_OL_VALUE(api, OL_DEVICE_INFO_LAST))
       unknownQuery();
-    return arithmeticInfo(facts, isTrunk ? what : what + 1);
+    return arithmeticInfo(device->info, onTrunk(api, what, trunk::OL_DEVICE_INFO_NUM_LANES));
   }
 }
 
@@ -96,9 +104,9 @@ Answer queueInfo(ol_queue_handle_t queue, std::uint32_t what) {
   const ObjectInfo::Place record = lookUp(records().queues, queue);
   if (what == OL_QUEUE_INFO_DEVICE)
     return bytesOf(record.device);
-  if (isTrunk && what == trunk::queueContext)
+  if (api == Api::Trunk && what == trunk::OL_QUEUE_INFO_CONTEXT)
     return bytesOf(record.context);
-  if (what != OL_QUEUE_INFO_EMPTY + (isTrunk ? 1U : 0U))
+  if (what != TENURE_OL_VALUE(api, OL_QUEUE_INFO_EMPTY))
     unknownQuery();
   return bytesOf(require(mock().queryQueue({queue})));
 }
@@ -128,7 +136,7 @@ Answer symbolInfo(ol_symbol_handle_t symbol, std::uint32_t what) {
   const ObjectInfo::Symbol record = lookUp(records().symbols, symbol);
   if (what == OL_SYMBOL_INFO_KIND)
     return bytesOf(record.kind);
-  if (isTrunk && what == trunk::symbolName)
+  if (api == Api::Trunk && what == trunk::OL_SYMBOL_INFO_NAME)
     return text(record.name);
   if (what >= OL_SYMBOL_INFO_LAST)
     unknownQuery();
@@ -142,10 +150,13 @@ Answer symbolInfo(ol_symbol_handle_t symbol, std::uint32_t what) {
 } // namespace
 
 Answer memoryInfo(ol_context_handle_t context, const void *address, std::uint32_t what) {
-  const ObjectInfo::Memory memory = allocationAt(context, address);
+  const std::optional<ObjectInfo::Memory> found = findAllocationAt(context, address);
+  if (!found)
+    refuse(OL_ERRC_NOT_FOUND, "the address is in no allocation");
+  const ObjectInfo::Memory &memory = *found;
   switch (what) {
   case OL_MEM_INFO_DEVICE:
-    if (isTrunk && memory.type == OL_ALLOC_TYPE_HOST)
+    if (api == Api::Trunk && memory.type == OL_ALLOC_TYPE_HOST)
       refuse(OL_ERRC_INVALID_ARGUMENT, "host memory has no device");
     return bytesOf(memory.device);
   case OL_MEM_INFO_BASE:

@@ -3,29 +3,10 @@
 
 #include "tenure/fat_binary.h"
 #include "tenure/mock/light_image.h"
-#include "tenure/mock/mock.h"
 
 #include <elf.h>
 
 namespace tenure::mock {
-namespace {
-
-constexpr std::array foreign =
-    std::to_array("the mock cannot run GPU code: build for x86_64 instead");
-
-/// Real GPU code, which loads but cannot run here.
-class ForeignCode final : public Code {
-  Kernel kernel(const char * /*name*/) override {
-    return [](const Launch &) -> Result<std::function<void()>> {
-      return Status{Errc::Unsupported, foreign.data()};
-    };
-  }
-  std::span<std::byte> global(const char * /*name*/) override { return {}; }
-};
-
-} // namespace
-
-bool Mock::cannotRun(Status status) { return status.details == foreign.data(); }
 
 bool isValid(const Target &device, std::string_view image) {
   const ImageFormat format = formatOf(image);
@@ -53,7 +34,9 @@ std::unique_ptr<Code> load(const Target &device, std::string_view image) {
     return formatOf(*body) == ImageFormat::Elf ? loadNative(*body) : loadLight(*body);
   if (targetOf(image).family() == Family::X86)
     return loadNative(image);
-  return std::make_unique<ForeignCode>();
+  if (format == ImageFormat::SpirV)
+    return loadSpirV(image);
+  return loadGpuCode(image, "build for x86_64 instead");
 }
 
 } // namespace tenure::mock

@@ -3,6 +3,7 @@
 #include "tenure/offload.h"
 
 #include <functional>
+#include <set>
 
 namespace tenure::mock {
 
@@ -26,5 +27,10 @@ std::unique_ptr<Code> load(const Target &device, std::string_view image);
 
 std::unique_ptr<Code> loadLight(std::string_view units);
 std::unique_ptr<Code> loadNative(std::string_view sharedObject);
+/// If the module cannot be translated, it loads as GPU code.
+std::unique_ptr<Code> loadSpirV(std::string_view module);
+/// Its launches fail, with `advice` on what to do instead.
+std::unique_ptr<Code> loadGpuCode(std::string_view image, std::string_view advice);
+std::set<std::string> spirVKernels(std::string_view module);
 
 } // namespace tenure::mock

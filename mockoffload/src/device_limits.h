@@ -12,9 +12,17 @@ namespace tenure::mock {
 
 inline constexpr std::uint32_t largestGroup = 1024, mostLocalMemory = 64 << 10;
 
-inline DeviceFacts facts() {
+/// The number that PCI has for the maker of the GPU that a device poses as.
+inline std::uint32_t vendorIdOf(const Target &device) {
+  if (device.family() == Family::Nvidia)
+    return 0x10DE;
+  return device.family() == Family::Amd ? 0x1002 : 0x8086;
+}
+
+inline DeviceFacts facts(const Target &device) {
   return {.vendor = "tenure",
           .driverVersion = "mock",
+          .vendorId = vendorIdOf(device),
           .computeUnits = 1,
           .megahertz = 1000,
           .groupSize = largestGroup,

@@ -21,9 +21,14 @@ constexpr Status badHandle{Errc::InvalidHandle, "no such object"};
 constexpr Status badDevice{Errc::InvalidDevice, "the device is not one of the context's"};
 
 struct Device {
-  const model::Device *kind;
   Target target;
   std::size_t programs = 0;
+
+  std::string_view platform() const {
+    if (target.family() == Family::Nvidia)
+      return "NVIDIA";
+    return target.family() == Family::Amd ? "AMD" : "Intel";
+  }
 
   /// NVIDIA's plugin gives one code for a bad image, exhausted memory and a bad launch.
   Status classify(Status status) const {
@@ -64,7 +69,12 @@ class Devices final : public CompleteOffload<Mock> {
 public:
   explicit Devices(Options options)
       : chooser_(options.chooser != nullptr ? *options.chooser : alwaysReuse_),
-        capacity_(options.capacity), streams_(options.chooser == nullptr) {}
+        capacity_(options.capacity), targets_(std::move(options.devices)),
+        streams_(options.chooser == nullptr) {
+    if (targets_.empty())
+      for (const model::Device &device : model::devices)
+        targets_.push_back(Target::named(device.target));
+  }
 
   void finishWork() override { streams_.finishAll(nullptr); }
   void stop() noexcept override { stopped_ = true; }
@@ -78,8 +88,8 @@ public:
       return notStarted;
     const std::scoped_lock lock(mutex_);
     if (inits_++ == 0)
-      for (const model::Device &kind : model::devices)
-        listed_.push_back({devices_.add({&kind, Target::named(kind.target)}, chooser_)});
+      for (const Target &target : targets_)
+        listed_.push_back({devices_.add({target}, chooser_)});
     return {};
   }
 
@@ -101,9 +111,9 @@ public:
       infos.reserve(listed_.size());
       for (const DeviceHandle handle : listed_) {
         const Device &device = *devices_.find(handle.address);
-        const std::string platform = "mock " + std::string(device.kind->platform);
+        const std::string platform = "mock " + std::string(device.platform());
         infos.push_back({handle, platform + " " + device.target.name(), platform, device.target,
-                         Target::named(model::hostTarget), facts()});
+                         Target::named(model::hostTarget), facts(device.target)});
       }
       return infos;
     });
@@ -116,7 +126,7 @@ public:
       Context context;
       for (const DeviceHandle handle : devices) {
         Device *device = context.devices.emplace_back(devices_.find(handle.address));
-        if (device == nullptr || device->kind->platform != context.devices.front()->kind->platform)
+        if (device == nullptr || device->platform() != context.devices.front()->platform())
           return Status{Errc::InvalidDevice, "the devices are of different platforms"};
       }
       return ContextHandle{contexts_.add(std::move(context), chooser_)};
@@ -313,7 +323,11 @@ public:
       Result<Work> work = checkShape(queue.device->target, shape);
       if (work.status.ok())
         work = symbol->kernel(shape);
-      return work.status.ok() ? std::move(work) : queue.device->classify(work.status);
+      if (work.status.ok())
+        return work;
+      // The program's own text would die with it.
+      return queue.device->classify(
+          {work.status.code, details_.insert(work.status.details).first->c_str()});
     });
   }
 
@@ -385,6 +399,7 @@ private:
   AlwaysReuse alwaysReuse_;
   Chooser &chooser_;
   const std::size_t capacity_;
+  std::vector<Target> targets_;
   std::atomic<bool> stopped_ = false;
 
   mutable std::mutex mutex_;
@@ -404,7 +419,9 @@ private:
 
 } // namespace
 
-std::unique_ptr<Mock> Mock::create(Options options) { return std::make_unique<Devices>(options); }
+std::unique_ptr<Mock> Mock::create(Options options) {
+  return std::make_unique<Devices>(std::move(options));
+}
 
 bool Mock::foundNoRoom(Status status) { return status.details == noRoom.data(); }
 

@@ -1,1 +1,20 @@
 tenure_test(mock_test ledger_test.cpp mock_test.cpp USES tenure_mock tenure_base)
+
+# It loads the kernels that hw-ci builds, and a sanitizer's build has none.
+if(TENURE_SANITIZER)
+  return()
+endif()
+foreach(version ${TENURE_APIS})
+  set(name dropin_${version}_test)
+  string(REPLACE trunk 24 major ${version})
+  add_executable(${name} dropin_test.cpp)
+  target_link_libraries(${name} PRIVATE liboffload_description tenure-dropin-${version})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/checker/tests)
+  target_compile_definitions(${name} PRIVATE TENURE_LIBOFFLOAD_VERSION=${major})
+  target_compile_options(${name} PRIVATE -O0)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  add_dependencies(${name} kernels-gfx90a)
+  add_test(NAME ${name} COMMAND sh -c [[CLIENT_IMAGE=$(echo "$1"/contract-*) "$0"]]
+    $<TARGET_FILE:${name}> ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/kernels/gfx90a)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT TENURE_MOCK_DEVICES=gfx90a,sm_90,gfx90a)
+endforeach()

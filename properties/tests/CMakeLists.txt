@@ -27,7 +27,7 @@ add_test(NAME sycl_scenarios
 
 if(NOT TENURE_SANITIZER)
   add_subdirectory(programs)
-  foreach(version 22 trunk)
+  foreach(version ${TENURE_APIS})
     add_test(NAME adapter_${version}_search COMMAND tenure-tool fuzz --threads 3 --faults --seed 1 --cases 1500
       --jobs 1 --subject $<TARGET_FILE:tenure-adapter-subject-${version}> --out adapter-${version})
   endforeach()

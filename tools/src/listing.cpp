@@ -1,7 +1,7 @@
 // The commands that list things.
 #include "commands.h"
 #include "tenure/fat_binary.h"
-#include "tenure/mock/mock.h"
+#include "tenure/mock/process_mock.h"
 #include "tenure/report/json.h"
 
 #include <fmt/core.h>
@@ -102,7 +102,7 @@ Exit devices(const Arguments &arguments) {
   const Settings settings = Settings::fromEnvironment();
   std::shared_ptr<Offload> offload;
   if (arguments.offload == "mock") {
-    offload = mock::Mock::create({});
+    offload = {&mock::processMock(), [](Offload *) {}};
     check(offload->init(), "start the mock");
   } else {
     offload = startLiboffload(settings.liboffload);

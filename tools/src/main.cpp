@@ -101,7 +101,7 @@ CLI::Option *addApi(CLI::App &command, Arguments &arguments) {
   return command
       .add_option("--api", arguments.run.api,
                   "The version of liboffload; by default, what the program needs")
-      ->check(CLI::IsMember({"22", "trunk"}));
+      ->check(CLI::IsMember({"22", "23", "trunk"}));
 }
 
 void addSearchedProgramOptions(CLI::App &command, Arguments &arguments) {

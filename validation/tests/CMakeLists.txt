@@ -4,14 +4,12 @@ if(TENURE_SANITIZER)
 endif()
 
 set(client ${PROJECT_SOURCE_DIR}/checker/tests)
-foreach(api 22 trunk)
+foreach(api ${TENURE_APIS})
   tenure_add_subject(client-subject-${api} client_subject.cpp ${client}/client.cpp LIBOFFLOAD ${api})
   target_include_directories(client-subject-${api} PRIVATE ${client})
-  target_link_libraries(client-subject-${api} PRIVATE liboffload_api)
   target_compile_options(client-subject-${api} PRIVATE -O0)
   add_test(NAME parity_${api}_test
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/parity_test.sh $<TARGET_FILE:tenure-tool> ${api}
             $<TARGET_FILE:client-${api}> $<TARGET_FILE:client-subject-${api}>
             ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/kernels/x86_64)
 endforeach()
-target_compile_definitions(client-subject-trunk PRIVATE TENURE_ON_TRUNK)

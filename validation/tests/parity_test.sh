@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# parity_test.sh TENURE 22|trunk CLIENT CLIENT_AS_SUBJECT KERNEL_FOLDER
+# parity_test.sh TENURE 22|23|trunk CLIENT CLIENT_AS_SUBJECT KERNEL_FOLDER
 # Each mistake of the checker's client gets the same rule from `tenure replay` as from `tenure run`,
 # and its corrected twin gets none.
 set -u
@@ -17,7 +17,7 @@ for case in "${cases[@]}"; do
   # The search never restarts a subject's liboffload. The ledger's own test has this mistake.
   [[ $case == old-device ]] && continue
   "$tenure" run --json -- "$client" "$case" >json 2>out
-  [[ $api == 22 ]] && grep -q "no such case" out && continue
+  [[ $api != trunk ]] && grep -q "no such case" out && continue
   rule=$(jq -r '.findings[0].rule' json)
   echo "context C on gpu0" >case.scenario
   # These two poll until their work is done, and in a scenario work completes only by a choice.

@@ -29,6 +29,10 @@ thread_local Direction copyDirection;
 
 bool isUnderWay(mock::Op op) { return adapterCall != nullptr && adapterCall->call.op == op; }
 
+bool mayBePutOff(mock::Op op) {
+  return op == mock::Op::DestroyProgram || op == mock::Op::DestroyContext;
+}
+
 /// What the drop-in calls.
 class BelowLiboffload final : public mock::Layer {
 public:
@@ -81,7 +85,7 @@ public:
     return Layer::copy(queue, to, from, size, direction);
   }
 
-  /// The programs whose destroy calls have still to arrive.
+  /// The programs and contexts whose destroy calls have still to arrive.
   std::multiset<void *> owed;
 
 private:
@@ -95,19 +99,33 @@ private:
     return hasContexts_ ? given : adapterCall->context;
   }
 
+  /// The layers have had such a destroy from above, so they cannot see that it comes too late.
+  bool owesProgramIn(const void *context) const {
+    // A context that is owed twice has had its address reused, and this is the older one.
+    return owed.count(const_cast<void *>(context)) == 1 &&
+           std::ranges::any_of(programs_, [&](const auto &program) {
+             return program.second == context && owed.contains(program.first);
+           });
+  }
+
   Status around(mock::Call &call, const Next &next) override {
     using enum mock::Op;
     const On side(Side::Harness);
-    const bool takesTurns = !hasContexts_ && (call.op == CreateProgram ||
-                                              call.op == DestroyProgram || call.op == GetSymbol);
+    const bool takesTurns =
+        call.op == CreateProgram || call.op == DestroyProgram || call.op == GetSymbol;
     if (takesTurns && inProgramCalls_ != 0)
       found_({model::Rule::DataRace,
-              fmt::format("{} overlaps another call that changes liboffload 22's programs",
+              fmt::format("{} overlaps another call that changes liboffload's programs",
                           name(call.op)),
               {}});
-    const bool isOwn = isUnderWay(call.op) && !(call.op == DestroyProgram && adapterCall->answer);
-    if (call.op == DestroyProgram && owed.contains(call.object)) {
-      owed.erase(owed.find(call.object));
+    void *const destroyed = mayBePutOff(call.op) ? destroyedBy(call) : nullptr;
+    const bool isOwn = isUnderWay(call.op) && !(destroyed != nullptr && adapterCall->answer);
+    if (call.op == DestroyContext && owesProgramIn(destroyed))
+      found_({model::Rule::DestroyOrder, "the adapter destroys a context before its program", {}});
+    if (programs_.contains(destroyed))
+      programs_.erase(programs_.lower_bound(destroyed));
+    if (owed.contains(destroyed)) {
+      owed.erase(owed.find(destroyed));
       if (!isOwn) // It was put off, and the layers have had it from above.
         return {};
     }
@@ -118,6 +136,8 @@ private:
       adapterCall->answer = status;
     if (isOwn)
       adapterCall->made = call.made;
+    if (call.op == CreateProgram && status.ok())
+      programs_.emplace(call.made, call.context);
     return status;
   }
 
@@ -125,6 +145,8 @@ private:
   const bool hasContexts_;
   const AdapterPath::Found &found_;
   unsigned inProgramCalls_ = 0;
+  /// The context of each program that the drop-in has, oldest first.
+  std::multimap<void *, void *> programs_;
 };
 
 /// The adapter, which is not started, on a drop-in that is served by `below`.
@@ -180,6 +202,8 @@ private:
     handles_.erase(destroyedBy(call));
     if (call.op == DestroyProgram)
       below.owed.insert(call.object);
+    if (call.op == DestroyContext && hasContexts)
+      below.owed.insert(made.context.address);
     const Status status = throughAdapter(made, next);
     if (call.made != nullptr && made.made != nullptr && call.made != made.made)
       handles_[call.made] = made.made;
@@ -195,9 +219,10 @@ private:
       return checkDevices(call.listed);
     if (!hasContexts && call.op == CreateContext)
       return createLayersContext(call);
-    if (!hasContexts && call.op == DestroyContext)
+    // These two may be put off, yet count as done.
+    if (call.op == DestroyContext)
       return layers_.destroyContext(made.context);
-    if (!hasContexts && call.op == DestroyProgram) // It is put off, yet counts as done.
+    if (call.op == DestroyProgram)
       return layers_.destroyProgram({call.object});
     report(model::Rule::MissedError, "the adapter says that {} worked, but never made it", call);
     return status;
@@ -211,7 +236,7 @@ private:
       ~Passing() {
         adapterCall = outer;
         if (--path.callers_ == 0 && !path.below.owed.empty())
-          path.found({model::Rule::Leak, "the adapter has lost a call of destroyProgram", {}});
+          path.found({model::Rule::Leak, "the adapter has lost a destroy call", {}});
       }
     } const passing{*this, std::exchange(adapterCall, &call)};
     ++callers_;

@@ -200,9 +200,9 @@ template <class Interface> Interface *sideInterfaceOf(Offload &offload) {
 }
 #endif
 
-/// Opens and initialises liboffload: the file `path`, of LLVM 22 or of trunk, or if that is empty
-/// the system's of LLVM 22.
-/// Throws `Unavailable`, saying which, if the library or a GPU is missing.
+/// Opens and initialises liboffload: the file `path`, of LLVM 22, 23 or trunk, or if that is empty
+/// the oldest of those that the system has. Throws `Unavailable`, saying which, if the library or a
+/// GPU is missing, and `Unsupported` for any other version.
 TENURE_API std::shared_ptr<Offload> startLiboffload(const std::string &path);
 
 } // namespace tenure

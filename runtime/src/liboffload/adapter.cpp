@@ -1,4 +1,4 @@
-// `Offload` on liboffload: LLVM 22's, or trunk's.
+// `Offload` on liboffload: LLVM 22's, 23's or trunk's.
 #include "base/packing.h"
 #include "base/text.h"
 #include "liboffload/device_queries.h"
@@ -28,7 +28,7 @@ template <class Value, class Raw, class Call> Result<Value> fetch(const Call &ca
 
 constexpr Status foreignDevice{Errc::InvalidDevice, "the device is not in the context"};
 
-/// liboffload 22 has no contexts, so the adapter's stand for sets of devices.
+/// Only trunk has contexts, so the adapter's stand for sets of devices.
 struct DeviceSet {
   std::vector<DeviceHandle> devices;
   /// On trunk.
@@ -57,7 +57,7 @@ public:
   explicit Adapter(const std::string &path) : ol_(path) {}
 
   Status init() override {
-    return translate(ol_.trunk ? ol_.trunk->olInit(nullptr) : ol_.olInit());
+    return translate(ol_.since23 ? ol_.since23->olInit(nullptr) : ol_.olInit());
   }
   Status shutDown() override { return translate(ol_.olShutDown()); }
 
@@ -108,7 +108,8 @@ public:
     if (ol_.trunk) {
       std::vector<ol_device_handle_t> all(devices.size());
       std::ranges::transform(devices, all.begin(), [](DeviceHandle device) { return raw(device); });
-      if (ol_result_t failure = ol_.trunk->olCreateContext(all.size(), all.data(), &made->context))
+      if (ol_result_t failure = programLock_.createContext(
+              [&] { return ol_.trunk->olCreateContext(all.size(), all.data(), &made->context); }))
         return translate(failure);
     }
     return ContextHandle{made.release()};
@@ -116,7 +117,8 @@ public:
 
   Status destroyContext(ContextHandle context) override {
     const std::unique_ptr<DeviceSet> owned(raw(context));
-    return ol_.trunk ? translate(ol_.trunk->olDestroyContext(owned->context)) : Status{};
+    return ol_.trunk ? translate(programLock_.destroy(ol_.trunk->olDestroyContext, owned->context))
+                     : Status{};
   }
 
   Result<bool> isValidBinary(DeviceHandle device, std::string_view image) override {
@@ -130,18 +132,16 @@ public:
     if (!contains(context, device))
       return foreignDevice;
     return fetch<ProgramHandle, ol_program_handle_t>([&](auto *program) {
-      return ol_.trunk
-                 ? ol_.trunk->olCreateProgram(raw(context)->context, raw(device), image.data(),
-                                              image.size(), program)
-                 : programLock_.create([&] {
-                     return ol_.olCreateProgram(raw(device), image.data(), image.size(), program);
-                   });
+      return programLock_.createProgram([&] {
+        return ol_.trunk ? ol_.trunk->olCreateProgram(raw(context)->context, raw(device),
+                                                      image.data(), image.size(), program)
+                         : ol_.olCreateProgram(raw(device), image.data(), image.size(), program);
+      });
     });
   }
 
   Status destroyProgram(ProgramHandle program) override {
-    return translate(ol_.trunk ? ol_.olDestroyProgram(raw(program))
-                               : programLock_.destroy(ol_.olDestroyProgram, raw(program)));
+    return translate(programLock_.destroy(ol_.olDestroyProgram, raw(program)));
   }
 
   Result<SymbolHandle> getSymbol(ProgramHandle program, const char *name,
@@ -149,8 +149,7 @@ public:
     const auto rawKind =
         kind == SymbolKind::Kernel ? OL_SYMBOL_KIND_KERNEL : OL_SYMBOL_KIND_GLOBAL_VARIABLE;
     return fetch<SymbolHandle, ol_symbol_handle_t>([&](auto *symbol) {
-      const auto find = [&] { return ol_.olGetSymbol(raw(program), name, rawKind, symbol); };
-      return ol_.trunk ? find() : programLock_.run(find);
+      return programLock_.run([&] { return ol_.olGetSymbol(raw(program), name, rawKind, symbol); });
     });
   }
 
@@ -189,16 +188,17 @@ public:
 
   Result<bool> queryQueue(QueueHandle queue) override {
     return fetch<bool, bool>([&](bool *empty) {
-      return ol_.trunk
-                 ? ol_.trunk->olQueryQueue(raw(queue)->queue, empty)
+      return ol_.since23
+                 ? ol_.since23->olQueryQueue(raw(queue)->queue, empty)
                  : ol_.olGetQueueInfo(raw(queue)->queue, OL_QUEUE_INFO_EMPTY, sizeof(bool), empty);
     });
   }
 
   Result<EventHandle> createEvent(QueueHandle queue) override {
     return fetch<EventHandle, ol_event_handle_t>([&](auto *event) {
-      return ol_.trunk ? ol_.trunk->olCreateEvent(raw(queue)->queue, 0, event)
-                       : ol_.olCreateEvent(raw(queue)->queue, event);
+      return ol_.since23 ? ol_.since23->olCreateEvent(
+                               raw(queue)->queue, liboffload::llvm23::OL_EVENT_FLAGS_NONE, event)
+                         : ol_.olCreateEvent(raw(queue)->queue, event);
     });
   }
 
@@ -260,12 +260,12 @@ public:
     const auto &[width, height, depth] = launch.groupSize;
     const ol_kernel_launch_size_args_t size{
         3, {x, y, z}, {width, height, depth}, launch.localMemory};
-    if (ol_.trunk) { // A kernel takes them as one struct.
+    if (ol_.since23) { // A kernel takes them as one struct.
       void *bytes = arguments.data();
       const std::size_t count = arguments.size();
-      return translate(ol_.trunk->olLaunchKernel(raw(queue)->queue, raw(queue)->device, raw(kernel),
-                                                 &size, nullptr, count == 0 ? 0 : 1, &bytes,
-                                                 &count));
+      return translate(ol_.since23->olLaunchKernel(raw(queue)->queue, raw(queue)->device,
+                                                   raw(kernel), &size, nullptr, count == 0 ? 0 : 1,
+                                                   &bytes, &count));
     }
     return translate(ol_.olLaunchKernel(raw(queue)->queue, raw(queue)->device, raw(kernel),
                                         arguments.data(), arguments.size(), &size));

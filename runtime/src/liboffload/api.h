@@ -1,6 +1,8 @@
-// liboffload's C API: LLVM 22's header, and what trunk has changed since.
+// liboffload's C API: LLVM 22's own header, and the later versions, each in a namespace where a
+// function's name is its type.
 #pragma once
 
+#include "liboffload/version.h"
 #include "tenure/error.h"
 
 #include <offload/OffloadAPI.h>
@@ -9,43 +11,35 @@
 
 namespace tenure::liboffload {
 
-/// The two versions export the same names under the same symbol version, but only trunk has this.
-inline constexpr const char *onlyOnTrunk = "olCreateContext";
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are declarators.
+#define TENURE_OL(name, ...) using name = ol_result_t(__VA_ARGS__);
+#define TENURE_OL_WITHOUT_PARAMETERS(name) using name = ol_result_t();
+// NOLINTEND(bugprone-macro-parentheses)
+
+namespace llvm23 {
+#define TENURE_LIBOFFLOAD_VERSION 23
+#include "tenure/liboffload/versions.def"
+#undef TENURE_LIBOFFLOAD_VERSION
+} // namespace llvm23
 
 namespace trunk {
-
-// NOLINTBEGIN(readability-identifier-naming): liboffload's names.
-using olInit = ol_result_t(const void *arguments);
-using olCreateContext = ol_result_t(std::size_t, ol_device_handle_t *, ol_context_handle_t *);
-using olDestroyContext = ol_result_t(ol_context_handle_t);
-using olCreateQueue = ol_result_t(ol_context_handle_t, ol_device_handle_t, ol_queue_handle_t *);
-using olCreateProgram = ol_result_t(ol_context_handle_t, ol_device_handle_t, const void *,
-                                    std::size_t, ol_program_handle_t *);
-using olCreateEvent = ol_result_t(ol_queue_handle_t, std::uint32_t flags, ol_event_handle_t *);
-using olMemAlloc = ol_result_t(ol_context_handle_t, ol_device_handle_t, ol_alloc_type_t,
-                               std::size_t, void **);
-using olMemAllocHost = ol_result_t(ol_context_handle_t, ol_device_handle_t, std::size_t, void **);
-using olMemFree = ol_result_t(ol_context_handle_t, void *);
-using olQueryQueue = ol_result_t(ol_queue_handle_t, bool *);
-using olLaunchKernel = ol_result_t(ol_queue_handle_t, ol_device_handle_t, ol_symbol_handle_t,
-                                   const ol_kernel_launch_size_args_t *, const void *properties,
-                                   std::size_t count, void **arguments, const std::size_t *sizes);
-// NOLINTEND(readability-identifier-naming)
-
-/// Each of these was inserted where it stands, and moved the later values of its enum up by one.
-inline constexpr std::uint32_t invalidContext = 24;
-inline constexpr std::uint32_t deviceLanes = 19;
-inline constexpr std::uint32_t queueContext = 1;
-
-/// These were added at the end of theirs.
-inline constexpr std::uint32_t deviceSingleSupport = 30, deviceDoubleSupport = 31,
-                               deviceHalfSupport = 32, deviceCooperativeLaunch = 33,
-                               deviceDriverId = 34;
-inline constexpr std::uint32_t symbolName = 3;
-inline constexpr std::uint32_t contextDeviceCount = 0, contextDevices = 1, contextPlatform = 2;
-inline constexpr std::uint32_t eventProfiling = 1;
-
+#define TENURE_LIBOFFLOAD_VERSION 24
+#include "tenure/liboffload/versions.def" // NOLINT(readability-duplicate-include)
+#undef TENURE_LIBOFFLOAD_VERSION
 } // namespace trunk
+
+#undef TENURE_OL
+#undef TENURE_OL_WITHOUT_PARAMETERS
+
+/// The number that an enumerator of every version has in `api`.
+#define TENURE_OL_VALUE(api, Name)                                                                 \
+  (std::array<std::uint32_t, 3>{Name, tenure::liboffload::llvm23::Name,                            \
+                                tenure::liboffload::trunk::Name}[static_cast<std::size_t>(api)])
+
+/// Trunk's number for `value` of `api`, in an enum into which trunk has put `inserted`.
+constexpr std::uint32_t onTrunk(Api api, std::uint32_t value, std::uint32_t inserted) {
+  return api != Api::Trunk && value >= inserted ? value + 1 : value;
+}
 
 /// The first pair that has a code, of either side, gives its translation.
 inline constexpr auto errorCodes = std::to_array<std::pair<ol_errc_t, Errc>>({
@@ -78,7 +72,7 @@ inline constexpr auto errorCodes = std::to_array<std::pair<ol_errc_t, Errc>>({
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are declarators.
 /// For a library that stands in liboffload's place: starts the definition of one of its functions.
-/// A label names it, because LLVM 22's header declares the name with other parameters than trunk's.
+/// A label names it, because LLVM 22's header declares the name with other parameters.
 /// Its twin ignores the code location that comes last.
 #define TENURE_OL_EXPORT(Name, Parameters)                                                         \
   TENURE_API ol_result_t Name Parameters asm(#Name);                                               \

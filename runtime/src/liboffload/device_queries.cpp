@@ -61,7 +61,7 @@ DeviceInfo DeviceQueries::describe(ol_platform_backend_t backend, int cudaOrdina
   // On trunk, a context's devices must also have one driver.
   std::uint32_t driver = 0;
   if (ol_.trunk)
-    read(std::bit_cast<ol_device_info_t>(trunk::deviceDriverId), driver);
+    read(std::bit_cast<ol_device_info_t>(trunk::OL_DEVICE_INFO_DRIVER_ID), driver);
   if (driver != 0)
     info.platform += concat(" ", driver);
   return info;
@@ -71,7 +71,9 @@ bool DeviceQueries::hasDoubles() const {
   bool supported = true;
   ol_device_fp_capability_flags_t capabilities = ~0U;
   if (ol_.trunk)
-    read(std::bit_cast<ol_device_info_t>(trunk::deviceDoubleSupport), supported);
+    read(std::bit_cast<ol_device_info_t>(trunk::OL_DEVICE_INFO_DOUBLE_FP_SUPPORT), supported);
+  else if (ol_.since23)
+    read(std::bit_cast<ol_device_info_t>(llvm23::OL_DEVICE_INFO_DOUBLE_FP_SUPPORT), supported);
   else
     read(OL_DEVICE_INFO_DOUBLE_FP_CONFIG, capabilities);
   return supported && capabilities != 0;

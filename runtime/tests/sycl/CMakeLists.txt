@@ -32,6 +32,17 @@ if(TARGET tenure-c++)
   tenure_sycl_test(sycl_test tests/sycl_test --gtest_brief=1 CASES 3
     WITH sycl_test ${program} ${library})
 
+  # The same objects with only their SPIR-V, which the mock's Intel device translates and runs.
+  if("spirv64" IN_LIST TENURE_HW_TARGETS)
+    add_custom_command(OUTPUT ${program}_spirv DEPENDS ${sycl_test_OBJECTS}
+      COMMAND tenure-c++ -fsycl-keep-targets=spirv64 ${sycl_test_OBJECTS} -o ${program}_spirv
+              -L${CMAKE_LIBRARY_OUTPUT_DIRECTORY} -lsycl-external -lgtest_main -lgtest VERBATIM)
+    add_custom_target(sycl_spirv_test ALL DEPENDS ${program}_spirv)
+    add_dependencies(sycl_spirv_test sycl_test)
+    add_test(NAME sycl_spirv_test COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/spirv_test.sh ${PROJECT_BINARY_DIR})
+    set_tests_properties(sycl_spirv_test PROPERTIES SKIP_RETURN_CODE 77)
+  endif()
+
   set(library ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libqueue-library.so)
   tenure_sycl_binary(queue-library ${library} queue_library.cpp OPTIONS -fPIC LINK -shared)
   set(program ${PROJECT_BINARY_DIR}/tests/queue_programs)

@@ -18,7 +18,7 @@ struct SessionOptions {
   /// Stand in front of the real liboffload: `library`, or if that is empty the program's own.
   bool real = false;
   std::string library;
-  /// `22` or `trunk`; if empty, what the program needs.
+  /// `22`, `23` or `trunk`; if empty, what the program needs.
   std::string api;
   /// An existing file to which every call is appended, or empty.
   std::string trace;
@@ -47,6 +47,8 @@ struct RunFindings {
   std::uint64_t started = 0, exited = 0, calls = 0;
   /// Why the run was not fully checked, if it was not.
   std::set<std::string> problems;
+  /// What the user should know, though it does not spoil the run.
+  std::set<std::string> notes;
 };
 
 /// Checks the runs of a program that the caller starts, one run at a time. The checked processes

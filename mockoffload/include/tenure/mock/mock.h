@@ -5,7 +5,7 @@
 
 namespace tenure::mock {
 
-/// Four devices that pose as GPUs (`model::devices`). Each takes or refuses images as the GPU
+/// Devices that pose as GPUs. Each takes or refuses images as the GPU
 /// would, and also takes x86-64 images, which it really runs, and light ones (`light_image.h`).
 ///
 /// It survives misuse, answering with an error; to have misuse named, put a `Ledger` in front.
@@ -17,6 +17,8 @@ public:
     Chooser *chooser = nullptr;
     /// How many programs each device has room for.
     std::size_t capacity = SIZE_MAX;
+    /// The GPUs to pose as. If there are none, the four of a scenario (`model::devices`).
+    std::vector<Target> devices = {};
   };
 
   static std::unique_ptr<Mock> create(Options options);

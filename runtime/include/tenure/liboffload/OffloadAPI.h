@@ -1,0 +1,2 @@
+/* An LLVM build has the header under this name, and an installation in offload/. */
+#include "offload/OffloadAPI.h"
