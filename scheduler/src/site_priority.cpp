@@ -46,6 +46,9 @@ private:
   bool ranks(const Thread &self, const Question &question) const {
     if (question.inPrebuiltCode && !options_.ranksPrebuiltCode)
       return false;
+    // To wait for a lock is part of taking it.
+    if (question.point.is(PointKind::Block) && self.site != 0 && !self.spawning)
+      return false;
     if (options_.ranksReads || self.site == 0)
       return true;
     return question.point.is(PointKind::Access)

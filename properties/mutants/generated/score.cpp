@@ -95,7 +95,7 @@ std::vector<Mutant> readMutants() {
   std::vector<Mutant> all;
   for (const std::string &line : linesOf(built + "/src/mutants.list")) {
     const std::size_t tab = line.find('\t');
-    all.push_back({unsigned(all.size()), line.substr(0, tab), line.substr(tab + 1)});
+    all.push_back({static_cast<unsigned>(all.size()), line.substr(0, tab), line.substr(tab + 1)});
   }
   // Each indented reason is for the names above it.
   std::vector<Mutant *> named;
@@ -154,7 +154,7 @@ double hunt(std::span<Search> searches, std::vector<Mutant> &all, std::span<Muta
     Search &search = *std::ranges::min_element(
         searches, {}, [](const Search &each) { return each.seconds / each.share; });
     const Stretch stretch =
-        search.next((seed * searches.size()) + std::size_t(&search - searches.data()));
+        search.next((seed * searches.size()) + static_cast<std::size_t>(&search - searches.data()));
     std::vector<bool> reached(all.size());
     const Trial plain = tryUnmutated(stretch, reached);
     search.seconds += plain.seconds;
