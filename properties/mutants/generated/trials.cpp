@@ -89,7 +89,7 @@ public:
     if (status != 0)
       throw std::runtime_error("a search has died");
     const auto seconds = [](timeval time) {
-      return double(time.tv_sec) + (double(time.tv_usec) / 1e6);
+      return static_cast<double>(time.tv_sec) + (static_cast<double>(time.tv_usec) / 1e6);
     };
     const Trial trial{ended.state->finding.data(), seconds(used.ru_utime) + seconds(used.ru_stime)};
     return {std::move(ended.state), trial};

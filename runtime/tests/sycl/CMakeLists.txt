@@ -1,4 +1,4 @@
-tenure_test(sycl_host_test host_test.cpp USES tenure)
+tenure_test(sycl_host_test corners_test.cpp host_test.cpp USES tenure)
 target_compile_options(sycl_host_test PRIVATE ${TENURE_SUBJECT_FLAGS})
 add_dependencies(sycl_host_test tenure-mock)
 set_tests_properties(sycl_host_test PROPERTIES ENVIRONMENT TENURE_OFFLOAD=mock)

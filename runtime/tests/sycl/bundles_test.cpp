@@ -129,6 +129,42 @@ TEST_F(Bundles, ABorrowedNativeKernelIsGivenBackAfterItsWork) {
   EXPECT_EQ(*result, 7);
 }
 
+TEST_F(Bundles, SayWhichKernelsAndDevicesTheyHave) {
+  const context in = queue.get_context();
+  const device target = queue.get_device();
+  const kernel_id id = get_kernel_id<Stores>();
+  const auto once = get_kernel_bundle<bundle_state::executable>(in, {target, target}, {id, id});
+  EXPECT_EQ(once.get_devices(), std::vector{target});
+  const std::vector<kernel_id> ids = join(std::vector{once, once}).get_kernel_ids();
+  EXPECT_EQ(std::count(ids.begin(), ids.end(), id), 1);
+  EXPECT_TRUE(once.get_kernel(id).get_kernel_bundle().has_kernel(id, target));
+  for (const device &other : device::get_devices())
+    EXPECT_EQ(once.has_kernel(id, other), other == target);
+  EXPECT_TRUE(has_kernel_bundle<bundle_state::executable>(in, {target}, {id}));
+  EXPECT_FALSE(has_kernel_bundle<bundle_state::executable>(in, {target}, {}));
+
+  const std::vector<device> none;
+  EXPECT_TRUE(throws(errc::invalid, "needs a device",
+                     [&] { get_kernel_bundle<bundle_state::executable>(in, none); }));
+  const auto elsewhere = get_kernel_bundle<Stores, bundle_state::executable>(context(target));
+  EXPECT_TRUE(
+      throws(errc::invalid, "different contexts", [&] { join(std::vector{once, elsewhere}); }));
+}
+
+TEST_F(Bundles, AKernelObjectNeedsAllItsArguments) {
+  const kernel object =
+      get_kernel_bundle<Stores, bundle_state::executable>(queue.get_context()).get_kernel<Stores>();
+  EXPECT_TRUE(throws(errc::kernel_argument, "was not set", [&] {
+    queue.submit([&](handler &commands) {
+      commands.set_arg(1, nullptr);
+      commands.single_task(object);
+    });
+  }));
+  const kernel adopted = make_kernel<backend::ext_tenure_offload>(
+      get_native<backend::ext_tenure_offload>(object), queue.get_context());
+  EXPECT_TRUE(throws(errc::invalid, "no bundle", [&] { adopted.get_kernel_bundle(); }));
+}
+
 TEST_F(Bundles, AKernelWaitsBehindAHostTask) {
   int *value = shared<int>();
   const event first = queue.submit([&](handler &commands) { store(commands, value); });

@@ -30,6 +30,14 @@ private:
   std::vector<void *> allocations_;
 };
 
+template <class Task>
+sycl::event hostTask(sycl::queue &on, Task task, const std::vector<sycl::event> &earlier = {}) {
+  return on.submit([&](sycl::handler &commands) {
+    commands.depends_on(earlier);
+    commands.host_task(std::move(task));
+  });
+}
+
 /// The code and the message of the `sycl::exception` that `call` throws.
 template <class Call>
 testing::AssertionResult throws(sycl::errc code, const std::string &text, const Call &call) {

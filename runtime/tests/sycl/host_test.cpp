@@ -12,14 +12,6 @@ namespace {
 using namespace sycl;
 using Host = OnAQueue;
 
-template <class Task>
-event hostTask(sycl::queue &on, Task task, const std::vector<event> &earlier = {}) {
-  return on.submit([&](handler &commands) {
-    commands.depends_on(earlier);
-    commands.host_task(std::move(task));
-  });
-}
-
 bool isComplete(const event &what) {
   return what.get_info<info::event::command_execution_status>() ==
          info::event_command_status::complete;
