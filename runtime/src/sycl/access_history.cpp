@@ -46,4 +46,18 @@ void AccessHistory::record(const Use &use, const EventState &event) noexcept {
   (use.writes ? writes_ : reads_).all.push_back({use, event});
 }
 
+EventState AccessHistory::findUnissued(const ByteRange &bytes) const {
+  for (const Entries *entries : {&reads_, &writes_})
+    for (const auto &[use, event] : entries->all) {
+      if (!use.bytes.overlaps(bytes) || use.holder == std::this_thread::get_id())
+        continue;
+      if (!isIssued(event))
+        return event;
+      for (const EventState &left : event.node->unfinished)
+        if (!isIssued(left))
+          return left;
+    }
+  return {};
+}
+
 } // namespace sycl::detail

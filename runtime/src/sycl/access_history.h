@@ -37,6 +37,9 @@ public:
   void findConflicts(const Use &use, size_t count, Events &earlier, Events &dropped);
   /// The caller still holds the events that `findConflicts` found.
   void record(const Use &use, const EventState &event) noexcept;
+  /// A command or another thread's host accessor that is to use `bytes` on the host, or is yet to
+  /// go to its device. Not valid if there is none.
+  EventState findUnissued(const ByteRange &bytes) const;
 
   std::mutex mutex;
 

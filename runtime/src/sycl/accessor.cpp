@@ -17,6 +17,7 @@ Requirement &requirementFor(handler &group, const AccessorState &accessor) {
 void *acquireOnHost(AccessorState &accessor) {
   Storage &storage = *accessor.storage;
   accessor.access.emplace(storage, accessor.buffer, accessor.writes).wait();
+  storage.finishCopies();
   if (!accessor.writes)
     accessor.onHost = storage.constantWith(accessor.span);
   if (!accessor.onHost) {

@@ -47,6 +47,32 @@ std::shared_ptr<CommandDispatcher> lastQueueOf(Storage &storage) {
   return storage.lastQueue;
 }
 
+void submitLater(const WriteBack &writeBack, const Events &earlier) {
+  const std::shared_ptr<CommandDispatcher> queue = lastQueueOf(*writeBack.storage);
+  if (!queue)
+    return;
+  Command later;
+  later.earlier.append(earlier);
+  later.action =
+      Command::HostTask([writeBack](const interop_handle & /*handles*/) { writeBack(); });
+  queue->submit(later);
+}
+
+/// For a buffer whose end has failed. The user may free the host's memory next, so this still waits
+/// for whatever may touch that. It needs no memory.
+void leaveHostMemory(Storage &storage, const ByteRange &bytes) noexcept {
+  try {
+    for (;;) {
+      const EventState next =
+          (std::scoped_lock(storage.history.mutex), storage.history.findUnissued(bytes));
+      if (!next.node || !next.node->graph->await(*next.node))
+        break;
+    }
+    storage.finishCopies();
+  } catch (...) { // NOLINT(bugprone-empty-catch): the first error is the one to report.
+  }
+}
+
 void reportFor(Storage &storage, const std::exception_ptr &error) noexcept {
   if (const std::shared_ptr<CommandDispatcher> queue = lastQueueOf(storage))
     queue->reportAsync(error);
@@ -98,26 +124,25 @@ void BufferState::end() {
     storage->lostHostMemory = true;
 
   WriteBack writeBack{storage, bytes, std::move(final_).value_or(FinalData())};
-  HostAccess access(*storage, bytes, /*writes=*/true);
   // A host task that captured the buffer is over only when this returns. Any command that is still
   // to be issued may be waiting for that, so then a command of the runtime's takes over.
   const CurrentTask task = currentTask();
   const EventState own = task.requirements != nullptr ? task.requirements->event() : EventState();
   const bool held =
       task.requirements != nullptr && (task.ending || task.requirements->uses(*storage));
-  if (held && !access.followsOnlyIssued(own)) {
-    if (const auto queue = lastQueueOf(*storage); queue && writesBack) {
-      Command later;
-      later.earlier.append(access.earlier());
-      later.action =
-          Command::HostTask([writeBack](const interop_handle & /*handles*/) { writeBack(); });
-      queue->submit(later);
-    }
-    return;
+  try {
+    HostAccess access(*storage, bytes, /*writes=*/true);
+    if (held && !access.followsOnlyIssued(own))
+      return writesBack ? submitLater(writeBack, access.earlier()) : void();
+    access.wait(own);
+    storage->finishCopies();
+    if (writesBack)
+      writeBack();
+  } catch (...) {
+    if (!held)
+      leaveHostMemory(*storage, bytes);
+    throw;
   }
-  access.wait(own);
-  if (writesBack)
-    writeBack();
 }
 
 void BufferState::setFinalData(FinalData destination) {

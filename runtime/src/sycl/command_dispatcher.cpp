@@ -63,7 +63,7 @@ bool CommandDispatcher::mustDefer(const Command &command) {
   if (std::holds_alternative<Command::HostTask>(command.action) || command.mayBlock())
     return true;
   for (const EventState &event : command.earlier) {
-    if (!isIssued(event))
+    if (!isIssued(event) || (hasFailed(event) && !isOver(event)))
       return true;
     // Only the host can wait for another context. If later commands may not pass this one, the
     // caller does.
@@ -119,6 +119,7 @@ EventState CommandDispatcher::submitNode(Command &command, bool defers) {
       command.action = {};
       defer(command, node, failure);
     } catch (...) {
+      leaveUnfinished(*node, command.earlier);
       graph->close(*node, {}, failure);
     }
     throw;
@@ -135,6 +136,7 @@ EventState CommandDispatcher::submitNode(Command &command, bool defers) {
 
 void CommandDispatcher::defer(Command &command, const std::shared_ptr<Node> &node,
                               std::exception_ptr failure) {
+  addUnfinished(command.earlier);
   for (const EventState &earlier : command.earlier)
     if (earlier.node && earlier.node->graph != graph)
       raise(errc::invalid, "a command cannot depend on an event of another runtime");

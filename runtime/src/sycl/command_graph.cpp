@@ -259,6 +259,9 @@ void CommandGraph::run(Deferred &command, Lock &held) noexcept {
   const bool runs = !node.failed && !node.cancelled;
   held.unlock();
   try {
+    for (const EventState &earlier : command.command.earlier)
+      if (runs && hasFailed(earlier))
+        wait(earlier);
     if (runs && command.isHostTask) {
       const PostponedFrees::Scope atOnce(nullptr);
       node.running.store(true, std::memory_order_relaxed);
@@ -275,6 +278,8 @@ void CommandGraph::run(Deferred &command, Lock &held) noexcept {
     if (runs && !command.isHostTask)
       dispatcher.waitForEarlier(command.command);
   }
+  if (node.failed)
+    leaveUnfinished(node, command.command.earlier);
   if (node.times && !node.issued.queue)
     node.times->ended = Times::now();
   // The default handler would end a process that is leaving with a status of its own.

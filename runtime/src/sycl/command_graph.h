@@ -97,6 +97,7 @@ private:
   // graph_waits.cpp
   bool await(Node &node, Lock &held);
   bool isHeldUp(Node &node, bool byHostEvents);
+  bool mayBeStuck(Node &node) noexcept;
   void checkCancelled(bool cancelled) const;
   void admit(const Deferred &command);
   bool isFed(const Deferred &command) const;

@@ -1,5 +1,7 @@
 #include "sycl/command_dispatcher.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <chrono>
 
 namespace sycl {
@@ -9,6 +11,19 @@ namespace {
 /// Returns whether it was issued.
 bool awaitIssue(const EventState &event) {
   return !event.node || event.node->graph->await(*event.node);
+}
+
+/// Whether the command is over, or its device is lost. It asks the driver.
+bool hasStopped(const EventState &event) noexcept {
+  if (!isIssued(event) || !onDevice(event).queue)
+    return isOver(event);
+  try {
+    return tenure::core::poll(onDevice(event).queue->core, onDevice(event).ticket);
+  } catch (const tenure::Error &error) {
+    return error.code() == tenure::Errc::DeviceLost;
+  } catch (const std::bad_alloc &) {
+    return false;
+  }
 }
 
 const Times &timesOf(const event &object) {
@@ -44,8 +59,33 @@ std::uint64_t newEventIdentity() noexcept {
 bool isOver(const EventState &event) noexcept {
   if (!isIssued(event))
     return false;
+  if (hasFailed(event))
+    return std::ranges::all_of(event.node->unfinished, isOver);
   const EventState &work = onDevice(event);
   return !work.queue || tenure::core::isOver(work.queue->core, work.ticket);
+}
+
+void addUnfinished(Events &earlier) {
+  for (size_t next = 0; next < earlier.size(); ++next) {
+    if (!hasFailed(earlier[next]))
+      continue;
+    for (const EventState &event : earlier[next].node->unfinished)
+      if (std::ranges::none_of(earlier, [&](const EventState &known) {
+            return known.queue == event.queue && known.ticket == event.ticket &&
+                   known.node == event.node;
+          }))
+        earlier.push_back(event);
+  }
+}
+
+void leaveUnfinished(Node &node, Events &earlier) noexcept {
+  try { // So that a run of failures makes no chain of owners.
+    addUnfinished(earlier);
+    llvm::erase_if(earlier, hasFailed);
+  } catch (const std::bad_alloc &) { // NOLINT(bugprone-empty-catch): then they stay nested.
+  }
+  llvm::erase_if(earlier, hasStopped);
+  node.unfinished = std::move(earlier);
 }
 
 std::exception_ptr failureOf(const EventState &event) {
@@ -61,6 +101,8 @@ void wait(const EventState &event) {
     if (awaitIssue(event) && onDevice(event).queue)
       tenure::core::waitUpTo(onDevice(event).queue->core, onDevice(event).ticket);
   });
+  if (hasFailed(event))
+    std::ranges::for_each(event.node->unfinished, wait);
 }
 
 EventState openHostEvent() {
@@ -111,6 +153,8 @@ void event::wait() const {
   detail::guarded([&] {
     if (!state_.valid() || !detail::awaitIssue(state_))
       return;
+    if (detail::hasFailed(state_))
+      detail::wait(state_);
     const detail::EventState &work = detail::onDevice(state_);
     if (work.queue && work.queue->concurrent)
       tenure::core::waitUpTo(work.queue->core, work.ticket);

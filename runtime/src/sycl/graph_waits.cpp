@@ -54,6 +54,15 @@ bool CommandGraph::isHeldUp(Node &node, bool byHostEvents) {
   return false;
 }
 
+/// Whether exit might wait for `node` for ever.
+bool CommandGraph::mayBeStuck(Node &node) noexcept {
+  try {
+    return isHeldUp(node, true);
+  } catch (const std::bad_alloc &) {
+    return true;
+  }
+}
+
 void CommandGraph::checkCancelled(bool cancelled) const {
   if (cancelled && !insideExit())
     refuseAfterShutdown();
@@ -72,7 +81,7 @@ bool CommandGraph::await(Node &node) {
 bool CommandGraph::await(Node &node, Lock &held) {
   if (node.isResolved())
     return true;
-  if ((tenure::core::InDriver::depth != 0 || isHeldUp(node, true)) && insideExit()) {
+  if ((tenure::core::InDriver::depth != 0 || mayBeStuck(node)) && insideExit()) {
     node.stuck = true;
     return false;
   }
@@ -146,11 +155,7 @@ bool CommandGraph::drain(std::uint64_t from, std::uint64_t to, bool onlyOfTasks,
     if (place == pending_.end() || place->sequence >= to)
       return any;
     Node &node = *place->node;
-    try {
-      node.stuck = isHeldUp(node, true);
-    } catch (const std::bad_alloc &) {
-      node.stuck = true;
-    }
+    node.stuck = mayBeStuck(node);
     // Once closing, a feeder's commands are cancelled, and so end soon.
     const bool skipped =
         (onlyOfTasks && node.parent == 0) ||

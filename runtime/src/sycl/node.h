@@ -103,6 +103,8 @@ struct Node {
   bool failed = false, cancelled = false;
   /// Null if a user's host task threw: that object's destructor is in the user's library.
   std::exception_ptr failure;
+  /// If it failed: what it had to follow, and could not see the end of. It is over when they are.
+  llvm::SmallVector<EventState, 1> unfinished;
   std::atomic<bool> resolved = false;
 
   // Guarded by the graph's lock.
@@ -127,6 +129,10 @@ inline bool hasFailed(const EventState &event) noexcept {
   return event.node && event.node->isResolved() && event.node->failed;
 }
 std::exception_ptr failureOf(const EventState &event);
+/// Adds to `earlier` what the failed commands among them have left unfinished.
+void addUnfinished(Events &earlier);
+/// Gives a failed command's node those of its dependencies that may not be over.
+void leaveUnfinished(Node &node, Events &earlier) noexcept;
 
 /// Waits until the command itself is over. It throws if the driver's wait fails, but not the
 /// command's own error. In `exit` it returns at once if the command can never end.

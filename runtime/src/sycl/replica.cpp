@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "core/access.h"
 #include "core/context_state.h"
+#include "core/tickets.h"
 
 #include <cstring>
 
@@ -37,7 +38,8 @@ bool Replica::isFor(const context &in, const device &target) const {
   return core_ && device_ == indexOf(target) && core_->id() == coreOf(in).id();
 }
 
-void Replica::copyFrom(const Replica &source, std::span<const ByteRange> parts, size_t base) const {
+void Replica::copyFrom(const Replica &source, std::span<const ByteRange> parts, size_t base,
+                       std::list<tenure::Queue> &unfinished) const {
   const Replica &driven = onDevice() ? *this : source;
   if (!driven.core_) {
     for (const ByteRange &part : parts)
@@ -46,15 +48,19 @@ void Replica::copyFrom(const Replica &source, std::span<const ByteRange> parts, 
   }
   guarded([&] {
     // A queue of its own, so that it waits for no kernel that does not write these bytes.
-    const tenure::Queue queue = driven.core_->createQueue(driven.device_);
+    std::list<tenure::Queue> own{driven.core_->createQueue(driven.device_)};
+    const tenure::Queue &queue = own.front();
+    tenure::core::InFlightWork::Held sides{{driven.memory_}, {(onDevice() ? source : *this).owner}};
     try {
       for (const ByteRange &part : parts)
         queue.copy(at(part.begin - base), source.at(part.begin), part.size());
-      queue.wait();
+      tenure::core::waitForAll(queue);
     } catch (...) {
-      try { // The caller may free the host's side next, so no copy may be left running.
-        queue.wait();
-      } catch (const tenure::Error &) { // NOLINT(bugprone-empty-catch): the first is reported.
+      try { // The caller may free the host's side next, so no copy should be left running.
+        tenure::core::waitForAll(queue);
+      } catch (const std::exception &) { // The first error is the one to report.
+        tenure::core::workOf(queue).keep(std::move(sides));
+        unfinished.splice(unfinished.end(), own);
       }
       throw;
     }

@@ -4,6 +4,7 @@
 #include "sycl/byte_range.h"
 #include "sycl/state.h"
 
+#include <list>
 #include <span>
 
 namespace sycl::detail {
@@ -31,8 +32,9 @@ public:
   std::shared_ptr<const void> memory() const { return memory_; }
 
   /// Copies each part from `source` to `base` bytes earlier here, and waits. One of the two is on
-  /// the host.
-  void copyFrom(const Replica &source, std::span<const ByteRange> parts, size_t base = 0) const;
+  /// the host. If this throws and a copy may still be running, its queue is added to `unfinished`.
+  void copyFrom(const Replica &source, std::span<const ByteRange> parts, size_t base,
+                std::list<tenure::Queue> &unfinished) const;
 
   const std::shared_ptr<const void> owner;
 

@@ -133,6 +133,7 @@ Requirements::UserLocks Requirements::bringData() const {
       each.accessor->storage->preferSharedMemory(each.accessor->span);
   for (const Requirement &each : all_) {
     Storage &storage = *each.accessor->storage;
+    storage.finishCopies();
     if (!each.discards)
       storage.update(*each.replica, each.accessor->span);
     if (each.writes)

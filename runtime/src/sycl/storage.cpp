@@ -147,15 +147,44 @@ Storage::Transfer Storage::plan(const ByteRange &bytes, Wanted wanted) {
   return transfer;
 }
 
-void Storage::run(const Transfer &transfer, const Replica &to, size_t base) try {
-  for (const EventState &writer : transfer.writers)
-    wait(writer);
-  for (const auto &[source, parts] : transfer.bySource)
-    to.copyFrom(*source, parts, base);
-} catch (const exception &) {
-  if (const std::scoped_lock lock(mutex_); saveFailure_)
-    std::rethrow_exception(saveFailure_);
-  throw;
+void Storage::run(const Transfer &transfer, const Replica &to, size_t base) {
+  std::list<tenure::Queue> unfinished;
+  try {
+    for (const EventState &writer : transfer.writers)
+      wait(writer);
+    for (const auto &[source, parts] : transfer.bySource)
+      to.copyFrom(*source, parts, base, unfinished);
+  } catch (...) {
+    const std::scoped_lock lock(mutex_);
+    unfinished_.splice(unfinished_.end(), unfinished);
+    anyUnfinished_ = !unfinished_.empty();
+    if (saveFailure_)
+      std::rethrow_exception(saveFailure_);
+    throw;
+  }
+}
+
+void Storage::finishCopies() {
+  while (anyUnfinished_) {
+    std::list<tenure::Queue> finished;
+    std::unique_lock lock(mutex_);
+    if (unfinished_.empty())
+      return;
+    const tenure::Queue oldest = unfinished_.front();
+    lock.unlock();
+    try {
+      tenure::core::waitForAll(oldest);
+    } catch (const tenure::Error &error) {
+      if (error.code() != tenure::Errc::DeviceLost)
+        translate(error);
+    }
+    lock.lock();
+    if (!unfinished_.empty() &&
+        tenure::Access::state(unfinished_.front()) == tenure::Access::state(oldest))
+      finished.splice(finished.end(), unfinished_, unfinished_.begin());
+    anyUnfinished_ = !unfinished_.empty();
+    lock.unlock();
+  }
 }
 
 void Storage::copyTo(const Replica &to, const ByteRange &bytes, Wanted wanted) {

@@ -29,6 +29,9 @@ public:
   /// The user's constant memory, if it has the value of `bytes`.
   std::shared_ptr<Replica> constantWith(const ByteRange &bytes);
 
+  /// Waits for the copies whose own waits failed. Until that succeeds they may yet read or write a
+  /// replica, so nothing else may.
+  void finishCopies();
   /// Copies what `to` lacks of `bytes`, and waits for that.
   void update(const Replica &to, const ByteRange &bytes);
   /// Whether that would have to wait for another device.
@@ -101,6 +104,9 @@ private:
   /// The last is empty, and marks the end.
   Segments segments_;
   std::exception_ptr saveFailure_;
+  /// The queues of the copies that `finishCopies` waits for.
+  std::list<tenure::Queue> unfinished_;
+  std::atomic<bool> anyUnfinished_ = false;
 };
 
 } // namespace sycl::detail
