@@ -51,11 +51,11 @@ std::string ownerOf(std::string_view image, const model::Script &script) {
 
 } // namespace
 
-CallInterceptor::CallInterceptor(mock::Ledger &ledger, ExecutorState &state,
+CallInterceptor::CallInterceptor(mock::Ledger &ledger, mock::Mock &devices, ExecutorState &state,
                                  const model::Script &script, ScenarioChooser &choices,
                                  std::span<model::Observation> seen)
-    : Layer(static_cast<Offload &>(ledger)), ledger_(ledger), state_(state), script_(script),
-      choices_(choices), seen_(seen) {
+    : Layer(static_cast<Offload &>(ledger)), ledger_(ledger), mock_(devices), state_(state),
+      script_(script), choices_(choices), seen_(seen) {
   state.log.detailed = state.setup.detailed;
 }
 
@@ -109,9 +109,13 @@ void CallInterceptor::observeFailure(const mock::Call &call, Status status) {
     failures_.emplace(choices_.step(), status.code);
   if (!injected)
     return;
+  // A device that is really lost does not go on to copy into a buffer's host memory.
+  if (status.code == Errc::DeviceLost && !storage_.empty())
+    mock_.finishWork();
   model::Observation &seen = seen_[choices_.step()];
   if (choices_.onSubjectThread()) {
     ++seen.workerFaults;
+    ++seen.workerCallFaults;
     return;
   }
   const validation::Effect effect = infoOf(call.op).effect;
@@ -135,6 +139,15 @@ void CallInterceptor::observeRelease(const mock::Call &call) {
       seen_[step].releasedOnFailedWait.push_back(context);
 }
 
+/// A free that fails is not tried again.
+void CallInterceptor::observeStorage(const mock::Call &call, Status status) {
+  if (call.op == Op::Allocate && status.ok() &&
+      script_.actions[choices_.step()].step.is(model::StepInfo::UsesBuffer))
+    ++seen_[storage_[call.made] = choices_.step()].buffer.allocations;
+  else if (const auto freed = storage_.extract(call.op == Op::Free ? destroyedBy(call) : nullptr))
+    --seen_[freed.mapped()].buffer.allocations;
+}
+
 void CallInterceptor::observe(const mock::Call &call, Status status) {
   const Index step = choices_.step();
   model::Observation ofNoStep;
@@ -144,6 +157,7 @@ void CallInterceptor::observe(const mock::Call &call, Status status) {
     observeFailure(call, status);
   else if (effect == validation::Effect::Enqueue)
     ++seen.enqueues;
+  observeStorage(call, status);
   if (effect == validation::Effect::Poll) {
     ++seen.polls;
     seen.busyPolls += call.answer ? 0 : 1;

@@ -3,6 +3,7 @@
 #include "executor_state.h"
 #include "scenario_chooser.h"
 #include "tenure/mock/ledger.h"
+#include "tenure/mock/mock.h"
 #include "tenure/models/observation.h"
 
 #include <map>
@@ -14,8 +15,9 @@ namespace tenure::executor {
 /// call is a scheduling point, and is counted for the step that makes it.
 class CallInterceptor final : public mock::Layer, public Toolchain {
 public:
-  CallInterceptor(mock::Ledger &ledger, ExecutorState &state, const model::Script &script,
-                  ScenarioChooser &choices, std::span<model::Observation> seen);
+  CallInterceptor(mock::Ledger &ledger, mock::Mock &devices, ExecutorState &state,
+                  const model::Script &script, ScenarioChooser &choices,
+                  std::span<model::Observation> seen);
 
   DeviceObject compile(const Source &source, const Target &target) override;
   std::string link(std::span<const std::string> objects, const Target &target) override;
@@ -44,6 +46,7 @@ private:
   void observe(const mock::Call &call, Status status);
   void observeFailure(const mock::Call &call, Status status);
   void observeRelease(const mock::Call &call);
+  void observeStorage(const mock::Call &call, Status status);
   /// Writes to the run log, in the scenario's words, what the call did to programs and contexts.
   void logCall(Index step, const mock::Call &call, Status status);
   template <class Tool> auto useTool(const Tool &tool);
@@ -55,12 +58,15 @@ private:
   };
 
   mock::Ledger &ledger_;
+  mock::Mock &mock_;
   ExecutorState &state_;
   const model::Script &script_;
   ScenarioChooser &choices_;
   std::span<model::Observation> seen_;
   std::map<Index, Frees> frees_;
   std::set<std::pair<Index, Errc>> failures_;
+  /// The allocations of buffers, each with the step that made it.
+  std::map<const void *, Index> storage_;
   std::vector<DeviceHandle> devices_;
   std::size_t liveContexts_ = 0;
   std::optional<Index> forkedAt_;

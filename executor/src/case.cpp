@@ -34,7 +34,8 @@ Case::Case(ExecutorState &state, const Scenario &scenario, Strategy &strategy)
                                : mock::Mock::create({&choices_, script_.capacity})),
       faults_(*devices_, choices_),
       ledger_(faults_, std::bind_front(&ExecutorState::found, &state), devices_.get()),
-      interceptor_(ledger_, state, script_, choices_, seen_), audit_(script_, ledger_, cache_),
+      interceptor_(ledger_, *devices_, state, script_, choices_, seen_),
+      audit_(script_, ledger_, cache_),
       // Without a `cache` line, `expect programs` assumes the default policy.
       expectations_(script_, seen_, *devices_, ledger_,
                     script_.cacheLimit || cache_.limit == CachePolicy::unlimited) {

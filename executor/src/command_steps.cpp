@@ -1,6 +1,7 @@
 #include "command_steps.h"
 
 #include "sides.h"
+#include "tenure/models/buffer_uses.h"
 
 #include <algorithm>
 
@@ -16,13 +17,14 @@ struct TaskError {
   model::CommandRecord *record;
 };
 
-void countDelivery(const std::exception_ptr &error) {
+void countDelivery(model::CommandRecord &queue, const std::exception_ptr &error) {
   const On harness(Side::Harness);
   try {
     std::rethrow_exception(error);
   } catch (const TaskError &thrown) {
     ++thrown.record->deliveries;
-  } catch (...) { // NOLINT(bugprone-empty-catch): the model sees that the command has not run.
+  } catch (...) {
+    ++queue.errors;
   }
 }
 
@@ -41,6 +43,7 @@ void startSubjectThread(std::thread * /*thread*/, std::unique_ptr<std::thread::_
   const On harness(Side::Harness);
   const auto body = [owned = state.get()] {
     inSubject([&] { std::unique_ptr<std::thread::_State>(owned)->_M_run(); });
+    runningSteps->noteWorkerDone();
   };
   if (!runningSteps->startThread(body))
     throw std::system_error(std::make_error_code(std::errc::resource_unavailable_try_again));
@@ -63,10 +66,7 @@ public:
     record.released = steps_.parts_.now();
   }
 
-  static std::function<void()> of(CommandSteps &steps, Index step) {
-    return
-        [task = std::make_shared<const Task>(steps, step)] { task->steps_.runTask(task->step_); };
-  }
+  void run() const { steps_.runTask(step_); }
 
 private:
   CommandSteps &steps_;
@@ -90,14 +90,19 @@ Subject::Object CommandSteps::act(Index step, std::span<const Object *const> use
   case Verb::Ordered:
   case Verb::Concurrent: {
     const GraphSubject::Mode mode{action.step.verb == Verb::Concurrent, action.step.flag};
-    Object made = inSubject(
-        [&] { return subject_.graph()->graphQueue(first, action.device, mode, countDelivery); });
-    queues_[step].context = inSubject([&] { return subject_.copy(first); });
-    return made;
+    const GraphSubject::OnError onError = [&queue = seen.command](const std::exception_ptr &error) {
+      countDelivery(queue, error);
+    };
+    return inSubject([&] {
+      Object context = subject_.graph()->keepContext(first);
+      Object made = subject_.graph()->graphQueue(first, action.device, mode, onError);
+      const On harness(Side::Harness);
+      queues_[step].context = std::move(context);
+      return made;
+    });
   }
   case Verb::Open:
-    parts_.seen[action.uses.front()].command.open = true;
-    parts_.state.scheduler.notify(&parts_.seen[action.uses.front()].command);
+    open(action.uses.front());
     return nullptr;
   case Verb::Join:
     inSubject([&] {
@@ -122,16 +127,24 @@ Subject::Object CommandSteps::submit(Index step, std::span<const Object *const> 
   const model::Action &action = parts_.script.actions[step];
   model::Observation &seen = parts_.seen[step];
   GraphSubject &graph = *subject_.graph();
-  queues_.at(action.uses.front()).commands.push_back(step);
+  noteCommand(step);
   if (action.step.verb != Verb::Transfer) {
-    std::function<void()> task = Task::of(*this, step);
+    std::function<void()> task = taskFor(step);
     return inSubject(
         [&] { return graph.hostTask(*uses.front(), uses.subspan(1), std::move(task)); });
   }
-  transfers_.push_back(step);
+  watchTransfer(step, [&seen] { return seen.value == transferred; });
   seen.command.seenOnDevice = !parts_.state.setup.gpu;
   return inSubject(
       [&] { return graph.transfer(*uses.front(), uses.subspan(1), seen.value, transferred); });
+}
+
+void CommandSteps::noteCommand(Index step) {
+  queues_.at(parts_.script.actions[step].uses.front()).commands.push_back(step);
+}
+
+std::function<void()> CommandSteps::taskFor(Index step) {
+  return [task = std::make_shared<const Task>(*this, step)] { task->run(); };
 }
 
 /// If the subject does not run the task, or another has exited, the step's own thread exits.
@@ -139,7 +152,7 @@ void CommandSteps::exitFromTask(Index step, const Object &queue) {
   const model::CommandRecord &record = parts_.seen[step].command;
   if (!std::exchange(taskHasExited_, true)) {
     try {
-      std::function<void()> task = Task::of(*this, step);
+      std::function<void()> task = taskFor(step);
       inSubject([&] {
         Object event = subject_.graph()->hostTask(queue, {}, std::move(task));
         subject_.graph()->join(event, false);
@@ -162,18 +175,8 @@ void CommandSteps::runTask(Index step) {
   record.started = parts_.now();
   if (written.verb == Verb::Exit)
     inSubject([&] { subject_.shutDown(); });
-  if (written.verb == Verb::Gate && !record.open) {
-    // A subject that cannot start a thread may run the task on one of the scenario's.
-    const std::size_t own = scheduler.current() >= firstFree_ ? 1 : 0;
-    shut_.push_back(step);
-    waiting_ += own;
-    handOver(this);
-    scheduler.notify(this);
-    while (!record.open)
-      scheduler.wait(scheduler::Wait::Deadline, &record);
-    waiting_ -= own;
-    std::erase(shut_, step);
-  }
+  if (written.verb == Verb::Gate)
+    standAtGate(step);
   scheduler.point({scheduler::PointKind::End}, &record);
   noteTransfers();
   record.ended = parts_.now();
@@ -181,13 +184,39 @@ void CommandSteps::runTask(Index step) {
     throw TaskError{&record}; // NOLINT(bugprone-std-exception-baseclass): a user's may be anything.
 }
 
+void CommandSteps::standAtGate(Index step) {
+  Scheduler &scheduler = parts_.state.scheduler;
+  const model::CommandRecord &record = parts_.seen[step].command;
+  if (record.open)
+    return;
+  // A subject that cannot start a thread may run the task on one of the scenario's.
+  const std::size_t own = scheduler.current() >= firstFree_ ? 1 : 0;
+  shut_.push_back(step);
+  waiting_ += own;
+  handOver(this);
+  scheduler.notify(this);
+  while (!record.open)
+    scheduler.wait(scheduler::Wait::Deadline, &record);
+  waiting_ -= own;
+  std::erase(shut_, step);
+}
+
+void CommandSteps::open(Index gate) {
+  if (model::CommandRecord &record = parts_.seen[gate].command; !std::exchange(record.open, true))
+    parts_.state.scheduler.notify(&record);
+}
+
+void CommandSteps::watchTransfer(Index step, std::function<bool()> isDone) {
+  transfers_.emplace_back(step, std::move(isDone));
+}
+
 void CommandSteps::noteTransfers() {
   const std::uint64_t time = parts_.now();
-  std::erase_if(transfers_, [&](Index step) {
-    model::Observation &seen = parts_.seen[step];
-    if (seen.value == transferred)
-      seen.command.started = seen.command.ended = time;
-    return seen.value == transferred;
+  std::erase_if(transfers_, [&](const auto &transfer) {
+    model::CommandRecord &record = parts_.seen[transfer.first].command;
+    if (transfer.second())
+      record.started = record.ended = time;
+    return record.ended != 0;
   });
 }
 
@@ -225,6 +254,26 @@ bool CommandSteps::openGates() {
   return true;
 }
 
+/// A buffer has memory in the contexts that have used it. A command that has failed may hold the
+/// events of any earlier one.
+bool CommandSteps::isInUse(Index queue, std::span<const Object> objects) const {
+  const auto isAlive = [&](const model::BufferUse &use) {
+    return parts_.seen[use.buffer].buffer.ended == 0;
+  };
+  const auto isHeld = [&](Index command) {
+    return objects[command] || std::ranges::any_of(bufferUsesOf(parts_.script, command), isAlive);
+  };
+  const std::vector<Index> &own = queues_.at(queue).commands;
+  const auto mayHoldOwn = [&](Index command) {
+    return !own.empty() && std::ranges::min(own) < failedBy_ && command < failedBy_ &&
+           isHeld(command);
+  };
+  return objects[queue] || std::ranges::any_of(own, isHeld) ||
+         std::ranges::any_of(queues_, [&](const auto &other) {
+           return failedBy_ != 0 && std::ranges::any_of(other.second.commands, mayHoldOwn);
+         });
+}
+
 void CommandSteps::settle(Index begin, Index end, std::span<const Object> objects) {
   batch_ = end;
   for (Index step = begin; step < end; ++step)
@@ -233,18 +282,19 @@ void CommandSteps::settle(Index begin, Index end, std::span<const Object> object
   const auto isOpen = [&](Index gate) { return parts_.seen[gate].command.open; };
   while (threads_ != waiting_ || std::ranges::any_of(shut_, isOpen))
     parts_.state.scheduler.wait(scheduler::Wait::Group, this);
-  for (Index step = begin; step < end; ++step)
-    failed_ = failed_ || parts_.seen[step].faults + parts_.seen[step].workerFaults != 0;
+  for (const model::Observation &seen : parts_.seen.subspan(begin, end - begin))
+    failedBy_ = seen.faults + seen.workerFaults != 0 ? end : failedBy_;
+  stranded_ = (!std::exchange(workerDone_, false) && stranded_) ||
+              std::ranges::any_of(parts_.seen.subspan(begin, end - begin),
+                                  &model::Observation::ranOutOfMemory);
+  takeOver(this); // The model lets later steps rely on what the subject's threads have done.
   if (queues_.empty() && transfers_.empty())
     return;
-  takeOver(this); // The model lets later steps rely on what the subject's threads have done.
-  // After a failure to start a thread, commands may be left until a wait or exit runs them.
-  const bool idle = shut_.empty() && (!failed_ || exited_);
+  const bool idle = shut_.empty() && (!stranded_ || exited_);
   for (auto next = queues_.begin(); next != queues_.end();) {
     const auto entry = next++;
     auto &[queue, held] = *entry;
-    if (!idle || objects[queue] ||
-        std::ranges::any_of(held.commands, [&](Index each) { return objects[each] != nullptr; }))
+    if (!idle || isInUse(queue, objects))
       continue;
     inSubject([&] { subject_.drop(held.context); });
     parts_.seen[queue].command.released = parts_.now();

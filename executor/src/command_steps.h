@@ -37,6 +37,20 @@ public:
   /// For when no thread can go on. Returns whether there was a gate to open.
   bool openGates();
 
+  // For the steps on buffers, which are commands too.
+  /// The step is about to submit a command.
+  void noteCommand(Index step);
+  /// The function for the step's host task. It notes when it runs, and when it is destroyed.
+  std::function<void()> taskFor(Index step);
+  /// `noteTransfers` ends the step's command once it `isDone`.
+  void watchTransfer(Index step, std::function<bool()> isDone);
+  void noteTransfers();
+  /// Returns once the step's gate is open.
+  void standAtGate(Index step);
+  void open(Index gate);
+  /// One of the subject's own threads has found no more to do.
+  void noteWorkerDone() { workerDone_ = true; }
+
 private:
   class Task;
   /// A queue of the graph. The scenario holds its context until nothing of the queue can be left,
@@ -49,19 +63,26 @@ private:
   Object submit(Index step, std::span<const Object *const> uses);
   void exitFromTask(Index step, const Object &queue);
   void runTask(Index step);
-  void noteTransfers();
+  bool isInUse(Index queue, std::span<const Object> objects) const;
 
   Parts parts_;
   Subject &subject_;
   std::map<Index, HeldQueue> queues_;
   /// The transfers that have not been seen to run, and the gates at which a thread stands.
-  std::vector<Index> transfers_, shut_;
+  std::vector<std::pair<Index, std::function<bool()>>> transfers_;
+  std::vector<Index> shut_;
   /// The subject's threads that are alive, and those of them that stand at a gate.
   std::size_t threads_ = 0, waiting_ = 0;
   /// The steps of the current batch begin here.
   Index batch_ = 0;
+  /// The end of the latest batch that had a failure.
+  Index failedBy_ = 0;
   scheduler::ThreadId firstFree_ = 1;
-  bool taskHasExited_ = false, exited_ = false, failed_ = false;
+  bool taskHasExited_ = false, exited_ = false;
+  /// A thread may have failed to start, and no worker has run out of jobs since. So commands may be
+  /// left until a wait or exit runs them.
+  bool stranded_ = false;
+  bool workerDone_ = false;
 };
 
 } // namespace tenure::executor

@@ -78,6 +78,10 @@ void StepInterpreter::runChild(Index step) {
       inSubject([&] { subject_->free(object, memory_.at(made).address); });
       mustFail([&] { subject_->allocation(object, memory_.at(made).address); });
       break;
+    case ObjectKind::HostAccessor: // Its thread is not in the child, and must not be woken.
+      parts_.seen[made].command.open = true;
+      break;
+    case ObjectKind::Buffer:
     case ObjectKind::Id:
     case ObjectKind::ExecutableBundle:
     case ObjectKind::Kernel:

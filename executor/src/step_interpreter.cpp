@@ -36,9 +36,9 @@ StepInterpreter::StepInterpreter(Parts parts, CachePolicy cache)
         state.external->start(options, [&state](const auto &broken) { state.found(broken); });
   else
     subject_.reset(state.makeSubject(options));
-  commands_.emplace(CommandSteps::Parts{state, parts.script, parts.seen, parts.choices,
-                                        parts.interceptor, [this] { return now(); }},
-                    *subject_);
+  const CommandSteps::Parts ofGraph{state,         parts.script,      parts.seen,
+                                    parts.choices, parts.interceptor, [this] { return now(); }};
+  buffers_.emplace(ofGraph, *subject_, commands_.emplace(ofGraph, *subject_));
   const auto make =
       parts.state.setup.realLibraries || parts.state.setup.gpu ? Libraries::real : Libraries::light;
   libraries_ =
@@ -75,8 +75,8 @@ void StepInterpreter::report(const std::exception &error) {
 }
 
 std::uint64_t StepInterpreter::now() {
-  // The model goes by this clock, so the order of its readings matters, and no load may miss a store
-  // from before an earlier one.
+  // The model goes by this clock, so the order of its readings matters, and no load may miss a
+  // store from before an earlier one.
   Scheduler &scheduler = parts_.state.scheduler;
   scheduler.touch(&clock_);
   scheduler.order().sequence(scheduler.current());
@@ -263,10 +263,17 @@ void StepInterpreter::act(Index step) {
   case Verb::Open:
   case Verb::Join:
   case Verb::Status:
-    made = actOnGraph(step);
+    made = commands_->act(step, allUsed(step));
+    return;
+    // clang-format off
+  case Verb::Buffer: case Verb::Slice: case Verb::Store: case Verb::Peek: case Verb::Move:
+  case Verb::Visit: case Verb::Access: case Verb::Hold:
+    // clang-format on
+    made = buffers_->act(step, allUsed(step));
     return;
   case Verb::Exit:
-    return first != nullptr ? void(actOnGraph(step)) : inSubject([&] { subject_->shutDown(); });
+    return first != nullptr ? void(commands_->act(step, allUsed(step)))
+                            : inSubject([&] { subject_->shutDown(); });
   case Verb::Fork:
     return fork(step);
   case Verb::Recover:
@@ -392,17 +399,15 @@ Subject::Object StepInterpreter::defaultContext(Index step) {
   }
 }
 
-Subject::Object StepInterpreter::actOnGraph(Index step) {
+std::vector<const Subject::Object *> StepInterpreter::allUsed(Index step) const {
   std::vector<const Object *> uses(parts_.script.actions[step].uses.size());
   for (std::size_t i = 0; i < uses.size(); ++i)
     uses[i] = &used(step, i);
-  return commands_->act(step, uses);
+  return uses;
 }
 
 Subject::Object StepInterpreter::link(Index step) {
-  std::vector<const Object *> bundles(parts_.script.actions[step].uses.size());
-  for (std::size_t i = 0; i < bundles.size(); ++i)
-    bundles[i] = &used(step, i);
+  const std::vector<const Object *> bundles = allUsed(step);
   return inSubject([&] { return subject_->link(bundles); });
 }
 

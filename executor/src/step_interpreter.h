@@ -2,8 +2,8 @@
 
 #include "adapter/adapter_path.h"
 #include "audit.h"
+#include "buffer_steps.h"
 #include "call_interceptor.h"
-#include "command_steps.h"
 #include "libraries.h"
 #include "tenure/mock/faults.h"
 
@@ -34,7 +34,10 @@ public:
   void copyHandlesForBlock(Index begin, Index end);
   void perform(Index step);
   /// As those of `CommandSteps`.
-  void settle(Index begin, Index end) { commands_->settle(begin, end, objects_); }
+  void settle(Index begin, Index end) {
+    commands_->settle(begin, end, objects_);
+    buffers_->noteMemory();
+  }
   bool openGates() { return commands_->openGates(); }
 
   bool kernelsHoldContext() const { return subject_->kernelsHoldTheirContext(); }
@@ -86,7 +89,7 @@ private:
   void copyGlobal(Index step);
   Object makeContext(Index step);
   Object defaultContext(Index step);
-  Object actOnGraph(Index step);
+  std::vector<const Object *> allUsed(Index step) const;
   Object link(Index step);
   Object adopt(Index step);
   void drop(Object &object);
@@ -121,6 +124,7 @@ private:
   std::unique_ptr<Subject> subject_;
   std::unique_ptr<Libraries> libraries_;
   std::optional<CommandSteps> commands_;
+  std::optional<BufferSteps> buffers_;
   /// By the step that made them.
   std::vector<Object> objects_;
   /// By the step of a block, and the position in its `uses`.

@@ -1,9 +1,9 @@
 // tenure's own runtime as a subject, through its SYCL interface. Where a scenario says what SYCL
 // cannot (a library's id, a global's name, a callback of the driver's), it looks behind a handle.
-#include "own_subject.h"
 #include "sycl/command_dispatcher.h"
 #include "sycl/tenure/interop.h"
 #include "sycl/tenure/usm.h"
+#include "sycl_buffers.h"
 
 namespace tenure::executor {
 namespace {
@@ -14,38 +14,10 @@ using Objects = sycl::kernel_bundle<bundle_state::object>;
 using Executable = sycl::kernel_bundle<bundle_state::executable>;
 constexpr sycl::backend offload = sycl::backend::ext_tenure_offload;
 
-/// The model knows errors by the core's codes.
-template <class Call> decltype(auto) unwrapped(const Call &call) {
-  try {
-    return call();
-  } catch (const sycl::exception &error) {
-    std::rethrow_if_nested(error);
-    throw Error(error.code() == sycl::errc::invalid ? Errc::InvalidArgument : Errc::NotFound,
-                error.what());
-  }
-}
-
 sycl::device deviceAt(std::size_t index) { return Access::make<sycl::device>(index); }
 
 const Queue &coreOf(const Subject::Object &queue) {
   return Access::state(as<sycl::queue>(queue))->dispatcher->core;
-}
-
-template <class Group> sycl::event submit(const Subject::Object &queue, const Group &group) {
-  return unwrapped([&] { return sycl::queue(as<sycl::queue>(queue)).submit(group); });
-}
-
-template <class Group>
-Subject::Object submitAfter(const Subject::Object &queue,
-                            std::span<const Subject::Object *const> after, const Group &group) {
-  // The box comes first: nothing may fail once the command is submitted.
-  auto event = std::make_shared<std::optional<sycl::event>>();
-  *event = submit(queue, [&](sycl::handler &commands) {
-    for (const Subject::Object *earlier : after)
-      commands.depends_on(as<sycl::event>(*earlier));
-    group(commands);
-  });
-  return event;
 }
 
 /// Gives the handler the arguments and the local memory of `launch`, and returns its index space.
@@ -67,9 +39,14 @@ public:
   }
 
   GraphSubject *graph() override { return this; }
+  BufferSubject &buffers() override { return buffers_; }
+
+  Object keepContext(const Object &context) override {
+    return box(sycl::detail::coreOf(as<sycl::context>(context)));
+  }
 
   Object graphQueue(const Object &context, std::size_t device, Mode mode,
-                    void (*onError)(const std::exception_ptr &)) override {
+                    const OnError &onError) override {
     using sycl::property_list;
     const sycl::property::queue::in_order inOrder;
     const sycl::ext::tenure::property::queue::concurrent concurrent;
@@ -297,6 +274,9 @@ public:
     return unwrapped(
         [&] { return factsOf(Access::state(as<sycl::kernel>(kernel))->on(deviceAt(device))); });
   }
+
+private:
+  SyclBuffers buffers_;
 };
 
 } // namespace

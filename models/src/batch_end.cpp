@@ -248,6 +248,8 @@ void ModelState::endDrop() {
   switch (action(index).made) {
   case ObjectKind::GraphQueue: // The executor says when these let go of their context.
   case ObjectKind::Command:
+  case ObjectKind::Buffer:
+  case ObjectKind::HostAccessor:
     return;
   case ObjectKind::Id:
     ids_.erase(index);

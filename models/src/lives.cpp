@@ -109,6 +109,28 @@ template <> TransitionTable<CommandLife> define() {
                   Breaks<S::Running, E::Exited, Rule::WrongOrder>>();
 }
 
+template <> TransitionTable<BufferLife> define() {
+  using S = BufferLife::State;
+  using E = BufferLife::Event;
+  return tabulate<BufferLife,
+                  Moves<S::Unwritten, E::Written, S::Written>,
+                  Moves<S::Unwritten, E::WriteRefused, S::MaybeWritten>,
+                  Moves<S::MaybeWritten, E::Written, S::Written>,
+                  Moves<S::Unwritten, E::Ended, S::Over>,
+                  Moves<S::MaybeWritten, E::Ended, S::MaybeDue>,
+                  Moves<S::Written, E::Ended, S::Due>,
+                  Moves<S::Unwritten, E::EndedWithNoDestination, S::Over>,
+                  Moves<S::MaybeWritten, E::EndedWithNoDestination, S::Over>,
+                  Moves<S::Written, E::EndedWithNoDestination, S::Over>,
+                  Moves<S::MaybeDue, E::Checked, S::Over>,
+                  Moves<S::Due, E::Checked, S::Over>,
+                  Breaks<S::Unwritten, E::WrittenBack, Rule::WrongMemory>,
+                  Breaks<S::MaybeWritten, E::WrittenBack, Rule::WrongMemory>,
+                  Breaks<S::Written, E::WrittenBack, Rule::WrongMemory>,
+                  Breaks<S::Over, E::WrittenBack, Rule::WrongMemory>,
+                  Breaks<S::Over, E::StorageKept, Rule::Leak>>();
+}
+
 // clang-format on
 
 } // namespace tenure::model::machine
@@ -129,5 +151,6 @@ template class Life<ContextLife>;
 template class Life<QueueLife>;
 template class Life<ProgramLife>;
 template class Life<CommandLife>;
+template class Life<BufferLife>;
 
 } // namespace tenure::model

@@ -51,6 +51,7 @@ void Model::lapseClaims() {
 std::optional<Violation> Model::checkSteps(Index begin, Index end) {
   try {
     commands_.checkBatch(begin, end);
+    buffers_.checkBatch(begin, end);
   } catch (Violation &violation) {
     return std::move(violation);
   }

@@ -65,7 +65,7 @@ std::span<const RuleInfo> rules() {
       {WrongOrder, "wrong-order",
        "Work runs twice, or before what it follows, or not by the end of a wait for it."},
       {WrongMemory, "wrong-memory",
-       "An allocation holds another value than its fills and copies gave it."},
+       "An allocation or a buffer holds another value than its commands gave it."},
       {AfterFork, "after-fork",
        "A forked child calls its parent's driver, or gets no error from its parent's objects."},
       {WrongStatus, "wrong-status",

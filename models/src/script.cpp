@@ -1,6 +1,7 @@
 #include "tenure/models/script.h"
 
 #include "mistake.h"
+#include "tenure/models/buffer_uses.h"
 #include "tenure/models/devices.h"
 
 namespace tenure::model {
@@ -28,6 +29,10 @@ std::string_view describe(ObjectKind kind) {
     return "an ordered or a concurrent queue";
   case ObjectKind::Command:
     return "a task or a transfer";
+  case ObjectKind::Buffer:
+    return "a buffer";
+  case ObjectKind::HostAccessor:
+    return "a host accessor";
   }
   return {};
 }
@@ -66,6 +71,8 @@ void Script::resolveUses(Action &action) {
       continue;
     use(action, clause);
     const Action &maker = actions[action.uses.back()];
+    if (maker.made == ObjectKind::Buffer) // It is of no context.
+      continue;
     action.context = maker.context;
     action.device = step.devices.empty() ? maker.device : step.devices.front();
     if (step.verb == Verb::Run && action.symbol == none)
@@ -73,6 +80,8 @@ void Script::resolveUses(Action &action) {
     while (clause.operand == Operand::Uses && action.uses.size() < step.uses.size())
       use(action, clause);
   }
+  if (step.verb == Verb::Move && bufferOf(*this, action.uses[1]) == bufferOf(*this, action.uses[2]))
+    mistake("{} and {} are of one buffer", step.uses[1], step.uses[2]);
   for (std::size_t i = 0; i + 1 < action.uses.size(); ++i) {
     if (actions[action.uses[i]].made != ObjectKind::Memory)
       continue;

@@ -88,7 +88,9 @@ void ModelState::apply(Index step, const Batch &batch) {
   case Verb::Cache: case Verb::Capacity: case Verb::Library: case Verb::Image: case Verb::Support:
   case Verb::ExpectRan: case Verb::ExpectError: case Verb::ExpectPrograms: case Verb::ExpectValue:
   case Verb::Recover:
-  // `Commands` checks these.
+  // `Commands` and `Buffers` check these.
+  case Verb::Buffer: case Verb::Slice: case Verb::Store: case Verb::Peek: case Verb::Move: case Verb::Visit:
+  case Verb::Access: case Verb::Hold:
   case Verb::Task: case Verb::Gate: case Verb::Transfer: case Verb::Open: case Verb::Join: case Verb::Status:
     return;
     // clang-format on

@@ -360,5 +360,86 @@ TEST_F(ModelTest, AnOrderThatABlockLeavesOpenIsSettledLater) {
   EXPECT_EQ(verdict(), "wrong-kernel");
 }
 
+class BufferModelTest : public ModelTest {
+protected:
+  void SetUp() override {
+    ModelTest::SetUp();
+    add({.verb = Verb::Ordered, .made = "G", .uses = {"C"}});
+    add({.verb = Verb::Buffer, .made = "Data", .number = 100});
+  }
+
+  Observation &store(const char *name, std::uint32_t value, std::uint8_t thread = 0) {
+    return add({.verb = Verb::Store, .made = name, .uses = {"G", "Data"}, .number = value}, thread);
+  }
+  /// Returns what a host accessor has found in the first cell.
+  std::uint32_t &access(std::uint32_t found) {
+    Observation &read = add({.verb = Verb::Access, .uses = {"Data"}, .cells = {0, 1}});
+    read.command.started = read.command.ended = read.began;
+    return read.buffer.found.emplace_back(found);
+  }
+  BufferRecord &buffer() { return seen[6].buffer; }
+};
+
+TEST_F(BufferModelTest, RacingWritesLeaveOneValue) {
+  store("First", 200, 1).ended += 10;
+  store("Second", 300, 2);
+  std::uint32_t &first = access(200);
+  std::uint32_t &second = access(200);
+  EXPECT_EQ(verdict(), "clean");
+  first = 300;
+  EXPECT_EQ(verdict(), "wrong-memory");
+  second = 300;
+  EXPECT_EQ(verdict(), "clean");
+  first = second = 101;
+  EXPECT_EQ(verdict(), "wrong-memory");
+}
+
+TEST_F(BufferModelTest, AFailureExcusesOnlyTheWriteThatItHitAndOnlyIfThatIsReported) {
+  store("Before", 200);
+  store("Hit", 300).workerFaults = 1;
+  seen.back().workerCallFaults = 1;
+  std::uint32_t &found = access(200);
+  EXPECT_EQ(verdict(), "missed-error");
+  seen[5].command.errors = 1;
+  EXPECT_EQ(verdict(), "clean");
+  found = 101;
+  EXPECT_EQ(verdict(), "wrong-memory");
+  found = 300;
+  store("After", 400);
+  access(300);
+  EXPECT_EQ(verdict(), "wrong-memory");
+}
+
+TEST_F(BufferModelTest, AFailureExcusesNoLaterTask) {
+  Observation &hit = store("Hit", 200);
+  hit.workerFaults = hit.workerCallFaults = 1;
+  Observation &task = add({.verb = Verb::Task, .made = "Later", .uses = {"G"}});
+  EXPECT_EQ(verdict(), "needless-wait");
+  task.command = {.started = task.ended, .ended = task.ended, .released = task.ended, .runs = 1};
+  EXPECT_EQ(verdict(), "clean");
+}
+
+TEST_F(BufferModelTest, ItsEndWritesBackAndFreesTheStorage) {
+  Observation &stored = store("T", 200);
+  const std::uint64_t time = add({.verb = Verb::Drop, .uses = {"Data"}}).ended;
+  buffer() = {.found = {101, 102, 103, 104}, .ended = time};
+  const auto atItsEnd = [&] { // The model would see the end before the store, if given both.
+    Situations reached;
+    Model model({script, seen, claims, reached});
+    buffer().ended = 0;
+    for (Index step = 0; step + 1 < seen.size(); ++step)
+      EXPECT_FALSE(model.checkSteps(step, step + 1));
+    buffer().ended = time;
+    const auto violation = model.checkSteps(8, 9);
+    return violation ? id(violation->rule) : "clean";
+  };
+  EXPECT_EQ(atItsEnd(), "wrong-memory");
+  buffer().found.assign(4, 200);
+  buffer().changed = true;
+  EXPECT_EQ(atItsEnd(), "clean");
+  stored.buffer.allocations = 1;
+  EXPECT_EQ(atItsEnd(), "leak");
+}
+
 } // namespace
 } // namespace tenure::model

@@ -113,8 +113,13 @@ void addStepEdits(Edits &edits, std::size_t index, const Step &step) {
   change(step.devices.size() > (context ? 1 : 0), [](Step &s) { s.devices.pop_back(); });
   change(step.devices.size() > 1, [](Step &s) { s.devices.erase(s.devices.begin()); });
   change(context && step.devices.front() != 0, [](Step &s) { s.devices = {0}; });
-  change(info(step.verb).has(model::Operand::Uses) && step.uses.size() > 1,
+  const auto needed =
+      std::ranges::count(info(step.verb).clauses, model::Operand::Use, &model::Clause::operand);
+  change(info(step.verb).has(model::Operand::Uses) &&
+             std::ssize(step.uses) > std::max<std::ptrdiff_t>(needed, 1),
          [](Step &s) { s.uses.pop_back(); });
+  change(step.cells.count != 0, [](Step &s) { s.cells = {}; });
+  change(step.backing != model::Backing::Memory, [](Step &s) { s.backing = {}; });
   change(step.verb == model::Verb::Exit && step.needsGraph(), [](Step &s) { s.uses.clear(); });
   change(step.verb == model::Verb::Gate, [](Step &s) { s.verb = model::Verb::Task; });
   change(step.verb == model::Verb::Concurrent, [](Step &s) { s.verb = model::Verb::Ordered; });

@@ -32,13 +32,15 @@ auto drawWeights(const Features &features, Rng &rng) {
                                                             {Defaults, 20},
                                                             {Queries, 25},
                                                             {Graph, features.graph ? 100 : 0},
+                                                            {Buffers, features.buffers ? 100 : 0},
                                                             {Exits, 15},
                                                             {Forks, 3},
                                                             {Recovery, 50}});
   std::array<bool, static_cast<std::size_t>(Count)> on{};
   static_assert(percents.size() == on.size(), "each group needs its chance");
   for (const auto &[group, percent] : percents)
-    on[static_cast<std::size_t>(group)] = group == Graph ? features.graph : rng.percent(percent);
+    on[static_cast<std::size_t>(group)] =
+        group == Graph || group == Buffers ? percent != 0 : rng.percent(percent);
 
   static_assert(std::ranges::all_of(model::stepTable,
                                     [](const model::StepInfo &row) {
@@ -105,6 +107,14 @@ GeneratorState::GeneratorState(const Features &features, std::span<const model::
     for (const std::string_view name : {"Ta", "Tb", "Tc", "Td", "Te", "Tf", "Tg", "Th", "Ti", "Tj"})
       objects_.push_back({.name = name, .kind = Command});
   }
+  if (features.buffers) {
+    for (const std::string_view name : {"Ba", "Bb", "Bc", "Bd"})
+      objects_.push_back({.name = name, .kind = Buffer});
+    for (const std::string_view name : {"Aa", "Ab"})
+      objects_.push_back({.name = name, .kind = HostAccessor});
+    for (const std::string_view name : {"Tk", "Tl", "Tm", "Tn", "To", "Tp", "Tq", "Tr"})
+      objects_.push_back({.name = name, .kind = Command});
+  }
   for (const model::Step &step : declarations) {
     if (step.verb == Verb::Library)
       libraries_.push_back({.name = step.library});
@@ -130,6 +140,8 @@ bool GeneratorState::allows(const scenario::Line &line) const {
   };
   return follows && blockRules_.check(step.verb, place) == nullptr &&
          std::ranges::all_of(step.uses, mayUse) &&
+         (step.verb != Verb::Move || // A slice has the `context` of its buffer.
+          withName(objects_, step.uses[1]).context != withName(objects_, step.uses[2]).context) &&
          (step.made.empty() || withName(objects_, step.made).freeAt(place)) &&
          (step.library.empty() ||
           withName(libraries_, step.library).state.checkUse(step.verb, place) == nullptr);
@@ -158,7 +170,7 @@ void GeneratorState::applyToObjects(const model::Step &step, StepPosition place)
         made.context = std::max(made.context, UINT_MAX - static_cast<unsigned>(other));
       }
   }
-  if (from != nullptr && made.devices.empty())
+  if (from != nullptr && made.devices.empty() && !from->devices.empty())
     made.devices = {from->devices.front()};
   if (from != nullptr && made.kernel.empty())
     made.kernel = from->kernel;

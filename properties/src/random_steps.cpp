@@ -76,6 +76,18 @@ private:
       return value(step_.number, [&] { return 1000 * (1 + rng_.below(9)); });
     case Operand::MemoryKind:
       return value(step_.number, [&] { return rng_.below(model::memoryKinds.size()); });
+    case Operand::Backing:
+      return value(step_.backing, [&] {
+        return rng_.percent(40) ? model::Backing::Memory
+                                : static_cast<model::Backing>(rng_.below(model::backings.size()));
+      });
+    case Operand::Cells:
+      return value(step_.cells, [&] { return drawCells(); });
+    case Operand::Value: // Values seldom repeat, so each tells which step wrote it.
+      return value(step_.number, [&] {
+        const bool reads = clause.optional && step_.verb != Verb::Buffer && rng_.percent(45);
+        return reads ? 0 : 10 * (1 + rng_.below(9999));
+      });
     case Operand::Flag:
       return value(step_.flag, [&] {
         return rng_.percent(step_.verb == Verb::Adopt            ? 50
@@ -102,6 +114,14 @@ private:
       break;
     }
     return true;
+  }
+
+  model::Cells drawCells() {
+    if (step_.verb != Verb::Slice && rng_.percent(45))
+      return {};
+    const unsigned first = rng_.below(model::bufferCells);
+    return {static_cast<std::uint8_t>(first),
+            static_cast<std::uint8_t>(1 + rng_.below(model::bufferCells - first))};
   }
 
   bool drawMade(const Clause &clause) {
@@ -156,12 +176,14 @@ private:
   bool use(const Clause &clause, std::optional<Kind> kind, const Object *beside = nullptr) {
     const bool anywhere = beside == nullptr ||
                           (beside->kind != Kind::Memory && features_.refusals && rng_.percent(30));
-    // An await is of most use on another queue than its event's.
-    const bool elsewhere = step_.verb == Verb::Await && kind == Kind::Queue;
+    // An await is of most use on another queue than its event's, and a buffer on a new one.
+    const bool elsewhere = (step_.verb == Verb::Await && kind == Kind::Queue) ||
+                           (step_.is(model::StepInfo::UsesBuffer) && kind == Kind::GraphQueue);
     used_ = aimedObject(rng_.percent(elsewhere ? 10 : 80), [&](const Object &each) {
       return (kind ? each.kind == *kind : clause.accepts(each.kind)) && each.usableAt(place_) &&
              (anywhere || fits(each, *beside)) &&
-             (each.kind != Kind::Memory || std::ranges::count(step_.uses, each.name) == 0);
+             ((each.kind != Kind::Memory && each.kind != Kind::Buffer) ||
+              std::ranges::count(step_.uses, each.name) == 0);
     });
     if (used_ != nullptr)
       step_.uses.emplace_back(used_->name);

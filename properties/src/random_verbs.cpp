@@ -19,6 +19,10 @@ struct Follower {
 /// bugs only at the end of such a chain, which independent draws seldom complete.
 constexpr auto followers = std::to_array<Follower>({
     {Verb::Gate, Verb::Transfer, 30},    {Verb::Transfer, Verb::Task, 25},
+    {Verb::Buffer, Verb::Store, 50},     {Verb::Slice, Verb::Store, 50},
+    {Verb::Store, Verb::Peek, 25},       {Verb::Store, Verb::Store, 20},
+    {Verb::Peek, Verb::Store, 25},       {Verb::Hold, Verb::Store, 30},
+    {Verb::Gate, Verb::Store, 30},       {Verb::Move, Verb::Access, 20},
     {Verb::Allocate, Verb::Inspect, 25}, {Verb::Allocate, Verb::Allocate, 30},
     {Verb::Allocate, Verb::Fill, 55},    {Verb::Allocate, Verb::Compute, 40},
     {Verb::Fill, Verb::Event, 30},       {Verb::Fill, Verb::Copy, 45},
@@ -38,6 +42,8 @@ constexpr auto followers = std::to_array<Follower>({
 /// Steps that work on the same state from two sides. So does any step with itself, or with a drop.
 constexpr auto rivals = std::to_array<std::pair<Verb, Verb>>({
     {Verb::Open, Verb::Join},      {Verb::Open, Verb::Transfer},  {Verb::Join, Verb::Task},
+    {Verb::Store, Verb::Peek},     {Verb::Store, Verb::Access},   {Verb::Peek, Verb::Access},
+    {Verb::Move, Verb::Store},     {Verb::Visit, Verb::Peek},     {Verb::Hold, Verb::Store},
     {Verb::Free, Verb::Allocate},  {Verb::Allocate, Verb::Fill},  {Verb::Free, Verb::Inspect},
     {Verb::Unload, Verb::Launch},  {Verb::Unload, Verb::Load},    {Verb::Unload, Verb::Id},
     {Verb::Unload, Verb::Run},     {Verb::Unload, Verb::Bundle},  {Verb::Unload, Verb::Build},
@@ -111,6 +117,8 @@ GeneratorState::Aim GeneratorState::drawAim(StepPosition place, Rng &rng) const 
       return {Verb::Queue};
     if (features_.graph && !has(Kind::GraphQueue) && has(Kind::Context))
       return {rng.percent(50) ? Verb::Ordered : Verb::Concurrent};
+    if (features_.buffers && !has(Kind::Buffer))
+      return {Verb::Buffer};
   }
   if (racesAtExit_ && place.block != 0 && steps_ > 6 && rng.percent(12))
     return {Verb::Exit};

@@ -23,14 +23,15 @@ struct Features {
         support(rng.percent(50)), globals(!basic && rng.percent(30)),
         unbuildable(!basic && rng.percent(25)), refusals(!basic && rng.percent(40)),
         descriptors(!basic && rng.percent(20)),
-        graph(stepSet == executor::StepSet::WithGraph && !large && rng.percent(50)) {}
+        graph(stepSet == executor::StepSet::WithGraph && !large && rng.percent(50)),
+        buffers(graph && rng.percent(60)) {}
 
   bool basic, uniqueNames;
   /// So many libraries, names, objects and steps that a runtime's tables grow, and their slots
   /// collide. Such a case links nothing, because a program for a GPU has at most 8 kernels.
   bool large;
   bool severalImages, targets, traits, asserts, linking, support, globals, unbuildable, refusals,
-      descriptors, graph;
+      descriptors, graph, buffers;
 };
 
 /// The settings and the libraries that a case opens with. Names come from small pools, so that they

@@ -51,6 +51,18 @@ model::ImageSpec readImage(Words &words) {
   return spec;
 }
 
+/// The executor marks memory with larger ones.
+constexpr std::uint32_t largestValue = 1'000'000'000;
+
+model::Cells readCells(Words &words) {
+  const std::uint32_t first = words.number("the first cell");
+  const std::uint32_t last = words.number("the last cell");
+  if (first == 0 || last < first || last > model::bufferCells)
+    throw InvalidStep(fmt::format("cells count from 1 to {}, and the last is not before the first",
+                                  model::bufferCells));
+  return {static_cast<std::uint8_t>(first - 1), static_cast<std::uint8_t>(last - first + 1)};
+}
+
 void readOperand(Step &step, Operand operand, Words &words) {
   switch (operand) {
   case Operand::None:
@@ -95,6 +107,18 @@ void readOperand(Step &step, Operand operand, Words &words) {
     break;
   case Operand::MemoryKind:
     step.number = words.oneOf(model::memoryKinds, "'device', 'host', 'shared' or 'pageable'");
+    break;
+  case Operand::Backing:
+    step.backing =
+        model::Backing{words.oneOf(model::backings, "'memory', 'constant' or 'nothing'")};
+    break;
+  case Operand::Cells:
+    step.cells = readCells(words);
+    break;
+  case Operand::Value:
+    step.number = words.number("a value");
+    if (step.number == 0 || step.number > largestValue)
+      throw InvalidStep(fmt::format("a buffer's values are from 1 to {}", largestValue));
     break;
   case Operand::Flag:
   case Operand::Failing:

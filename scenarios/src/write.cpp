@@ -58,6 +58,16 @@ Text wordsOf(const model::Step &step, Operand operand, std::size_t &uses) {
     return {std::to_string(step.number)};
   case Operand::MemoryKind:
     return step.number == 0 ? Text() : one(std::string(model::memoryKinds.at(step.number)));
+  case Operand::Backing:
+    return step.backing == model::Backing::Memory
+               ? Text()
+               : one(std::string(model::backings.at(static_cast<std::size_t>(step.backing))));
+  case Operand::Cells:
+    return step.cells.count == 0
+               ? Text()
+               : Text{std::to_string(step.cells.first + 1), std::to_string(step.cells.end())};
+  case Operand::Value:
+    return step.number == 0 ? Text() : Text{std::to_string(step.number)};
   case Operand::Images:
   case Operand::Source:
     return wordsOf(*step.image);

@@ -151,6 +151,15 @@ transfer Tc on Ga after Ta Tb
 open Tb
 join Tc
 status Tc
+buffer Ba with 10
+buffer Bb over constant final-data
+slice Bc of Ba cells 2 3
+store Td on Ga to Bc cells 1 1 with 20 keeping after Ta
+peek Te on Gb at Ba
+move Tf on Ga from Bc to Bb
+visit Tg on Gb to Bb with 30 throwing
+access Ba cells 4 4
+hold Ha of Bb with 40 no-init
 exit on Gb
 fork
 recover

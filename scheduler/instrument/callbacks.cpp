@@ -93,9 +93,10 @@ T compareExchange(const void *site, volatile T *address, T expected, T desired, 
   TENURE_UPDATE(T, bits, exchange, value)                                                          \
   TENURE_UPDATE(T, bits, fetch_add, old + value)                                                   \
   TENURE_UPDATE(T, bits, fetch_sub, old - value)                                                   \
-  TENURE_UPDATE(T, bits, fetch_and, old &value) TENURE_UPDATE(T, bits, fetch_or, old | value)      \
-      TENURE_UPDATE(T, bits, fetch_xor, old ^ value)                                               \
-          TENURE_UPDATE(T, bits, fetch_nand, ~(old & value))
+  TENURE_UPDATE(T, bits, fetch_and, old &value)                                                    \
+  TENURE_UPDATE(T, bits, fetch_or, old | value)                                                    \
+  TENURE_UPDATE(T, bits, fetch_xor, old ^ value)                                                   \
+  TENURE_UPDATE(T, bits, fetch_nand, ~(old & value))
 
 // clang-format off
 TENURE_ACCESSES(read, false) TENURE_ACCESSES(unaligned_read, false)

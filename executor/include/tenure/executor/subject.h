@@ -6,6 +6,43 @@
 
 namespace tenure::executor {
 
+/// The buffers of a subject with a command graph. Their elements are words.
+class BufferSubject {
+public:
+  using Object = std::shared_ptr<void>;
+  using Words = std::span<std::uint32_t>;
+  /// Either pointer may be null.
+  struct Memory {
+    std::uint32_t *over;
+    bool isConstant;
+    std::uint32_t *finalData;
+  };
+  /// With a `count` of 0, it is the whole buffer.
+  struct Part {
+    const Object &buffer;
+    std::size_t first, count;
+  };
+  /// A command's queue, and the events that it depends on.
+  struct Place {
+    const Object &queue;
+    std::span<const Object *const> after;
+  };
+
+  virtual Object buffer(std::size_t words, Memory memory) = 0;
+  virtual Object slice(const Part &part) = 0;
+  /// These four return an event. With `keeping`, the command may read and write the whole buffer.
+  virtual Object store(const Place &place, const Part &to, std::uint32_t value, bool keeping) = 0;
+  virtual Object peek(const Place &place, const Part &from, std::uint32_t *to) = 0;
+  virtual Object move(const Place &place, const Part &from, const Part &to) = 0;
+  virtual Object visit(const Place &place, const Part &part, bool writes,
+                       std::function<void(Words)> task) = 0;
+  /// Sets `words` to what the accessor reaches.
+  virtual Object hostAccessor(const Part &part, bool writes, bool noInit, Words &words) = 0;
+
+protected:
+  ~BufferSubject() = default;
+};
+
 /// What a subject with a command graph adds. Its library defines `tenureSubjectHasGraph`, and
 /// starts its threads with `std::thread`, which it detaches.
 class GraphSubject {
@@ -15,9 +52,13 @@ public:
     bool concurrent, inOrder;
   };
 
-  /// `onError` is the queue's handler, for each error.
+  /// A queue's handler, for each error.
+  using OnError = std::function<void(const std::exception_ptr &)>;
+
+  /// Keeps the offload layer's context alive, and nothing else of `context`.
+  virtual Object keepContext(const Object &context) = 0;
   virtual Object graphQueue(const Object &context, std::size_t device, Mode mode,
-                            void (*onError)(const std::exception_ptr &)) = 0;
+                            const OnError &onError) = 0;
   /// These two return an event.
   virtual Object hostTask(const Object &queue, std::span<const Object *const> after,
                           std::function<void()> task) = 0;
@@ -25,6 +66,7 @@ public:
                           std::uint32_t &to, const std::uint32_t &from) = 0;
   /// Waits for a queue or an event, and has its errors handled.
   virtual void join(const Object &object, bool isQueue) = 0;
+  virtual BufferSubject &buffers() = 0;
 
 protected:
   ~GraphSubject() = default;

@@ -77,8 +77,8 @@ struct ProgramLife {
   };
 };
 
-/// A host task or a transfer. `Settled` says that no thread can go on, and that no closed gate is
-/// before the command.
+/// A host task, a transfer or a host accessor. `Settled` says that no thread can go on, and that no
+/// closed gate is before the command.
 struct CommandLife {
   /// `Excused`: a failure may keep it from running, or let it pass a command that did not run.
   enum class State : std::uint8_t { Blocked, Ready, Excused, Running, Over, Released, Count };
@@ -91,6 +91,31 @@ struct CommandLife {
     Released,
     Settled,
     Exited,
+    Count
+  };
+};
+
+/// A buffer, with its slices and host accessors. `WrittenBack` says that its destination in the
+/// host's memory has changed, and `Checked` that its value there has been looked at.
+struct BufferLife {
+  enum class State : std::uint8_t {
+    Unwritten,
+    MaybeWritten, ///< Only a step that was refused has asked to write it.
+    Written,
+    MaybeDue,
+    Due, ///< It has ended, and owes its value to its destination.
+    Over,
+    Count
+  };
+  static constexpr State initial = State::Unwritten;
+  enum class Event : std::uint8_t {
+    Written,
+    WriteRefused,
+    Ended,
+    EndedWithNoDestination,
+    WrittenBack,
+    Checked,
+    StorageKept,
     Count
   };
 };

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tenure/models/commands.h"
+#include "tenure/models/buffers.h"
 #include "tenure/models/observation.h"
 #include "tenure/models/rule.h"
 #include "tenure/models/situation.h"
@@ -76,6 +76,7 @@ private:
 
   ModelInput input_;
   Commands commands_{input_.script, input_.seen};
+  Buffers buffers_{input_.script, input_.seen, commands_};
   std::vector<ModelState> states_;
 };
 

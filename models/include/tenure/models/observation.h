@@ -54,6 +54,27 @@ struct CommandRecord {
   bool open = false;
   /// Of a transfer: the driver calls its work complete as soon as that is seen to be done.
   bool seenOnDevice = false;
+  /// Of a queue: how many errors its handler has been given that no task threw.
+  std::uint32_t errors = 0;
+};
+
+/// What stands for a cell whose words differ.
+inline constexpr std::uint32_t tornCell = UINT32_MAX;
+
+/// What has been seen of a buffer, or through an accessor.
+struct BufferRecord {
+  /// The cells that an accessor found, once it has; or those of a buffer's destination at its end.
+  std::vector<std::uint32_t> found;
+  /// How many of the allocations that the step's accessors made on devices are alive.
+  std::uint32_t allocations = 0;
+  /// When the last handle to a buffer had gone, and in which step if on a scenario's thread.
+  std::uint64_t ended = 0;
+  Index endedIn = none;
+  /// Its destination had changed by its end; and it has changed at a time when it may not.
+  bool changed = false, touched = false;
+  bool constantChanged = false;
+  /// The host's memory that the step gave to the subject. A device may write it after the step.
+  std::vector<std::uint32_t> memory;
 };
 
 /// What happened in one step.
@@ -107,15 +128,18 @@ struct Observation {
   Words words{};
   CallbackRecord callback;
   CommandRecord command;
+  BufferRecord buffer;
   /// The times in the step at which no thread could go on, until the gates were opened.
   std::vector<std::uint64_t> stalls;
-  /// Failures that were injected meanwhile on the subject's own threads.
-  std::uint32_t workerFaults = 0;
+  /// Failures that were injected meanwhile on the subject's own threads; and those that hit a call.
+  std::uint32_t workerFaults = 0, workerCallFaults = 0;
 
   /// Of a launch or a `call`.
   bool hasRun() const { return result.image != 0 || callback.runs != 0; }
 
   bool heapFailed() const { return faults > callFaults; }
+  /// On any thread. A thread that cannot be started counts.
+  bool ranOutOfMemory() const { return heapFailed() || workerFaults > workerCallFaults; }
   bool waitFailed() const {
     return waitOutcome != Outcome::Skipped && waitOutcome != Outcome::Done;
   }

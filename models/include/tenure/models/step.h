@@ -69,6 +69,25 @@ inline constexpr auto memoryKinds =
 /// The host's own memory, which the subject knows nothing of.
 inline constexpr std::uint32_t pageableMemory = 3;
 
+/// What a buffer is made over. `backings` has their words.
+enum class Backing : std::uint8_t { Memory, Constant, Nothing };
+inline constexpr auto backings = std::to_array<std::string_view>({"memory", "constant", "nothing"});
+
+/// A buffer has this many cells. A cell is as large as the start of a sub-buffer must be aligned,
+/// and all its words have one value.
+inline constexpr std::uint8_t bufferCells = 4;
+inline constexpr std::size_t cellWords = 16;
+
+/// Some cells of a buffer, counted from 0. In a step, none stands for all.
+struct Cells {
+  std::uint8_t first = 0, count = 0;
+
+  std::size_t end() const { return std::size_t{first} + count; }
+  bool has(std::size_t cell) const { return first <= cell && cell < end(); }
+  bool covers(Cells other) const { return first <= other.first && other.end() <= end(); }
+  bool overlaps(Cells other) const { return first < other.end() && other.first < end(); }
+};
+
 inline constexpr std::uint32_t noLimit = UINT32_MAX;
 
 struct Step {
@@ -83,6 +102,8 @@ struct Step {
   std::uint32_t number = 0;
   /// The one keyword of its row that has no operand, such as `failing` or `if-idle`.
   bool flag = false;
+  Backing backing{};
+  Cells cells;
   /// Shared between copies, because most steps have none and none changes.
   std::shared_ptr<const ImageSpec> image;
 

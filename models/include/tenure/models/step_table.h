@@ -17,18 +17,20 @@ enum class Verb : std::uint8_t {
   Allocate, Free, Fill, Copy, Fetch, Call, Event, Poll, Await,
   Default, Prepare, Compute, Check, Inspect, List, Misuse,
   Ordered, Concurrent, Task, Gate, Transfer, Open, Join, Status,
+  Buffer, Slice, Store, Peek, Move, Visit, Access, Hold,
   Exit, Fork, Recover,
   ExpectRan, ExpectError, ExpectPrograms, ExpectValue,
 };
 
 enum class ObjectKind : std::uint8_t {
   Context, Queue, Id, ObjectBundle, ExecutableBundle, Kernel, Memory, Event, GraphQueue, Command,
+  Buffer, HostAccessor,
 };
 
 /// The generator switches each group of steps on or off for a whole case.
 enum class StepGroup : std::uint8_t {
   Core, Unloads, Waits, Drops, Ids, Bundles, Links, Adoption, Globals, Allocations, Callbacks,
-  Events, Defaults, Queries, Graph, Exits, Forks, Recovery, Count,
+  Events, Defaults, Queries, Graph, Buffers, Exits, Forks, Recovery, Count,
 };
 // clang-format on
 
@@ -50,6 +52,9 @@ enum class Operand : std::uint8_t {
   Number,
   Policy,
   MemoryKind,
+  Backing, ///< What a buffer is made over.
+  Cells,   ///< The first and the last cell of a part of a buffer.
+  Value,   ///< What the step writes to a buffer. It is not 0.
   Flag,    ///< Nothing: the keyword alone sets the step's flag.
   Failing, ///< A flag that trips the kernel's assert.
   IfIdle,  ///< A flag that keeps the step from being the caller's own bug.
@@ -92,6 +97,7 @@ struct StepInfo {
     Unordered = 1 << 8,
     /// Only a subject with a command graph can run it.
     OfGraph = 1 << 9,
+    UsesBuffer = 1 << 10, ///< It makes an accessor.
   };
   /// How often the generator picks the step while `group` is on. The last such group decides.
   struct Weight {
@@ -100,7 +106,7 @@ struct StepInfo {
   };
 
   /// The step works in the context of the last clause that uses an object. Unused ones are empty.
-  Clause clauses[5]{};
+  Clause clauses[7]{};
   unsigned traits = 0;
   Weight weights[4]{};
 
@@ -132,7 +138,10 @@ inline constexpr Clause from = maybe("from", Caller), onDevice = maybe("on", Dev
 
 // clang-format off
 inline constexpr Clause inOrder = maybe("in-order", Flag), throwing = maybe("throwing", Flag),
-                        onGraph{"on", Use, GraphQueue}, after{"after", Uses, Command, {}, true};
+                        onGraph{"on", Use, GraphQueue}, after{"after", Uses, Command, {}, true},
+                        cells = maybe("cells", Cells), writing = maybe("with", Value),
+                        noInit = maybe("no-init", Flag);
+inline constexpr unsigned accessing = OfGraph | Unordered | UsesBuffer;
 
 /// A switch, so that a verb without a row does not compile.
 constexpr StepInfo row(Verb verb) { // NOLINT(readability-function-size): it is a table.
@@ -216,6 +225,24 @@ constexpr StepInfo row(Verb verb) { // NOLINT(readability-function-size): it is 
   case Verb::Join:     return {{{"join", Use, Command, GraphQueue}},
                                OfGraph | Unordered, {{Graph, 30}}};
   case Verb::Status:   return {{{"status", Use, Command}}, OfGraph | Unordered, {{Graph, 20}}};
+
+  case Verb::Buffer:   return {{{"buffer", Made, Buffer}, maybe("over", Backing), writing,
+                                maybe("final-data", Flag)}, OfGraph | Unordered, {{Buffers, 30}}};
+  case Verb::Slice:    return {{{"slice", Made, Buffer}, {"of", Use, Buffer}, cells},
+                               OfGraph | Unordered, {{Buffers, 15}}};
+  case Verb::Store:    return {{{"store", Made, Command}, onGraph, {"to", Use, Buffer}, cells,
+                                {"with", Value}, maybe("keeping", Flag), after},
+                               accessing, {{Buffers, 110}}};
+  case Verb::Peek:     return {{{"peek", Made, Command}, onGraph, {"at", Use, Buffer}, cells, after},
+                               accessing | ReadsValue, {{Buffers, 70}}};
+  case Verb::Move:     return {{{"move", Made, Command}, onGraph, {"from", Use, Buffer},
+                                {"to", Use, Buffer}, cells, after}, accessing, {{Buffers, 50}}};
+  case Verb::Visit:    return {{{"visit", Made, Command}, onGraph, {"to", Use, Buffer}, cells,
+                                writing, throwing, after}, accessing | ReadsValue, {{Buffers, 50}}};
+  case Verb::Access:   return {{{"access", Use, Buffer}, cells, writing, noInit},
+                               accessing | ReadsValue, {{Buffers, 50}}};
+  case Verb::Hold:     return {{{"hold", Made, HostAccessor}, {"of", Use, Buffer}, cells, writing,
+                                noInit}, accessing | ReadsValue, {{Buffers, 20}}};
 
   case Verb::Exit:     return {{{"exit"}, {"on", Use, GraphQueue, {}, true}},
                                Unordered, {{Exits, 2}}};
