@@ -160,8 +160,9 @@ TEST_F(Bundles, AKernelObjectNeedsAllItsArguments) {
       commands.single_task(object);
     });
   }));
-  const kernel adopted = make_kernel<backend::ext_tenure_offload>(
-      get_native<backend::ext_tenure_offload>(object), queue.get_context());
+  ext::tenure::native_kernel native = get_native<backend::ext_tenure_offload>(object);
+  native.give_back = [] {};
+  const kernel adopted = make_kernel<backend::ext_tenure_offload>(native, queue.get_context());
   EXPECT_TRUE(throws(errc::invalid, "no bundle", [&] { adopted.get_kernel_bundle(); }));
 }
 

@@ -92,7 +92,7 @@ void cycle() {
   }).join();
 }
 
-void lostText() { counter = *strdup(counter == 0 ? "zero" : "other"); }
+void lostText() { counter = static_cast<unsigned char>(*strdup(counter == 0 ? "zero" : "other")); }
 
 /// It fails only if the last thread looks while no other has got past its first write.
 void needle() {

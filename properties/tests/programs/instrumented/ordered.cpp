@@ -72,7 +72,8 @@ void waits() {
   std::promise<void> atExit;
   const std::future<void> exited = atExit.get_future();
   publish([&] { atExit.set_value_at_thread_exit(); }, [&] { exited.wait(); });
-  require(std::async(std::launch::async, [] { return ++shared; }).get() == shared);
+  const int returned = std::async(std::launch::async, [] { return ++shared; }).get();
+  require(returned == shared);
 }
 
 void atomics() {
@@ -131,7 +132,7 @@ void reuse() {
 
 /// Blocks that are never freed, but can still be reached.
 void kept() {
-  static int *volatile middle = new int[10] + 5;
+  static int *volatile middle = &(new int[10])[5];
   static auto *volatile nested = new std::vector<std::string>(2, std::string(50, 'x'));
   thread_local int *volatile own = new int;
   *static_cast<int **>(
