@@ -110,10 +110,10 @@ TENURE_CALLBACK void __tsan_func_entry(void *returnAddress) { observer::enterFun
 TENURE_CALLBACK int __tsan_func_exit() { return observer::leaveFunction(), 0; }
 TENURE_CALLBACK void __tsan_read_range(void *address, std::size_t size) { observer::access(TENURE_SITE, address, size, false); }
 TENURE_CALLBACK void __tsan_write_range(void *address, std::size_t size) { observer::access(TENURE_SITE, address, size, true); }
-TENURE_CALLBACK void __tsan_vptr_read(void **address) { observer::access(TENURE_SITE, address, sizeof *address, false); }
+TENURE_CALLBACK void __tsan_vptr_read(void *address) { observer::access(TENURE_SITE, address, sizeof(void *), false); }
 /// A destructor stores the pointer that is there already, which harms no reader.
 TENURE_CALLBACK void __tsan_vptr_update(void **address, void *value) {
-  observer::access(TENURE_SITE, address, sizeof *address, *address != value);
+  observer::access(TENURE_SITE, static_cast<void *>(address), sizeof *address, *address != value);
 }
 TENURE_CALLBACK void __tsan_atomic_thread_fence(int order) {
   std::atomic_thread_fence(std::memory_order_seq_cst);

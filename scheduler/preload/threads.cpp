@@ -179,7 +179,8 @@ std::vector<AddressRange> unusedStacks() {
 std::vector<AddressRange> unstartedArguments() {
   std::vector<AddressRange> all;
   for (const auto &[id, start] : *starts)
-    all.push_back(AddressRange::of(&start.argument, sizeof start.argument));
+    all.push_back(
+        AddressRange::of(static_cast<const void *>(&start.argument), sizeof start.argument));
   return all;
 }
 

@@ -164,8 +164,10 @@ bool Memory::State::checkWord(Cell &cell, std::uint8_t bytes, Use use, bool reco
         (earlier.bytes & bytes) == bytes && covers(earlier.use, use)) {
       known = true;
     } else if (records && covers(use, earlier.use) &&
-               (racing || earlier.epoch <= thread.clock.of(earlier.origin.thread).ordered) &&
-               (earlier.bytes &= ~bytes) == 0) {
+               (racing || earlier.epoch <= thread.clock.of(earlier.origin.thread).ordered)) {
+      earlier.bytes &= ~bytes;
+    }
+    if (earlier.bytes == 0) {
       (previous != 0 ? accesses[previous].next : cell.accesses) = next;
       accesses.remove(std::exchange(i, next));
       continue;

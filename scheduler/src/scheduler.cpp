@@ -74,6 +74,7 @@ void Scheduler::spawn(Thread &thread) {
     order_.spawn(current_, thread.id);
   thread.alive_ = true;
   thread.spun_ = false;
+  thread.lastTurn_ = thread.id != mainThread ? std::uint64_t{progress_->handOffs} : 0;
   thread.repeats_ = thread.streak_ = 0;
   runnable_.insert(std::ranges::lower_bound(runnable_, thread.id), thread.id);
 }
@@ -133,7 +134,7 @@ void Scheduler::park(Thread &self) {
 void Scheduler::handTo(ThreadId thread) {
   order_.catchUp(current_);
   current_ = thread;
-  ++progress_->handOffs;
+  threads_[thread].lastTurn_ = ++progress_->handOffs;
   give(threads_[thread].baton_);
 }
 
@@ -198,8 +199,10 @@ void Scheduler::yield(SpinCertainty spin) {
   if (runnable_.size() == 1)
     return;
   strategy().yields(current_);
-  const auto later = std::ranges::upper_bound(runnable_, current_);
-  switchTo(later != runnable_.end() ? *later : runnable_.front());
+  // Not the next by number, which would starve the old threads while new ones keep starting.
+  switchTo(*std::ranges::min_element(runnable_, {}, [&](ThreadId id) {
+    return std::pair(id == current_, threads_[id].lastTurn_);
+  }));
 }
 
 bool Scheduler::wait(Wait reason, const void *object, Time deadline) {

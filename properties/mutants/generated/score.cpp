@@ -244,11 +244,11 @@ void report(std::span<const Mutant> all, std::span<Mutant *const> drawn) {
 
 int score() {
   constexpr properties::Scope everything{.threads = 3, .faults = true};
-  std::vector searches{Search{"core", "libmutated-core.so", everything, 35},
+  std::vector searches{Search{"core", "libmutated-core.so", everything, 30},
                        Search{"one thread", "libmutated-core.so", {}, 5},
-                       Search{"SYCL", "libmutated-sycl.so", everything, 20},
-                       Search{"adapter 22", "libmutated-adapter-22.so", everything, 10},
-                       Search{"adapter trunk", "libmutated-adapter-trunk.so", everything, 5}};
+                       Search{"SYCL", "libmutated-sycl.so", everything, 30},
+                       Search{"adapter 22", "libmutated-adapter-22.so", everything, 6},
+                       Search{"adapter trunk", "libmutated-adapter-trunk.so", everything, 4}};
   if (!programs.empty()) {
     searches.push_back({"programs", "", {}, 25, readPrograms()});
     setenv("LD_LIBRARY_PATH", std::filesystem::absolute(built.getValue()).c_str(), 1);

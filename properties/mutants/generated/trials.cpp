@@ -43,7 +43,10 @@ void search(const Stretch &stretch, SwitchState &state) {
     const auto target = stretch.program.empty()
                             ? properties::scenarioTarget({.subject = stretch.subject}, false)
                             : properties::programTarget(prepare(stretch.program));
-    target->search({.scope = stretch.scope,
+    properties::Scope scope = stretch.scope;
+    if (stretch.program.empty())
+      scope.stepSet = executor::loadSubject({.subject = stretch.subject});
+    target->search({.scope = scope,
                     .seed = stretch.seed,
                     .cases = stretch.first + stretch.count,
                     .from = stretch.first,

@@ -124,6 +124,8 @@ public:
     /// If set, the wait ends when the word at `object_` is no longer `expected_`.
     bool watches_ = false;
     std::uint32_t expected_ = 0, repeats_ = 0, streak_ = 0;
+    /// The number of the hand-off that last gave it a turn, or of the one before its start.
+    std::uint64_t lastTurn_ = 0;
     Time began_{}, deadline_ = never, endedEarly_{};
   };
 
