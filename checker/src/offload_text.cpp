@@ -103,6 +103,17 @@ const Function *queryAbout(std::span<const Parameter> parameters) {
   return nullptr;
 }
 
+/// Whether this is a known name with another thread's output after it. In a newer function's name
+/// a further word would follow, with a capital and then small letters.
+bool isGarbled(std::string_view name) {
+  if (findFunction(name) != nullptr)
+    return false;
+  for (std::size_t size = name.size() - 1; size != 0; --size)
+    if (findFunction(name.substr(0, size)) != nullptr)
+      return std::isupper(name[size]) == 0 || name.find('_') != none;
+  return false;
+}
+
 class OffloadTextReader final : public TraceReader {
 public:
   explicit OffloadTextReader(TraceAnalyzer &analyzer) : analyzer_(analyzer) {
@@ -219,6 +230,8 @@ private:
       validate(*findFunction("olShutDown"), {}, success, true);
       return;
     }
+    if (isGarbled(name))
+      return gap(number_);
     if (open_.size() == mostOpen)
       gap(number_);
     open_.push_back({std::string(name), findFunction(name), number_});

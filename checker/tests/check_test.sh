@@ -20,6 +20,7 @@ has "neither stacks nor a launch's arguments"
 check 0 "15 calls" check - <"$text"
 check 1 "context#1 is destroyed before its queue#1" check "$here/data/offload-trace-trunk.txt"
 has "1 finding"
+edited 0 "calls are missing or garbled" "$text" 's/olSyncQueue(/olSyncQueue1(/'
 edited 1 "memory#1 is destroyed while work" "$text" /olSyncQueue/d
 has "program#1 is destroyed while work"
 has "queued by olMemcpy, on line 11"

@@ -59,6 +59,7 @@ public:
     finish(context);
     std::ignore =
         mock_->destroyContext(takeDestroyed(Op::CreateContext, contexts_, context).inMock);
+    releaseLeftovers(context);
     return callDriver(&Offload::destroyContext, context);
   }
 
@@ -333,17 +334,31 @@ private:
         work->finish();
   }
 
-  /// Destroys what injected failures of destroy calls have left on the GPU.
+  /// Destroys what injected failures of destroy calls have left in a context. Trunk's liboffload
+  /// needs that done before the context goes.
+  void releaseLeftovers(ContextHandle context) {
+    const auto release = [&](auto &table, const auto &contextOf, const auto &destroy) {
+      std::erase_if(table, [&](const auto &each) {
+        return contextOf(each.second) == context && (std::ignore = destroy(each.first), true);
+      });
+    };
+    const On side(Side::Driver);
+    release(
+        events_, [](const Event &event) { return event.work->context(); },
+        [&](void *event) { return driver_.destroyEvent({event}); });
+    release(
+        queues_, [](const auto &work) { return work->context(); },
+        [&](void *queue) { return driver_.destroyQueue({queue}); });
+    release(memory_, std::mem_fn(&Memory::context),
+            [&](void *memory) { return driver_.free(context, {memory}); });
+    release(programs_, std::mem_fn(&Program::context),
+            [&](void *program) { return driver_.destroyProgram({program}); });
+  }
+
   void releaseAll() {
     finishWork();
-    for (const auto &[address, event] : std::exchange(events_, {}))
-      std::ignore = driver_.destroyEvent({address});
-    for (const auto &[address, work] : std::exchange(queues_, {}))
-      std::ignore = driver_.destroyQueue({address});
-    for (const auto &[address, memory] : std::exchange(memory_, {}))
-      std::ignore = driver_.free(memory.context, {address});
-    for (const auto &[address, program] : std::exchange(programs_, {}))
-      std::ignore = driver_.destroyProgram({address});
+    for (const auto &[address, context] : contexts_)
+      releaseLeftovers({address});
     for (const auto &[address, context] : std::exchange(contexts_, {}))
       std::ignore = driver_.destroyContext({address});
   }
