@@ -35,7 +35,7 @@ tenure_part(tenure_executor
   src/image_builder.cpp src/library_pages.cpp src/light_libraries.cpp src/probe_code.cpp
   src/real_libraries.cpp
   src/adapter/adapter_path.cpp
-  src/external/external_runtime.cpp src/external/external_subject.cpp
+  src/external/external_runtime.cpp src/external/external_subject.cpp src/external/upstream_binary.cpp
   src/gpu/devices.cpp src/gpu/gpu.cpp src/gpu/prebuilt.cpp
   USES tenure_report tenure_scenarios tenure_subject_hooks)
 target_link_libraries(tenure_executor PRIVATE llvm_object)

@@ -5,8 +5,22 @@ tenure_part(tenure_properties
   src/confirm.cpp src/edits.cpp src/explore.cpp src/nearby.cpp src/replay.cpp src/report.cpp
   src/scenario_target.cpp src/search.cpp src/shrinker.cpp src/timeline.cpp
   src/program_report.cpp src/program_target.cpp src/schedule.cpp src/schedule_shrinker.cpp
+  src/sycl/kit.cpp src/sycl/plan.cpp src/sycl/random_scenario.cpp src/sycl/sycl_target.cpp
   USES tenure_base tenure_checker tenure_executor tenure_report rapidcheck)
 target_link_libraries(tenure_properties PRIVATE llvm_object)
+
+# The interpreter of `--sycl` is built by the user's compiler, so the library has it as text.
+file(READ sycl/interpreter.cpp interpreter)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS sycl/interpreter.cpp)
+file(CONFIGURE OUTPUT sycl_interpreter.h @ONLY
+  CONTENT "inline constexpr char syclInterpreterSource[] = R\"source(@interpreter@)source\";\n")
+target_include_directories(tenure_properties SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+# Never built: it tells clang-tidy how to read that source.
+add_library(sycl-interpreter-lint OBJECT EXCLUDE_FROM_ALL sycl/interpreter.cpp)
+set_target_properties(sycl-interpreter-lint PROPERTIES CXX_STANDARD 17)
+target_compile_options(sycl-interpreter-lint PRIVATE -Wno-conversion -Xclang -fsycl-is-host
+  -DTENURE_HAS_CONTEXTS -DTENURE_HAS_FILLS -DTENURE_HAS_COPIES -DTENURE_HAS_POLLS)
+target_link_libraries(sycl-interpreter-lint PRIVATE tenure_headers)
 
 # mutants/run patches a copy of the runtime's sources here, and builds this from it.
 set(copy ${PROJECT_BINARY_DIR}/mutant)

@@ -69,6 +69,16 @@ StepSet loadSubject(const Setup &setup) {
   return external->claims(TENURE_SHARED_NAMES) ? StepSet::Basic : StepSet::BasicWithUniqueNames;
 }
 
+ExtraSteps extraStepsOf(const Setup &setup) {
+  const std::optional<ExternalRuntime> external = externalRuntimeOf(setup);
+  return external ? external->extraSteps() : ExtraSteps();
+}
+
+bool needsProcessPerCase(const Setup &setup) {
+  const std::optional<ExternalRuntime> external = externalRuntimeOf(setup);
+  return external && external->calls().reset == nullptr;
+}
+
 std::optional<std::string> whyUnsupported(const Scenario &scenario, const Setup &setup) {
   const std::optional<ExternalRuntime> external = externalRuntimeOf(setup);
   return external ? external->whyUnsupported(scenario) : whyNoGraph(scenario, setup);

@@ -83,7 +83,9 @@ void StepInterpreter::free(Index step) {
     return;
   const std::uint64_t before = parts_.interceptor.frees(action.context);
   inSubject([&] { subject_->free(context.object, memory.address); });
-  parts_.seen[step].answer = parts_.interceptor.frees(action.context) == before;
+  // Another project's runtime may keep a pool. What it never gives back is a leak at its reset.
+  parts_.seen[step].answer =
+      !parts_.state.external && parts_.interceptor.frees(action.context) == before;
 }
 
 void StepInterpreter::fill(Index step) {

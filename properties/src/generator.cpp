@@ -56,7 +56,8 @@ rc::Shrinkable<Case> generate(const Scope &scope, rc::Random random, int size) {
   Rng shared(scope.librarySeed ? rc::Random(*scope.librarySeed) : random.split());
   const std::uint64_t seed = random.split().next();
   const bool faults = scope.faults && rng.percent(60);
-  const Features features(scope.stepSet, /*mayBeLarge=*/!scope.librarySeed, shared);
+  Features features(scope.stepSet, /*mayBeLarge=*/!scope.librarySeed, shared);
+  features.extras = scope.extraSteps;
   std::vector<model::Step> declarations = drawSettings(scope, faults, rng);
   std::ranges::move(drawLibraries(features, shared), std::back_inserter(declarations));
   const GeneratorState initial(features, declarations, scope.threads, rng);

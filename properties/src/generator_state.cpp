@@ -50,7 +50,7 @@ auto drawWeights(const Features &features, Rng &rng) {
   std::array<unsigned, model::stepTable.size()> weights{};
   for (std::size_t verb = 0; verb < weights.size(); ++verb)
     if (const model::StepInfo &row = model::stepTable[verb];
-        !features.basic || row.is(model::StepInfo::Basic))
+        !features.basic || features.extras.has(static_cast<Verb>(verb)))
       for (const auto &[group, weight] : row.weights)
         if (weight != 0 && on[static_cast<std::size_t>(group)])
           weights[verb] = weight;

@@ -50,7 +50,8 @@ std::optional<std::uint32_t> firstMisfit(const Schedule &saved, Schedule made) {
 class ProgramTarget final : public Target {
 public:
   explicit ProgramTarget(checker::Program program) : program_(std::move(program)) {
-    program_.checker.folder = folder_.path(); // A job that is cancelled cannot remove its own.
+    if (program_.checker.folder.empty())
+      program_.checker.folder = folder_.path(); // A job that is cancelled cannot remove its own.
   }
 
   std::string_view extension() const override { return ".schedule"; }
@@ -162,7 +163,7 @@ private:
       const Sandbox::Clock::time_point began = Sandbox::Clock::now();
       CaseResult run = inDetail(runner, request);
       firstTime_ = Sandbox::Clock::now() - began;
-      if (ruleOf(run) == model::Rule::Hang || !run.caveats().empty() ||
+      if (ruleOf(run) == model::Rule::Hang || (runs > 1 && !run.caveats().empty()) ||
           (before && before->digest == run.digest && ruleOf(*before) == ruleOf(run)))
         first_ = std::move(run);
       else if (runs == 3)

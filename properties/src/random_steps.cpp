@@ -243,12 +243,13 @@ private:
 
   std::vector<std::uint8_t> drawDevices() {
     if (!state_.severalDevices_)
-      return {features_.unbuildable && rng_.percent(50) ? std::uint8_t{2} : std::uint8_t{0}};
+      return {features_.unbuildable && rng_.percent(50) ? std::uint8_t{2}
+                                                        : features_.extras.nearest(0)};
     if (features_.refusals && rng_.percent(5))
       return {0, 2};
-    if (!features_.basic && rng_.percent(40))
+    if ((!features_.basic || features_.extras.severalDevices) && rng_.percent(40))
       return {0, 1};
-    return {static_cast<std::uint8_t>(rng_.below(model::devices.size()))};
+    return {features_.extras.nearest(rng_.below(model::devices.size()))};
   }
 
   /// Mostly one of the context that the step has just named.
@@ -279,7 +280,9 @@ scenario::Line GeneratorState::draw(Rng &rng) const {
   for (StepPosition place = drawPlace(rng);; place = {}) {
     for (int tries = 0; tries < 8; ++tries)
       if (std::optional<Step> step = Draft(*this, drawAim(place, rng), place, rng).draw())
-        if (scenario::Line line{std::move(*step), {}, place.block, place.thread}; allows(line))
+        if (scenario::Line line{std::move(*step), {}, place.block, place.thread};
+            allows(line) &&
+            (!features_.basic || features_.extras.takes(line.step, place.block != 0)))
           return line;
   }
 }

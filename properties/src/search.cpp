@@ -63,11 +63,27 @@ private:
       return nullptr;
     return [=, this] {
       const auto shrink = [=, this] { return reportOn(finding, failed); };
-      if (search_.found)
+      if (search_.found && needsProcessPerCase(setup_))
+        search_.found(symptomOf(finding), [&] { return foundInTime(finding); });
+      else if (search_.found)
         search_.found(symptomOf(finding), [&] { return foundOf(shrink(), setup_, true); });
       else
         shrinkFirst_ = shrink;
     };
+  }
+
+  /// With a process for each case, a full shrink could take minutes from a search that is to go on.
+  Found foundInTime(const executor::Failure &finding) const {
+    constexpr Seconds each{2};
+    const auto limited = [&] {
+      const auto now = Sandbox::Clock::now();
+      executor::Setup setup = setup_;
+      setup.shrinkUntil = now + std::chrono::duration_cast<Sandbox::Clock::duration>(
+                                    std::min<Seconds>(each, search_.time - (now - began_)));
+      return setup;
+    };
+    const Report report = confirm(finding, limited());
+    return foundOf(report, limited(), true);
   }
 
   /// Shrinking only cuts, so it can stop at a detour that another case does without. While the
@@ -120,6 +136,7 @@ private:
 
   const Search &search_;
   const executor::Setup &setup_;
+  const Sandbox::Clock::time_point began_ = Sandbox::Clock::now();
   std::function<Report()> shrinkFirst_;
 };
 

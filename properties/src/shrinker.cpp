@@ -56,6 +56,8 @@ private:
     return keep_ == ShrinkGoal::TheRule ? sweep(noEdit, 1500) : sweep(singleDeletions, 500);
   }
 
+  bool hasTime() const { return std::chrono::steady_clock::now() < setup_.shrinkUntil; }
+
   bool dependsOnChance() const {
     return std::ranges::any_of(best_.scenario.lines,
                                [](const scenario::Line &line) { return !line.choices.empty(); });
@@ -77,7 +79,7 @@ private:
                                             std::uint64_t from) {
     const auto work = [&](executor::Executor &executor, executor::RunLog &log) {
       Scenario candidate;
-      for (std::uint64_t number = from; number < edits.size() * attempts; ++number) {
+      for (std::uint64_t number = from; number < edits.size() * attempts && hasTime(); ++number) {
         if (number == from || number % attempts == 0)
           candidate = edited(best_.scenario, edits[number / attempts]);
         log.caseNumber = number;
@@ -99,7 +101,7 @@ private:
     bool helped = false;
     bool helpedThisRound = false;
     std::vector<Edit> edits = list(best_.scenario);
-    for (std::uint64_t from = 0; failuresLeft_ != 0; --failuresLeft_) {
+    for (std::uint64_t from = 0; failuresLeft_ != 0 && hasTime(); --failuresLeft_) {
       const std::optional<std::uint64_t> failed = firstFailure(edits, attempts, from);
       if (!failed && !std::exchange(helpedThisRound, false))
         break;

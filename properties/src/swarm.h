@@ -27,6 +27,7 @@ struct Features {
         buffers(graph && rng.percent(60)) {}
 
   bool basic, uniqueNames;
+  executor::ExtraSteps extras;
   /// So many libraries, names, objects and steps that a runtime's tables grow, and their slots
   /// collide. Such a case links nothing, because a program for a GPU has at most 8 kernels.
   bool large;

@@ -13,6 +13,8 @@ target_compile_definitions(threads_test PRIVATE
 add_subdirectory(${PROJECT_SOURCE_DIR}/examples/subject example-subject)
 tenure_add_subject(sloppy-subject sloppy_subject.c)
 target_compile_options(sloppy-subject PRIVATE -g1)
+tenure_add_subject(wide-subject wide_subject.cpp)
+target_compile_options(wide-subject PRIVATE -O0)
 add_test(NAME subject_test
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/subject_test.sh $<TARGET_FILE:tenure-tool> ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}
           ${TENURE_SANITIZER})
@@ -27,6 +29,8 @@ add_test(NAME sycl_scenarios
 
 if(NOT TENURE_SANITIZER)
   add_subdirectory(programs)
+  add_test(NAME sycl_option_test COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/sycl_option_test.sh
+    ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} ${LLVM_INSTALL_PREFIX})
   foreach(version ${TENURE_APIS})
     add_test(NAME adapter_${version}_search COMMAND tenure-tool fuzz --threads 3 --faults --seed 1 --cases 1500
       --jobs 1 --subject $<TARGET_FILE:tenure-adapter-subject-${version}> --out adapter-${version})

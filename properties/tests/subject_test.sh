@@ -23,6 +23,7 @@ printf '%s\n' 'library A kernels K' 'load A' 'context C on gpu0' 'queue Q in C' 
 if [[ ${3-} ]]; then # Under a sanitizer each process is slow, so this shrinks nothing.
   check tiny-subject-mended 0 '0 findings' "${search[@]}" 200 --faults
   check sloppy-subject 0 '0 findings' "${search[@]}" 10 --faults
+  check wide-subject 0 '0 findings' "${search[@]}" 50 --faults
   exit "$failures"
 fi
 
@@ -68,6 +69,21 @@ FLAW=destroys-twice check sloppy-subject 1 '^double-destroy' replay race
 FLAW=crashes check sloppy-subject 1 '^crash' replay race
 FLAW=crashes check sloppy-subject 1 'sloppy_subject.c:[0-9]' replay race
 FLAW=never-waits check sloppy-subject 1 '^wrong-kernel: .* has not run' "${search[@]}"
+
+# Without a reset, a search that goes on past its findings still keeps its time.
+began=$SECONDS
+CLAIMS=1 check sloppy-subject 1 '^(wrong-kernel|stale-symbol)' fuzz --seed 1 --threads 3 --faults --keep-going --time 3
+((SECONDS - began < 20)) || { echo "FAILED: --time 3 took $((SECONDS - began)) seconds" && failures=$((failures + 1)); }
+
+# Each part of version 2 is searched.
+check wide-subject 0 '0 findings' fuzz --seed 1 --threads 3 --faults --cases 1000
+DEVICES=8 check wide-subject 0 '0 findings' "${search[@]}"
+search=(fuzz --seed 1 --cases 2000)
+FLAW=skips-event-waits check wide-subject 1 '^(wrong-|destroy-in-flight)' "${search[@]}"
+FLAW=fills-half check wide-subject 1 '^wrong-memory' "${search[@]}"
+FLAW=drops-after-exit check wide-subject 1 '^after-shutdown' "${search[@]}"
+FLAW=half-of-events check wide-subject 2 'only some of the functions for events' replay race
+DEVICES=8 check wide-subject 2 "cannot run 'context C on gpu0'" replay race
 
 FLAW=version check sloppy-subject 2 'its version is 2' replay race
 FLAW=no-wait check sloppy-subject 2 'it has no wait function' replay race

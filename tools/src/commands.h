@@ -16,6 +16,9 @@ struct Arguments {
   std::vector<std::string> files;
   std::string offload = "mock";
   std::string subject;
+  /// A SYCL compiler with its flags, and what its runtime promises.
+  std::string sycl;
+  std::vector<std::string> claims;
   bool realLibraries = false, freeThreads = false;
   std::string out = "findings";
 

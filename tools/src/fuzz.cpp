@@ -22,11 +22,12 @@ public:
                .jobs = arguments.jobs,
                .shard = arguments.shard.value_or(properties::Shard()),
                .undecided = fs::path(arguments.out) / "undecided"};
-    if (isProgram()) {
+    if (isProgram() || !arguments.sycl.empty()) {
       plan_ = {{false, timeGiven()}};
       return;
     }
     search_.scope.stepSet = executor::loadSubject(setup_);
+    search_.scope.extraSteps = executor::extraStepsOf(setup_);
     if (const char *policy = std::getenv("TENURE_CACHE"); policy != nullptr && *policy != '\0')
       search_.scope.cacheLimit = std::min<std::size_t>(setup_.settings.cache.limit, model::noLimit);
     if (!arguments.time && !arguments.cases && !arguments.realLibraries && !setup_.gpu &&
@@ -82,6 +83,9 @@ private:
     // Only if they are given, so that a record from before there were such options still matches.
     if (!arguments_.suppressions.empty())
       all["suppress"] = arguments_.suppressions;
+    if (!arguments_.sycl.empty())
+      all["sycl"] =
+          Json::parse(report::text({{"compiler", arguments_.sycl}, {"claims", arguments_.claims}}));
     if (isProgram()) {
       std::vector<std::string> command = arguments_.run.command;
       command.front() = fs::path(command.front()).filename();
@@ -231,6 +235,8 @@ private:
   const char *nameOf(const Phase &phase) const {
     if (isProgram())
       return "the program";
+    if (!arguments_.sycl.empty())
+      return "through SYCL";
     if (setup_.gpu)
       return "on the GPU";
     return phase.realLibraries ? "real libraries" : "light libraries";
@@ -238,7 +244,7 @@ private:
 
   Exit finish(bool kept) {
     std::string summary;
-    if (arguments_.verbose && !isProgram()) {
+    if (arguments_.verbose && !isProgram() && arguments_.sycl.empty()) {
       summary = "cases that reached each rare situation:\n";
       for (std::size_t i = 0; i < model::situationNames.size(); ++i)
         summary += fmt::format("{:>10}  {}\n", record_.totals.reached[i], model::situationNames[i]);

@@ -132,6 +132,17 @@ void addRunOptions(CLI::App &command, Arguments &arguments) {
       .add_option("--subject", arguments.subject,
                   "Your own runtime (docs/subjects.md), a mutant of tenure's, or sycl")
       ->type_name("LIB");
+  CLI::Option *sycl = command
+                          .add_option("--sycl", arguments.sycl,
+                                      "Run scenarios on the runtime behind this SYCL compiler")
+                          ->type_name("'COMPILER FLAGS'")
+                          ->check([](const std::string &words) {
+                            return words.empty() ? "expected a compiler" : "";
+                          });
+  command.add_option("--claim", arguments.claims, "What that runtime promises beyond SYCL's rules")
+      ->check(CLI::IsMember({"shared-names", "work-in-flight"}))
+      ->allow_extra_args(false)
+      ->needs(sycl);
   addOut(command, arguments);
 }
 

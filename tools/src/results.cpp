@@ -13,6 +13,9 @@ std::string replayOptions(const Arguments &arguments) {
     if (given)
       words += fmt::format("{} {} ", option, report::shellWord(fmt::format("{}", value)));
   };
+  add(!arguments.sycl.empty(), "--sycl", arguments.sycl);
+  for (const std::string &claim : arguments.claims)
+    add(true, "--claim", claim);
   add(arguments.status != 0, "--status", arguments.status);
   add(arguments.shortWaits.has_value(), "--short-waits", arguments.shortWaits.value_or(0));
   add(arguments.timeout.has_value(), "--timeout", arguments.timeout.value_or(0));

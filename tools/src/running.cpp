@@ -25,6 +25,22 @@ checker::Program programFor(const Arguments &arguments) {
   return program;
 }
 
+std::unique_ptr<properties::Target> syclTargetFor(Arguments arguments) {
+  if (arguments.offload != "mock" || !arguments.subject.empty() || arguments.realLibraries ||
+      arguments.freeThreads || arguments.gdb || arguments.status != 0 ||
+      !arguments.run.command.empty())
+    throw Error(
+        Errc::InvalidArgument,
+        "--sycl builds its own program and runs it on the mock, so it takes none of --offload, "
+        "--subject, --real-libraries, --free-threads, --gdb, --status and -- PROGRAM");
+  const auto claims = [&](const char *name) {
+    return std::ranges::count(arguments.claims, name) != 0;
+  };
+  arguments.threads = 1; // They are the scenario's, and not the program's.
+  return properties::syclTarget(
+      {arguments.sycl, {claims("shared-names"), claims("work-in-flight")}}, programFor(arguments));
+}
+
 int replayInGdb(const Arguments &arguments) {
   if (arguments.files.size() != 1)
     throw Error(Errc::InvalidArgument, "--gdb takes one file");
@@ -60,6 +76,8 @@ executor::Setup setupFor(const Arguments &arguments) {
 
 std::unique_ptr<properties::Target> targetFor(const Arguments &arguments,
                                               const executor::Setup &setup) {
+  if (!arguments.sycl.empty())
+    return syclTargetFor(arguments);
   if (!arguments.run.command.empty())
     return properties::programTarget(programFor(arguments));
   if (arguments.status != 0 || arguments.shortWaits || arguments.timeout ||
@@ -70,7 +88,7 @@ std::unique_ptr<properties::Target> targetFor(const Arguments &arguments,
 }
 
 Exit replay(const Arguments &arguments) {
-  if (arguments.gdb)
+  if (arguments.gdb && arguments.sycl.empty())
     return replayInGdb(arguments) == 0 ? Clean : BadInput;
   const std::unique_ptr<properties::Target> target = targetFor(arguments, setupFor(arguments));
   const std::vector<std::string> files = properties::filesIn(arguments.files, target->extension());
@@ -78,6 +96,8 @@ Exit replay(const Arguments &arguments) {
   for (const std::string &file : files) {
     if (arguments.run.command.empty() && file.ends_with(".schedule"))
       throw Error(Errc::InvalidArgument, file + " needs its program: add -- PROGRAM ARG...");
+    if (arguments.sycl.empty() && file.ends_with(".sycl"))
+      throw Error(Errc::InvalidArgument, file + " needs its runtime: add --sycl 'COMPILER FLAGS'");
     target->check(file);
   }
   Results results(arguments);
@@ -91,8 +111,10 @@ Exit replay(const Arguments &arguments) {
       misfits.push_back(file);
   }
   return results.finish(
-      fmt::format("replayed {}: {}\n", count(files.size(), target->extension().substr(1)),
-                  results.tally()),
+      fmt::format(
+          "replayed {}: {}\n",
+          count(files.size(), arguments.sycl.empty() ? target->extension().substr(1) : "scenario"),
+          results.tally()),
       {{"misfits", misfits}}, diverged ? "the program no longer asks what a schedule answers" : "");
 }
 

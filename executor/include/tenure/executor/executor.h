@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tenure/executor/extra_steps.h"
 #include "tenure/executor/run_log.h"
 #include "tenure/executor/strategy.h"
 #include "tenure/offload.h"
@@ -33,12 +34,19 @@ struct Setup {
   std::vector<report::Suppression> suppressions;
   /// Never give a case a process of its own, because a debugger is to see it.
   bool inOneProcess = false;
+  /// Shrinking stops then, with what it has.
+  std::chrono::steady_clock::time_point shrinkUntil = std::chrono::steady_clock::time_point::max();
   /// If set, it is called after each step or block, in place of the model and the expectations.
   std::function<void(const Checkpoint &)> observer;
 };
 
 /// Loads the subject's library if this process has not. Throws `Error` if it is none.
 StepSet loadSubject(const Setup &setup);
+
+/// What it takes beyond the basic steps, if its set of steps is basic.
+ExtraSteps extraStepsOf(const Setup &setup);
+/// Whether each of its cases needs a process of its own, which is slow.
+bool needsProcessPerCase(const Setup &setup);
 
 /// Why the subject cannot be asked to run `scenario`, as `line: reason`; nothing if it can.
 std::optional<std::string> whyUnsupported(const Scenario &scenario, const Setup &setup);

@@ -159,8 +159,8 @@ public:
   virtual Snapshot snapshot() = 0;
 };
 
-/// A subject with only libraries, contexts, queues, launches and waits. No scenario that asks for
-/// more is run on it.
+/// A subject with no more than tenure/subject.h can say. No scenario that asks for more is run on
+/// it.
 class BasicSubject : public Subject {
   [[noreturn]] static void lacks() { throw std::logic_error("the subject has no such step"); }
 
@@ -169,15 +169,8 @@ class BasicSubject : public Subject {
   void launchKernel(const Object &, const Object &, const Launch &) final { lacks(); }
   void write(const Object &, Global, std::size_t, const std::uint32_t &) final { lacks(); }
   void read(const Object &, Global, std::size_t, std::uint32_t &) final { lacks(); }
-  void *allocate(const Object &, MemoryKind, std::size_t, std::size_t, std::size_t) final { lacks(); }
-  void free(const Object &, void *) final { lacks(); }
-  void fill(const Object &, void *, std::span<const std::byte>, std::size_t) final { lacks(); }
-  void copyMemory(const Object &, void *, const void *, std::size_t) final { lacks(); }
   void call(const Object &, std::function<void()>) final { lacks(); }
-  Object event(const Object &) final { lacks(); }
-  void waitForEvent(const Object &) final { lacks(); }
   bool finished(const Object &) final { lacks(); }
-  void await(const Object &, const Object &) final { lacks(); }
   Object bundle(const Object &, const Object &, std::size_t) final { lacks(); }
   Object compile(const Object &, const Source &, std::size_t) final { lacks(); }
   Object build(const Object &) final { lacks(); }

@@ -96,8 +96,54 @@ struct TenureSubject {
   void (*reset)(void);
 };
 
-/* Define this. */
+#define TENURE_HOST_MEMORY 0u
+#define TENURE_DEVICE_MEMORY 1u
+#define TENURE_SHARED_MEMORY 2u
+
+/* Version 2 adds parts. Each is optional, and comes with all of its functions or none.
+ *
+ * A library's `binary` is then one that libsycl reads since LLVM 23: one container of version 2,
+ * whose images are called SPIR-V for spirv64-unknown-unknown. */
+struct TenureSubject2 {
+  /* Its version is 2. */
+  struct TenureSubject base;
+
+  /* The devices that it can use: bit N for device N, or 0 for all. Device 3 is Level Zero's. */
+  uint32_t devices;
+
+  /* In place of `makeContext`. It fails if the devices are of different platforms. Needs queues. */
+  const char *(*makeContextOn)(const size_t *devices, size_t count, void **context);
+
+  /* Queues, which run their work in order. `launch` and `wait` then get a queue, and not a context.
+   * A queue is dropped before its context, and perhaps with work in flight. */
+  const char *(*makeQueue)(void *context, size_t device, void **queue);
+  void (*dropQueue)(void *queue);
+
+  /* Events, for the work that a queue has so far. One is dropped before its queue. Needs queues. */
+  const char *(*makeEvent)(void *queue, void **event);
+  void (*dropEvent)(void *event);
+  const char *(*waitForEvent)(void *event);
+  /* Holds back the later work of a queue of the event's context until the event is over. */
+  const char *(*awaitEvent)(void *queue, void *event);
+
+  /* Memory of one of the kinds above. What is not freed goes with its context. Needs queues. */
+  const char *(*allocate)(void *context, size_t device, uint32_t kind, size_t size, void **memory);
+  void (*freeMemory)(void *context, void *memory);
+  /* These two queue work. The pattern lasts only for the call. A copy may be to the host's own
+   * memory. */
+  const char *(*fill)(void *queue, void *to, const void *pattern, size_t patternSize, size_t size);
+  const char *(*copy)(void *queue, void *to, const void *from, size_t size);
+
+  /* What the runtime does at process exit, while no other call runs: it waits for all work,
+   * releases all that it has of liboffload's, and shuts that down. As from the destructors of a
+   * user's statics, libraries may still come and go, and objects be dropped. It is called once,
+   * before `reset`. */
+  void (*exit)(void);
+};
+
+/* Define one of these. */
 __attribute__((visibility("default"))) extern const struct TenureSubject tenureSubject;
+__attribute__((visibility("default"))) extern const struct TenureSubject2 tenureSubject2;
 
 #ifdef __cplusplus
 }

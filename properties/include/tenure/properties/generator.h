@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tenure/executor/extra_steps.h"
 #include "tenure/executor/strategy.h"
 
 #include <rapidcheck/Gen.h>
@@ -20,6 +21,7 @@ struct Scope {
   /// If set, the libraries come from this seed, so that many cases can share one compilation.
   std::optional<std::uint64_t> librarySeed;
   executor::StepSet stepSet = executor::StepSet::All;
+  executor::ExtraSteps extraSteps = {};
 };
 
 /// A scenario, and the seed of the answers to its questions.

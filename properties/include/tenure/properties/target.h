@@ -25,6 +25,24 @@ public:
 std::unique_ptr<Target> scenarioTarget(executor::Setup setup, bool wantsKinds);
 std::unique_ptr<Target> programTarget(checker::Program program);
 
+/// What a SYCL runtime promises beyond what every one must do.
+struct SyclClaims {
+  /// Several libraries may have one kernel name, and each launches its own kernel.
+  bool sharedNames = false;
+  /// A library may be unloaded, a queue destroyed and the process ended with work in flight.
+  bool workInFlight = false;
+};
+
+struct SyclRuntime {
+  /// The compiler and its flags, as words of the shell.
+  std::string compiler;
+  SyclClaims claims;
+};
+
+/// Scenarios on the runtime behind a SYCL compiler. `program` has no command, and says what counts
+/// as a finding. Throws `Error` if the compiler cannot build the interpreter.
+std::unique_ptr<Target> syclTarget(SyclRuntime runtime, checker::Program program);
+
 /// Replays a schedule in gdb, and returns gdb's exit status.
 int debugProgram(const checker::Program &program, const std::string &file);
 /// Replays a scenario in this process, which is in a debugger, and stops there at a finding.

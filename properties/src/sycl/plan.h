@@ -1,0 +1,16 @@
+// A scenario as the SYCL interpreter (properties/sycl/interpreter.cpp) takes it.
+#pragma once
+
+#include "sycl/kit.h"
+#include "tenure/properties/target.h"
+
+namespace tenure::properties {
+
+/// The number of the first line that the interpreter cannot run, a colon, and why.
+std::optional<std::string> whyNotForSycl(const Scenario &scenario, const SyclParts &parts,
+                                         const SyclClaims &claims);
+
+/// The text of the interpreter's file. It has `kit` build the libraries.
+std::string planOf(const Scenario &scenario, SyclKit &kit, const SyclClaims &claims);
+
+} // namespace tenure::properties
