@@ -49,7 +49,7 @@ void serve() {
   const bool isFirst = channel->server == 0;
   // A case that calls `exec`, as a wrapper does, goes on in the new program. A child does not.
   if (!isFirst && channel->process != getpid()) {
-    ++channel->result.children;
+    ++std::exchange(channel, nullptr)->result.children;
     return;
   }
   for (RealFunction &real : std::span(__start_tenure_real, __stop_tenure_real))

@@ -45,29 +45,36 @@ volatile std::sig_atomic_t interrupted = 0;
 /// Neither has the runtime itself had a finding, nor a mutant that is listed as equivalent.
 bool sound = true;
 
+struct Program {
+  std::vector<std::string> command;
+  double seconds = 0;
+  std::uint64_t rounds = 0;
+};
+
 struct Search {
   const char *name, *subject;
   properties::Scope scope;
   /// Its percentage of the time.
   double share;
-  /// In place of a subject. They take turns.
-  std::vector<std::vector<std::string>> programs = {};
+  /// In place of a subject. The one that has had the least time is next.
+  std::vector<Program> programs = {};
   double seconds = 0;
-  std::uint64_t stretches = 0, cases = 0;
+  std::uint64_t cases = 0;
 
-  Stretch next(std::uint64_t seed) {
+  /// `run` returns the seconds that the stretch has cost.
+  void runNext(std::uint64_t seed, const std::function<double(const Stretch &)> &run) {
+    if (programs.empty()) {
+      seconds +=
+          run({built + "/" + subject, {}, scope, seed, std::exchange(cases, cases + 25), 25});
+      return;
+    }
     // Scenarios differ, but a program's first case reaches nearly all that its others do.
-    const std::uint64_t turn = stretches++, round = programs.empty() ? 0 : turn / programs.size();
-    const Stretch stretch = programs.empty()
-                                ? Stretch{built + "/" + subject, {}, scope, seed, turn * 25, 25}
-                                : Stretch{{},
-                                          programs[turn % programs.size()],
-                                          scope,
-                                          seed,
-                                          round * round * 2,
-                                          (round * 4) + 2};
-    cases += stretch.count;
-    return stretch;
+    Program &program = *std::ranges::min_element(programs, {}, &Program::seconds);
+    const std::uint64_t round = program.rounds++, count = (round * 2) + 1;
+    const double cost = run({{}, program.command, scope, seed, round * round, count});
+    cases += count;
+    program.seconds += cost;
+    seconds += cost;
   }
 };
 
@@ -128,12 +135,11 @@ std::vector<Mutant *> draw(std::vector<Mutant> &all) {
   return drawn;
 }
 
-std::vector<std::vector<std::string>> readPrograms() {
-  std::vector<std::vector<std::string>> commands;
+std::vector<Program> readPrograms() {
+  std::vector<Program> commands;
   for (const std::string &line : linesOf(programs.getValue())) {
     std::istringstream words(line);
-    commands.emplace_back(std::istream_iterator<std::string>(words),
-                          std::istream_iterator<std::string>());
+    commands.push_back({{std::istream_iterator<std::string>(words), {}}});
   }
   return commands;
 }
@@ -150,14 +156,9 @@ double hunt(std::span<Search> searches, std::vector<Mutant> &all, std::span<Muta
   // That is long enough to refute most false claims of equivalence.
   const double forEquivalent = budget / 10;
   double spent = 0;
-  while (spent < budget && interrupted == 0) {
-    Search &search = *std::ranges::min_element(
-        searches, {}, [](const Search &each) { return each.seconds / each.share; });
-    const Stretch stretch =
-        search.next((seed * searches.size()) + static_cast<std::size_t>(&search - searches.data()));
+  const auto run = [&](const Search &search, const Stretch &stretch) {
     std::vector<bool> reached(all.size());
     const Trial plain = tryUnmutated(stretch, reached);
-    search.seconds += plain.seconds;
     const double before = std::exchange(spent, spent + plain.seconds);
     if (plain.finding.starts_with("stopped: "))
       throw std::runtime_error(nameOf(search, stretch) + " " + plain.finding);
@@ -165,7 +166,7 @@ double hunt(std::span<Search> searches, std::vector<Mutant> &all, std::span<Muta
       fmt::print("UNCLEAN\t{}, seed {}, from case {}\t{}\n", nameOf(search, stretch), stretch.seed,
                  stretch.first, plain.finding);
       sound = false;
-      continue;
+      return plain.seconds;
     }
     for (Mutant &mutant : all)
       mutant.reached = mutant.reached || reached[mutant.number];
@@ -185,6 +186,13 @@ double hunt(std::span<Search> searches, std::vector<Mutant> &all, std::span<Muta
                             mutant.name, mutant.line, nameOf(search, stretch),
                             trial.finding.substr(0, trial.finding.find(' ')));
                });
+    return plain.seconds;
+  };
+  while (spent < budget && interrupted == 0) {
+    Search &search = *std::ranges::min_element(
+        searches, {}, [](const Search &each) { return each.seconds / each.share; });
+    search.runNext((seed * searches.size()) + static_cast<std::size_t>(&search - searches.data()),
+                   std::bind_front(run, std::cref(search)));
   }
   return spent;
 }

@@ -15,7 +15,7 @@ finds() {
 
 for compiler in gcc clang; do
   mistakes=$folder/mistakes-$compiler
-  for name in locks waits atomics prebuilt pipes reuse kept; do
+  for name in locks waits atomics prebuilt pipes reuse kept children; do
     "$folder/ordered-$compiler" $name || wrong "$name does not run alone"
     check 0 '60 cases' "${search[@]}" --cases 60 -- "$folder/ordered-$compiler" $name
   done

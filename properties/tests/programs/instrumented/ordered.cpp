@@ -9,6 +9,7 @@
 #include <semaphore.h>
 #include <shared_mutex>
 #include <sys/mman.h>
+#include <sys/wait.h>
 #include <thread>
 #include <unistd.h>
 #include <vector>
@@ -145,12 +146,26 @@ void kept() {
   std::exit(middle != nullptr && nested != nullptr && own != nullptr ? 0 : 1);
 }
 
+/// A child runs outside the scheduler, whether or not it starts the program again.
+void children() {
+  for (const bool again : {false, true}) {
+    if (fork() == 0) {
+      if (again)
+        execl("/proc/self/exe", "ordered", "locks", nullptr);
+      locks();
+      _exit(again ? 1 : 0);
+    }
+    int status = 1;
+    require(wait(&status) > 0 && status == 0);
+  }
+}
+
 } // namespace
 
 int main(int /*count*/, char **arguments) {
   const std::initializer_list<std::pair<std::string_view, void (*)()>> programs{
       {"locks", locks}, {"waits", waits}, {"atomics", atomics}, {"prebuilt", prebuilt},
-      {"pipes", pipes}, {"reuse", reuse}, {"kept", kept}};
+      {"pipes", pipes}, {"reuse", reuse}, {"kept", kept},       {"children", children}};
   for (const auto &[name, program] : programs)
     if (name == arguments[1])
       return program(), 0;
