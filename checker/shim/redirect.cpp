@@ -117,7 +117,7 @@ extern "C" [[gnu::visibility("default")]] unsigned la_version(unsigned /*version
 
 /// Called with the name that was asked for, and then with each path where the loader looks for it.
 extern "C" [[gnu::visibility("default")]] char *la_objsearch(const char *name, uintptr_t *cookie,
-                                                             unsigned /*flag*/) {
+                                                             unsigned flag) {
   char *unchanged = const_cast<char *>(name);
   if (std::strcmp(name, environment::libraryBehind) == 0) {
     checker = reinterpret_cast<link_map *>(*cookie);
@@ -148,6 +148,10 @@ extern "C" [[gnu::visibility("default")]] char *la_objsearch(const char *name, u
       version = &versionOf(Api::Trunk);
     if (version == nullptr && exists)
       version = versionOfFile(found);
+    // There is no such file: the loader has tried its cache, or was given a whole path.
+    if (!exists && version == nullptr &&
+        (flag == LA_SER_DEFAULT || (flag == LA_SER_ORIG && std::strchr(name, '/') != nullptr)))
+      version = std::strcmp(behind, "mock") == 0 ? &versionOf(Api::Llvm22) : versionOfFile(behind);
     if (version == nullptr) // The loader goes on to look for the file.
       return unchanged;
     wanted = version->name;

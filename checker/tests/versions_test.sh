@@ -59,6 +59,8 @@ gets 22 libLLVMOffload.so.22.1
 gets 23 libLLVMOffload.so.23.1
 gets trunk libLLVMOffload.so.24.0git
 for version in 22 23 trunk; do LD_LIBRARY_PATH=$home/$version gets "$version" libLLVMOffload.so; done
+gets 22 libLLVMOffload.so # There is no such file.
+gets 22 absent/libLLVMOffload.so
 check 2 "asks for LLVM 25's liboffload" run -- ./opens libLLVMOffload.so.25.0
 check 2 "asks for LLVM 21's liboffload" fuzz --cases 1 -- ./opens libLLVMOffload.so.21.1
 check 0 "" run --api trunk -- ./opens libLLVMOffload.so.25.0
