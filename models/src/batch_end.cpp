@@ -91,11 +91,18 @@ void ModelState::finishBefore(QueueState &queue, Index step, bool mustHaveRun) {
   }
 }
 
+/// A wait that exit has made in the step's place may have failed. A lost device is no such reason
+/// for the queues of the others.
+bool ModelState::repeatsExitsFailure() const {
+  return claims().syclEvents && (exitWasHit_ || (now_.exits && now_.waitFailed)) &&
+         seen().cause != Cause::DeviceLost;
+}
+
 void ModelState::endFailedWait(QueueState &queue) {
   using Event = QueueLife::Event;
   const std::string &name = nameOf(action().uses.back());
   const bool reported = seen().waitOutcome == Outcome::AssertFailed;
-  if (!reported && !exited_ && !mayFail())
+  if (!reported && !exited_ && !mayFail() && !repeatsExitsFailure())
     violate(Rule::SpuriousError, "waiting for {} should work, but failed: {}", name, seen().error);
   // If only the driver's wait failed, a failed assert is still owed to the next.
   if (!reported && !seen().heapFailed() && !isLost(now_.step) && !exited_ && !now_.exits)
@@ -118,7 +125,7 @@ void ModelState::endWait() {
   const std::string &name = nameOf(object);
   QueueState &queue = queues_.at(queueOf(object));
   const bool finished = outcome == Outcome::Done || outcome == Outcome::AssertFailed;
-  if (exited_ && !finished && !checks && claims().syclEvents && !exitWasHit_ &&
+  if (exited_ && !finished && !checks && claims().syclEvents && !repeatsExitsFailure() &&
       !isLost(now_.step) && !mayFail())
     violate(Rule::SpuriousError, "waiting for {} after exit failed: {}", name, seen().error);
   if (exited_ && finished && whole && !claims().syclEvents)

@@ -131,6 +131,7 @@ private:
 
   // batch_end.cpp
   void endWait();
+  bool repeatsExitsFailure() const;
   void endFailedWait(QueueState &queue);
   void endGlobalCopies(std::span<const Index> steps);
   void checkRead(const ProgramState &program) const;

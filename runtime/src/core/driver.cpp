@@ -22,11 +22,11 @@ void Driver::abandon() noexcept {
   drained_.notify_all();
 }
 
-Status Driver::awaitDrained() const {
+Status Driver::awaitDrained(const UniqueHandle<QueueHandle> &queue) const {
   if (InDriver::depth != 0 && !drained()) // `close` is waiting for this thread.
     return {Errc::Uninitialized, "the runtime has shut down"};
   drained_.wait(0, std::memory_order_acquire);
-  return {drainError_, "the last wait failed as the runtime shut down"};
+  return {queue.entry_->drainError, "the last wait failed as the runtime shut down"};
 }
 
 Driver::CallGuard::~CallGuard() {
@@ -103,8 +103,7 @@ void Driver::close() noexcept {
     // polls.
     while ((object.queueLock.fetch_or(locked, std::memory_order_acquire) & locked) != 0)
       std::this_thread::sleep_for(std::chrono::microseconds(100));
-    if (const Status status = offload_->syncQueue({object.address}); !status.ok())
-      drainError_ = status.code;
+    object.drainError = offload_->syncQueue({object.address}).code;
   }
   drained_.store(1, std::memory_order_release);
   drained_.notify_all();

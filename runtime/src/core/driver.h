@@ -92,9 +92,9 @@ public:
   /// Refuses all later calls, and neither waits nor destroys: for an exit from inside a call.
   void abandon() noexcept;
   /// Whether `close` is done with waiting for the work; and a wait for that, which returns the
-  /// first failure that it met. Call that only after a guard was refused.
+  /// result of its wait for `queue`. Call that only after a guard was refused.
   bool drained() const { return drained_.load(std::memory_order_acquire) != 0; }
-  Status awaitDrained() const;
+  Status awaitDrained(const UniqueHandle<QueueHandle> &queue) const;
 
 private:
   template <class Handle> friend class UniqueHandle;
@@ -105,6 +105,8 @@ private:
     ContextHandle context;
     std::function<void()> giveBack;
     QueueLock queueLock = 0;
+    /// Of `close`'s wait for a queue. Setting `drained_` releases it.
+    Errc drainError = Errc::Success;
   };
   using Entry = std::list<Owned>::iterator;
 
@@ -120,9 +122,7 @@ private:
   std::vector<DeviceInfo> devices_;
   /// The number of live `CallGuard`s, and the `closed` bit.
   std::atomic<std::uint32_t> guards_ = 0;
-  /// Setting `drained_` releases `drainError_`.
   std::atomic<std::uint32_t> drained_ = 0;
-  Errc drainError_ = Errc::Success;
   std::mutex mutex_;
   std::list<Owned> owned_;
 };

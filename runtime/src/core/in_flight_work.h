@@ -70,6 +70,8 @@ public:
   /// The same two for the work up to `ticket`. They throw if the driver fails.
   void finish(const Driver::CallGuard &guard, std::uint64_t ticket);
   bool poll(const Driver::CallGuard &guard, std::uint64_t ticket);
+  /// As `Driver::awaitDrained`.
+  Status awaitDrained() const { return queue_.context()->driver->awaitDrained(queue_.owner()); }
   /// Has `flag` set when another queue shows that all of this one's work is over.
   void flagWhenOver(std::atomic<bool> &flag) noexcept;
   /// The first assert that failed since the last call, in work that was seen to finish.

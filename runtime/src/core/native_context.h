@@ -42,6 +42,7 @@ public:
 
   Handle get() const { return handle_.get(); }
   Driver::QueueLock &queueLock() const { return handle_.queueLock(); }
+  const UniqueHandle<Handle> &owner() const { return handle_; }
   const std::shared_ptr<NativeContext> &context() const { return context_; }
 
 private:

@@ -17,7 +17,7 @@ template <class Ask> bool askDriver(const Queue &queue, const Ask &ask) {
       throw;
   }
   if (!answer && !work.retired(work.lastTicket()))
-    check(driver.awaitDrained(), "wait for a queue");
+    check(work.awaitDrained(), "wait for a queue");
   context.releaseFinishedDropped();
   return answer.value_or(true);
 }
