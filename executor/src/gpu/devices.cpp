@@ -168,7 +168,7 @@ public:
   /// As `queryQueue`.
   Result<bool> queryEvent(EventHandle event) override {
     const Event asked = events_.at(event.address);
-    OffloadEvents *events = sideInterfaceOf<OffloadEvents>(driver_);
+    auto *events = sideInterfaceOf<OffloadEvents>(driver_);
     if (events == nullptr)
       return Status{Errc::Unsupported};
     const Result<bool> over = (On(Side::Driver), events->queryEvent(event));

@@ -122,6 +122,7 @@ inline bool isIssued(const EventState &event) noexcept {
 inline const EventState &onDevice(const EventState &event) noexcept {
   return event.node ? event.node->issued : event;
 }
+const EventState &onDevice(EventState &&event) = delete;
 /// Whether it is known to be over. It makes no offload call.
 bool isOver(const EventState &event) noexcept;
 /// Whether it was refused, threw, or was skipped through `Command::needs`.

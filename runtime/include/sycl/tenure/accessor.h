@@ -24,6 +24,7 @@ using IteratorFor = std::conditional_t<(Dimensions > 1), RowIterator<T, rankOf(D
 
 /// `accessor`, and `host_accessor`, which is one with `target::host_buffer`.
 template <class Self, class T, int Dimensions, access_mode Mode, target Target>
+// NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): `Self` inherits the public ones.
 class BufferAccessor : public Elements<Self, Accessed<T, Mode>, Dimensions,
                                        ReferenceFor<T, Mode, access::address_space::global_space>,
                                        IteratorFor<Accessed<T, Mode>, Dimensions>,
@@ -162,6 +163,7 @@ TENURE_ACCESSOR_FORMS(TENURE_GUIDES, detail::Exactly<range<D>>, detail::Exactly<
 namespace detail {
 
 /// Whether it is an accessor that a command may use, and whether a copy may read through it.
+// NOLINTBEGIN(modernize-avoid-c-style-cast): it takes a template's arguments for casts.
 template <class T> inline constexpr bool isAccessor = false;
 template <class T> inline constexpr bool isReadable = false;
 template <class T, int Dimensions, access_mode Mode, target Target, access::placeholder Unused>
@@ -170,6 +172,7 @@ inline constexpr bool isAccessor<accessor<T, Dimensions, Mode, Target, Unused>> 
 template <class T, int Dimensions, access_mode Mode, target Target, access::placeholder Unused>
 inline constexpr bool isReadable<accessor<T, Dimensions, Mode, Target, Unused>> =
     Mode == access_mode::read || Mode == access_mode::read_write;
+// NOLINTEND(modernize-avoid-c-style-cast)
 template <class T> using IfAccessor = If<isAccessor<T>>;
 
 /// `Void` is const for the side that is read.

@@ -49,6 +49,7 @@ template <class T, int Dimensions, class Allocator> class buffer {
       typename std::allocator_traits<Allocator>::template rebind_alloc<std::remove_const_t<U>>;
 
 public:
+  // NOLINTBEGIN(performance-unnecessary-value-param): the signatures are the specification's.
   using value_type = T;
   using reference = T &;
   using const_reference = const T &;
@@ -222,6 +223,7 @@ private:
 
   std::shared_ptr<detail::BufferState> state_;
   Range extent_;
+  // NOLINTEND(performance-unnecessary-value-param)
   Allocator allocator_;
 };
 

@@ -71,6 +71,7 @@ template <class Name, class Argument>
 template <class... Parts> struct Invocation;
 
 template <class Function> struct Invocation<Function> {
+  // NOLINTNEXTLINE(modernize-pass-by-value): each copy of a function object may be seen.
   explicit Invocation(const Function &function) : function(function) {}
 
   /// `spread` calls what it is given with each index that this work-item has.

@@ -25,7 +25,7 @@ public:
   X(fetch_add) X(fetch_sub) X(fetch_and) X(fetch_or) X(fetch_xor) X(fetch_min) X(fetch_max)
 #define TENURE_MEMBER(name)                                                                        \
   T name(T operand, memory_order order = relaxed) const { return ref().name(operand, order); }
-  TENURE_UPDATES(TENURE_MEMBER)
+  TENURE_UPDATES(TENURE_MEMBER) // NOLINT(readability-identifier-naming): SYCL's names.
 #undef TENURE_MEMBER
 
 private:

@@ -99,6 +99,7 @@ class TENURE_API property_list {
 
 public:
   template <class... Properties, detail::If<(is_property_v<Properties> && ...)> = 0>
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): the signature is the specification's.
   property_list(Properties... properties) : bits_((Properties::bit | ... | 0U)) {
     if constexpr ((detail::isOneOf<Properties, UseMutex, ContextBound> || ...)) {
       detail::PropertyValues given;
