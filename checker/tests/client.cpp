@@ -8,6 +8,7 @@
 #include <thread>
 #include <unistd.h>
 
+// NOLINTBEGIN(readability-redundant-parentheses): they keep the macros of client.h away.
 namespace tenure::client {
 namespace {
 
@@ -390,3 +391,4 @@ int main(int argc, char **argv) {
   tenure::client::require(argc > 1, "usage: client CASE [fixed]");
   tenure::client::run(argv[1], argc > 2);
 }
+// NOLINTEND(readability-redundant-parentheses)

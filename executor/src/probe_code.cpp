@@ -106,7 +106,7 @@ DeviceImage metadata(const model::Script &script, const model::Image &image) {
           .localMemoryArgument = traits.local ? std::optional(1U) : std::nullopt,
           .asserts = traits.asserts}});
   if (image.listedTwice)
-    described.kernels.push_back(KernelInfo(described.kernels.front()));
+    described.kernels.push_back(described.kernels.front());
   return described;
 }
 

@@ -181,25 +181,22 @@ void StepInterpreter::perform(Index step) {
 void StepInterpreter::act(Index step) {
   const Action &action = parts_.script.actions[step];
   Subject &subject = *subject_;
-  Object &made = objects_[step];
   const Object *first = action.uses.empty() ? nullptr : &used(step, 0);
-  const auto make = [&](const auto &call) { made = inSubject(call); };
+  const auto keep = [&](Object made) { objects_[step] = std::move(made); };
+  const auto make = [&](const auto &call) { keep(inSubject(call)); };
+  // clang-format off
   switch (action.step.verb) {
   case Verb::Load:
     return load(step);
   case Verb::Unload:
     return unload(step);
   case Verb::Context:
-    made = makeContext(step);
-    return;
+    return keep(makeContext(step));
   case Verb::Default:
-    made = defaultContext(step);
-    return;
+    return keep(defaultContext(step));
   case Verb::Queue:
     return make([&] { return subject.queue(*first, action.device); });
-  case Verb::Launch:
-  case Verb::Run:
-  case Verb::Compute:
+  case Verb::Launch: case Verb::Run: case Verb::Compute:
     return launch(step);
   case Verb::Prepare: {
     const Held site{subject, callSite(step)};
@@ -212,8 +209,7 @@ void StepInterpreter::act(Index step) {
   case Verb::Misuse:
     return misuse(step);
   case Verb::Id:
-    made = callSite(step);
-    return;
+    return keep(callSite(step));
   case Verb::Bundle: {
     const Held site{subject, callSite(step)};
     return make([&] { return subject.bundle(*first, site.object, action.device); });
@@ -226,20 +222,16 @@ void StepInterpreter::act(Index step) {
   case Verb::Build:
     return make([&] { return subject.build(*first); });
   case Verb::Link:
-    made = link(step);
-    return;
+    return keep(link(step));
   case Verb::Kernel:
     return make([&] { return subject.kernel(*first, parts_.audit.linkName(action.symbol)); });
   case Verb::Adopt:
-    made = adopt(step);
-    return;
+    return keep(adopt(step));
   case Verb::Allocate:
-    made = allocate(step);
-    return;
+    return keep(allocate(step));
   case Verb::Event:
     return make([&] { return subject.event(*first); });
-  case Verb::Write:
-  case Verb::Read:
+  case Verb::Write: case Verb::Read:
     return copyGlobal(step);
   case Verb::Drop:
     return drop(objects_[action.uses[0]]);
@@ -247,30 +239,18 @@ void StepInterpreter::act(Index step) {
     return free(step);
   case Verb::Fill:
     return fill(step);
-  case Verb::Copy:
-  case Verb::Fetch:
+  case Verb::Copy: case Verb::Fetch:
     return copyMemory(step);
   case Verb::Call:
     return call(step);
-  case Verb::Poll:
-  case Verb::Await:
+  case Verb::Poll: case Verb::Await:
     return useEvent(step);
-  case Verb::Ordered:
-  case Verb::Concurrent:
-  case Verb::Task:
-  case Verb::Gate:
-  case Verb::Transfer:
-  case Verb::Open:
-  case Verb::Join:
-  case Verb::Status:
-    made = commands_->act(step, allUsed(step));
-    return;
-    // clang-format off
+  case Verb::Ordered: case Verb::Concurrent: case Verb::Task: case Verb::Gate: case Verb::Transfer:
+  case Verb::Open: case Verb::Join: case Verb::Status:
+    return keep(commands_->act(step, allUsed(step)));
   case Verb::Buffer: case Verb::Slice: case Verb::Store: case Verb::Peek: case Verb::Move:
   case Verb::Visit: case Verb::Access: case Verb::Hold:
-    // clang-format on
-    made = buffers_->act(step, allUsed(step));
-    return;
+    return keep(buffers_->act(step, allUsed(step)));
   case Verb::Exit:
     return first != nullptr ? void(commands_->act(step, allUsed(step)))
                             : inSubject([&] { subject_->shutDown(); });
@@ -278,14 +258,12 @@ void StepInterpreter::act(Index step) {
     return fork(step);
   case Verb::Recover:
     return parts_.faults.recover();
-  case Verb::Check:
-  case Verb::Wait: // `perform` does the wait that a step ends with.
-                   // clang-format off
+  case Verb::Check: case Verb::Wait: // `perform` does the wait that a step ends with.
   case Verb::Cache: case Verb::Capacity: case Verb::Library: case Verb::Image: case Verb::Support:
   case Verb::ExpectRan: case Verb::ExpectError: case Verb::ExpectPrograms: case Verb::ExpectValue:
     return;
-    // clang-format on
   }
+  // clang-format on
 }
 
 void StepInterpreter::load(Index step) {

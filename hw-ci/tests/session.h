@@ -32,7 +32,7 @@ struct Driver {
     return driver;
   }
 
-  static Driver mock(mock::Mock::Options options, Family family) {
+  static Driver mock(const mock::Mock::Options &options, Family family) {
     const std::shared_ptr<Offload> offload = mock::Mock::create(options);
     check(offload->init(), "start the mock");
     const std::vector<DeviceInfo> all = offload->devices().value;

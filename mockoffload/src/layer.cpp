@@ -51,7 +51,7 @@ template <class Method> Offload &partWith(Offload &inner, Method Offload::* /*me
 template <class Method>
 OffloadEvents &partWith(Offload &inner, Method OffloadEvents::* /*method*/) {
   static constinit NoEvents none;
-  OffloadEvents *events = sideInterfaceOf<OffloadEvents>(inner);
+  auto *events = sideInterfaceOf<OffloadEvents>(inner);
   return events != nullptr ? *events : none;
 }
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+// NOLINTBEGIN(readability-redundant-parentheses): they keep the macros of client.h away.
 namespace tenure::client {
 namespace {
 
@@ -181,3 +182,4 @@ int main() {
   whatTheRealOneFailsOrCrashesOnIsAnError();
   ok(olShutDown());
 }
+// NOLINTEND(readability-redundant-parentheses)

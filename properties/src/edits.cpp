@@ -187,21 +187,21 @@ void addMerges(Edits &edits, const Scenario &scenario) {
     }
 }
 
-/// Launches by name the kernel that a `run` has a handle of, so that the handle's step can go.
+/// Removes the step that makes a kernel or its id, and has the runs of that launch by name.
 void addLaunchesByName(Edits &edits, const Scenario &scenario) {
   for (std::size_t index = 0; index < scenario.lines.size(); ++index) {
-    const Step &run = scenario.lines[index].step;
-    if (run.verb != model::Verb::Run)
+    const Step &maker = scenario.lines[index].step;
+    if (maker.made.empty() || maker.symbol.empty())
       continue;
-    const Step &maker = std::ranges::find(scenario.lines, run.uses[0], [](const Line &line) {
-                          return line.step.made;
-                        })->step;
-    if (!maker.symbol.empty())
-      edits.emplace_back(
-          [index, launch = Step{.verb = model::Verb::Launch,
-                                .uses = {run.uses[1]},
-                                .symbol = maker.symbol,
-                                .flag = run.flag}](Scenario &s) { s.lines[index].step = launch; });
+    edits.emplace_back([=](Scenario &s) {
+      for (Line &line : s.lines)
+        if (Step &run = line.step; run.verb == model::Verb::Run && run.uses[0] == maker.made)
+          run = {.verb = model::Verb::Launch,
+                 .uses = {run.uses[1]},
+                 .symbol = maker.symbol,
+                 .flag = run.flag};
+      s.lines.erase(at(s, index));
+    });
   }
 }
 

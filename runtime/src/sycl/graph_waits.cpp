@@ -105,9 +105,10 @@ void CommandGraph::await(QueueOrder &order) {
   // From the latest back, because the earlier ones are then usually over, and need no wake-up.
   const auto awaitRange = [&](std::uint64_t from, std::uint64_t to, std::uint64_t parent) {
     for (;;) {
-      auto place = order.pending.lower_bound(to);
-      if (place == order.pending.begin() || (--place)->sequence < from)
+      const auto after = order.pending.lower_bound(to);
+      if (after == order.pending.begin() || std::prev(after)->sequence < from)
         return;
+      const auto place = std::prev(after);
       to = place->sequence;
       if (parent != 0 && place->node->parent != parent)
         continue;

@@ -20,7 +20,8 @@ const char *argument = nullptr;
 #define REQUIRE(condition)                                                                         \
   ((condition) ? void() : (std::fprintf(stderr, "line %d: " #condition "\n", __LINE__), _Exit(9)))
 
-template <class Task> sycl::event hostTask(sycl::queue &on, Task task, sycl::event earlier = {}) {
+template <class Task>
+sycl::event hostTask(sycl::queue &on, Task task, const sycl::event &earlier = {}) {
   return on.submit([&](sycl::handler &commands) {
     commands.depends_on(earlier);
     commands.host_task(std::move(task));
