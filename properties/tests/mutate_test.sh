@@ -69,6 +69,7 @@ void Mutex::unlock() { held = false; }
 Cell::~Cell() { *static_cast<volatile int *>(&value) = -1; }
 unsigned on;
 extern "C" bool tenureMutantIsOn(unsigned mutant) noexcept { return mutant == on; }
+extern "C" void *tenurePrivateMutex() noexcept { static Mutex other; return &other; }
 int main(int, char **arguments) {
   on = std::atoi(arguments[1]);
   Mutex mutex;
