@@ -142,10 +142,20 @@ Requirements::UserLocks Requirements::bringData() const {
   return locks;
 }
 
+/// Writes that overlap are marked as one. Marking the first would merge the segments that were
+/// split for the second, which could then fail to allocate after the work was issued.
 void Requirements::markWrites(const EventState &writer) const {
-  for (const Requirement &each : all_)
-    if (each.writes)
-      each.accessor->storage->markWritten(*each.replica, each.accessor->span, writer);
+  for (const Requirement &each : all_) {
+    if (!each.writes)
+      continue;
+    ByteRange bytes = each.accessor->span;
+    for (ByteRange before{}; std::exchange(before, bytes) != bytes;)
+      for (const Requirement &other : all_)
+        if (const ByteRange &span = other.accessor->span;
+            other.writes && other.replica == each.replica && span.overlaps(bytes))
+          bytes = {std::min(bytes.begin, span.begin), std::max(bytes.end, span.end)};
+    each.accessor->storage->markWritten(*each.replica, bytes, writer);
+  }
 }
 
 void Requirements::updateSharedMemory() const {
