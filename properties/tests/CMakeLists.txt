@@ -29,6 +29,8 @@ add_test(NAME sycl_scenarios
 
 if(NOT TENURE_SANITIZER)
   add_subdirectory(programs)
+  add_test(NAME sycl_exploration COMMAND tenure-tool explore --subject sycl --out findings/sycl-exploration
+    ${PROJECT_SOURCE_DIR}/scenarios/sycl/overlapping-writes-need-no-allocation.scenario)
   add_test(NAME sycl_option_test COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/sycl_option_test.sh
     ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} ${LLVM_INSTALL_PREFIX})
   foreach(version ${TENURE_APIS})
