@@ -29,8 +29,10 @@ add_test(NAME sycl_scenarios
 
 if(NOT TENURE_SANITIZER)
   add_subdirectory(programs)
-  add_test(NAME sycl_exploration COMMAND tenure-tool explore --subject sycl --out findings/sycl-exploration
-    ${PROJECT_SOURCE_DIR}/scenarios/sycl/overlapping-writes-need-no-allocation.scenario)
+  foreach(name exit-needs-no-allocation overlapping-writes-need-no-allocation)
+    add_test(NAME explore_${name} COMMAND tenure-tool explore --subject sycl --out findings/${name}
+      ${PROJECT_SOURCE_DIR}/scenarios/sycl/${name}.scenario)
+  endforeach()
   add_test(NAME sycl_option_test COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/sycl_option_test.sh
     ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} ${LLVM_INSTALL_PREFIX})
   foreach(version ${TENURE_APIS})

@@ -96,8 +96,7 @@ private:
 
   // graph_waits.cpp
   bool await(Node &node, Lock &held);
-  bool isHeldUp(Node &node, bool byHostEvents);
-  bool mayBeStuck(Node &node) noexcept;
+  bool isHeldUp(Node &node, bool byHostEvents) noexcept;
   void checkCancelled(bool cancelled) const;
   void admit(const Deferred &command);
   bool isFed(const Deferred &command) const;
@@ -108,6 +107,7 @@ private:
   const bool endsWithProcess_;
   const unsigned createdAtDepth_ = tenure::core::forkDepth;
   std::atomic<std::uint64_t> nextSequence_ = 1;
+  std::uint64_t walks_ = 0;
 
   std::mutex mutex_;
   /// Notified when an `awaited` node is resolved, and on every change while draining.

@@ -2,7 +2,6 @@
 #include "sycl/command_dispatcher.h"
 
 #include <cstdlib>
-#include <unordered_set>
 
 namespace sycl::detail {
 namespace {
@@ -19,20 +18,22 @@ constexpr int generationsAtExit = 32;
 } // namespace
 
 /// Whether `node` follows from the host task that this thread runs; or, if asked, from a host event
-/// that no other running task can be counted on to finish.
-bool CommandGraph::isHeldUp(Node &node, bool byHostEvents) {
+/// that no other running task can be counted on to finish. Exit asks this, and could not report a
+/// failure, so it allocates nothing.
+bool CommandGraph::isHeldUp(Node &node, bool byHostEvents) noexcept {
   const Deferred *task = currentTask();
   if (task == nullptr && (!byHostEvents || hostEvents_ == 0))
     return false;
-  std::unordered_set<const Node *> seen{&node};
-  std::vector<const Node *> next{&node};
+  const std::uint64_t walk = ++walks_;
+  const Node *next = &node;
+  node.walk = walk;
+  node.nextInWalk = nullptr;
   const auto visit = [&](const Node *earlier) {
-    if (earlier != nullptr && !earlier->isResolved() && seen.insert(earlier).second)
-      next.push_back(earlier);
+    if (earlier != nullptr && !earlier->isResolved() && std::exchange(earlier->walk, walk) != walk)
+      earlier->nextInWalk = std::exchange(next, earlier);
   };
-  while (!next.empty()) {
-    const Node &each = *next.back();
-    next.pop_back();
+  while (next != nullptr) {
+    const Node &each = *std::exchange(next, next->nextInWalk);
     const Deferred *command = each.deferred;
     if ((byHostEvents && each.stuck) || (command != nullptr && command == task) ||
         (byHostEvents && each.isHostEvent && pending_.find(each.parent) == pending_.end()) ||
@@ -55,14 +56,6 @@ bool CommandGraph::isHeldUp(Node &node, bool byHostEvents) {
 }
 
 /// Whether exit might wait for `node` for ever.
-bool CommandGraph::mayBeStuck(Node &node) noexcept {
-  try {
-    return isHeldUp(node, true);
-  } catch (const std::bad_alloc &) {
-    return true;
-  }
-}
-
 void CommandGraph::checkCancelled(bool cancelled) const {
   if (cancelled && !insideExit())
     refuseAfterShutdown();
@@ -81,7 +74,7 @@ bool CommandGraph::await(Node &node) {
 bool CommandGraph::await(Node &node, Lock &held) {
   if (node.isResolved())
     return true;
-  if ((tenure::core::InDriver::depth != 0 || mayBeStuck(node)) && insideExit()) {
+  if ((tenure::core::InDriver::depth != 0 || isHeldUp(node, true)) && insideExit()) {
     node.stuck = true;
     return false;
   }
@@ -156,7 +149,7 @@ bool CommandGraph::drain(std::uint64_t from, std::uint64_t to, bool onlyOfTasks,
     if (place == pending_.end() || place->sequence >= to)
       return any;
     Node &node = *place->node;
-    node.stuck = mayBeStuck(node);
+    node.stuck = isHeldUp(node, true);
     // Once closing, a feeder's commands are cancelled, and so end soon.
     const bool skipped =
         (onlyOfTasks && node.parent == 0) ||

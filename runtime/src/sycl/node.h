@@ -112,6 +112,9 @@ struct Node {
   std::vector<Deferred *> dependents;
   /// A thread waits for it; and it cannot be resolved, because the process is exiting.
   bool awaited = false, stuck = false;
+  /// The latest walk of the graph to have reached it, and what that walk visits after it.
+  mutable std::uint64_t walk = 0;
+  mutable const Node *nextInWalk = nullptr;
 };
 
 /// Whether the command is on the device or over, so that `hasFailed` is final.
