@@ -178,7 +178,8 @@ void ModelState::checkPoll() const {
 void ModelState::endEventUse() {
   const Index event = action().uses[0];
   const bool polls = action().step.verb == Verb::Poll;
-  if (exited_ || (!polls && action(event).context == action().context) || !mustWork())
+  if (exited_ || (!polls && action(event).context == action().context) ||
+      (seen().outcome != Outcome::Done && repeatsExitsFailure()) || !mustWork())
     return;
   if (polls)
     checkPoll();
