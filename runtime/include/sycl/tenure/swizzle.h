@@ -36,6 +36,7 @@ template <class T> constexpr decltype(auto) evaluated(T &&value) {
 }
 
 /// The members of both `vec` and its swizzles. `Self` has `Count` elements of type `T`.
+// NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): `Self` inherits them, access and all.
 template <class Self, class Base, class T, int Count> class VecMembers : public Base {
   static constexpr int halfCount = (Count + 1) / 2;
   using Half = std::make_integer_sequence<int, halfCount>;
