@@ -55,7 +55,6 @@ bool CommandGraph::isHeldUp(Node &node, bool byHostEvents) noexcept {
   return false;
 }
 
-/// Whether exit might wait for `node` for ever.
 void CommandGraph::checkCancelled(bool cancelled) const {
   if (cancelled && !insideExit())
     refuseAfterShutdown();
