@@ -77,6 +77,12 @@ void checkKernelsAgree(const llvm::Module &host, llvm::Module &device, const Tar
     if (const llvm::DICompositeType *body = isKernel(function) ? bodyOf(function) : nullptr) {
       function.addFnAttr(sourceAttribute, locationOf(functionObjectOf(body)));
       checkCaptures(*body);
+      std::vector<std::uint64_t> offsets;
+      findPointers(body, 0, offsets);
+      std::string list;
+      for (const std::uint64_t offset : offsets)
+        list += concat(offset, ",");
+      function.addFnAttr(pointersAttribute, list);
     }
   for (const auto &[name, body] : kernelsLaunchedBy(host)) {
     const std::string location = locationOf(functionObjectOf(body));

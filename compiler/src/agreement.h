@@ -16,6 +16,10 @@ void checkKernelsAgree(const llvm::Module &host, llvm::Module &device, const Tar
 /// `FILE:LINE` of the kernel's function object. Empty for an object of release 0.1.0.
 std::string sourceOf(const llvm::Function &kernel);
 
+/// Of a kernel: the offset of each pointer that it captures, with a comma after it. Objects of
+/// release 0.1.0 do not have it.
+inline constexpr const char *pointersAttribute = "tenure-pointers";
+
 /// For diagnostics: its name and where it is defined.
 std::string describeKernel(const llvm::Function &kernel);
 

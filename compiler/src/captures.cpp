@@ -151,6 +151,21 @@ void checkCaptures(const DICompositeType &body) {
   }
 }
 
+void findPointers(const DIType *type, std::uint64_t offset, std::vector<std::uint64_t> &offsets) {
+  type = underlying(type);
+  if (type != nullptr && type->getTag() == dwarf::DW_TAG_pointer_type)
+    offsets.push_back(offset);
+  const DICompositeType *composite = asComposite(type);
+  if (composite == nullptr)
+    return;
+  for (const DIDerivedType *member : membersOf(*composite))
+    findPointers(member->getBaseType(), offset + (member->getOffsetInBits() / 8), offsets);
+  if (const DIType *element = underlying(composite->getBaseType()); isArray(*composite))
+    for (std::uint64_t at = 0; at < type->getSizeInBits() && element->getSizeInBits() != 0;
+         at += element->getSizeInBits())
+      findPointers(element, offset + (at / 8), offsets);
+}
+
 std::optional<LayoutDifference> compareLayouts(const DIType *host, const DIType *device) {
   host = underlying(host);
   device = underlying(device);

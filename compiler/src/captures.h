@@ -26,4 +26,8 @@ struct LayoutDifference {
 std::optional<LayoutDifference> compareLayouts(const llvm::DIType *host,
                                                const llvm::DIType *device);
 
+/// Adds the offset of each pointer in a `type` that stands at `offset`.
+void findPointers(const llvm::DIType *type, std::uint64_t offset,
+                  std::vector<std::uint64_t> &offsets);
+
 } // namespace tenure::compiler

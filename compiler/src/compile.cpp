@@ -149,6 +149,11 @@ DevicePass startDevicePass(Workspace &workspace, const CommandLine &line, const 
   if (target.family() == Family::X86) {
     words += line.optionsWith({"-m"}); // The mock runs on the host's processor.
     words += {"-fno-math-errno", "-g"};
+    if (const Words sanitizers = line.optionsWith({"-fsanitize", "-fno-sanitize"});
+        !sanitizers.empty()) {
+      words += sanitizers;
+      words += {"-fno-sanitize=vptr,function,thread,memory,fuzzer,fuzzer-no-link"};
+    }
     if (isForDebugger(line, target) && line.valueOf("-O").value_or("0") == "0")
       words += {"-O0"};
   } else { // With errno, each function of <cmath> stays a call that the link can redirect.

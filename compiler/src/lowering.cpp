@@ -216,7 +216,7 @@ void lowerLocalMemory(Module &module, const Target &target) {
 bool isBuiltIn(const Function &function) {
   const StringRef name = function.getName();
   return function.isIntrinsic() || !mathName(function).empty() || name == "printf" ||
-         name == "vprintf" || name.contains("__spirv_");
+         name == "vprintf" || name.contains("__spirv_") || name.starts_with("__ubsan_");
 }
 
 void lowerBuiltIns(Module &module, const Target &target) {

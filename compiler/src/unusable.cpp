@@ -31,8 +31,10 @@ std::string objectionTo(const llvm::GlobalValue &value) {
                   "declare and define it SYCL_EXTERNAL");
   }
   const auto *variable = llvm::dyn_cast<llvm::GlobalVariable>(&value);
-  if (variable == nullptr || isGlobal(variable) || symbol.starts_with("tenureShared") ||
-      symbol.starts_with("tenureGroup") || (variable->isConstant() && !variable->isDeclaration()))
+  // A sanitizer's data has no name.
+  if (variable == nullptr || !variable->hasName() || isGlobal(variable) ||
+      symbol.starts_with("tenureShared") || symbol.starts_with("tenureGroup") ||
+      (variable->isConstant() && !variable->isDeclaration()))
     return "";
   return concat("uses the variable ", llvm::demangle(symbol),
                 variable->isDeclaration() ? ", which another source defines: make it inline"

@@ -112,6 +112,9 @@ void WorkItems::run(const Launch &launch, on_device::MockItem **slot,
   };
   std::vector<Line> local((launch.localMemory / sizeof(Line)) + 1);
   localMemory = local.data();
+  std::array<unsigned, 1024> exchanged{};
+  words = exchanged.data();
+  subGroupSize = lanes;
   kernel_ = &kernel;
   slot_ = slot;
   std::ranges::copy(launch.groups, count);

@@ -18,7 +18,11 @@ struct MockGroup {
   void (*barrier)(MockGroup *, bool wholeGroup);
   /// Ends the calling work-item.
   void (*abandon)(MockGroup *);
+  /// For code that knows only sub-groups of `lanes`.
   unsigned exchange[lanes];
+  unsigned subGroupSize;
+  /// One for each work-item.
+  unsigned *words;
 };
 
 struct MockItem {
@@ -48,6 +52,8 @@ inline thread_local tenure::on_device::MockItem *tenureSharedItem;
 tenureSharedItemSlot() {
   return &tenureSharedItem;
 }
+/// Tells the mock that the code takes `MockGroup::subGroupSize`.
+[[clang::sycl_external]] __attribute__((weak)) void tenureSharedAnySubGroupSize() {}
 }
 #endif
 
@@ -108,10 +114,14 @@ inline unsigned linearLocalId() {
 
 inline unsigned linearGroupSize() { return groupSize(0) * groupSize(1) * groupSize(2); }
 
+// The functions with this tag have older twins, in objects for which the mock has 32 lanes.
+#define TENURE_ANY_SIZE __attribute__((abi_tag("any")))
+
 /// The size of every sub-group but perhaps a group's last.
-inline unsigned fullSubGroupSize() {
+TENURE_ANY_SIZE inline unsigned fullSubGroupSize() {
   TENURE_ON(return 32, return __builtin_amdgcn_wavefrontsize(),
-                   return __builtin_spirv_subgroup_max_size(), return MockGroup::lanes);
+                   return __builtin_spirv_subgroup_max_size(),
+                   return tenureSharedItem->group->subGroupSize);
 }
 
 inline unsigned subGroupId() {
@@ -160,19 +170,26 @@ inline void subGroupBarrier() {
             tenureSharedItem->group->barrier(tenureSharedItem->group, false));
 }
 
+#ifdef TENURE_ON_THE_MOCK
+/// A word for each lane of this sub-group.
+inline unsigned *laneWords() {
+  return tenureSharedItem->group->words + (linearLocalId() & -fullSubGroupSize());
+}
+#endif
+
 /// The `word` of lane `from`. The whole sub-group must call this.
-inline unsigned shuffle(unsigned word, unsigned from) {
+TENURE_ANY_SIZE inline unsigned shuffle(unsigned word, unsigned from) {
   TENURE_ON(asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, %2;" : "+r"(word) : "r"(from),
                          "r"(~0U >> (32 - subGroupSize()))),
             word = __builtin_amdgcn_ds_bpermute(from * 4, word),
             word = __builtin_spirv_subgroup_shuffle(word, from),
-            (tenureSharedItem->group->exchange[lane()] = word, subGroupBarrier(),
-             word = tenureSharedItem->group->exchange[from % MockGroup::lanes], subGroupBarrier()));
+            (laneWords()[lane()] = word, subGroupBarrier(),
+             word = laneWords()[from & (fullSubGroupSize() - 1)], subGroupBarrier()));
   return word;
 }
 
 /// Whether `holds` in any lane. The whole sub-group must call this.
-inline bool anyLane(bool holds) {
+TENURE_ANY_SIZE inline bool anyLane(bool holds) {
   unsigned any = holds ? 1 : 0;
 #if defined(__NVPTX__)
   asm volatile(
@@ -185,7 +202,7 @@ inline bool anyLane(bool holds) {
   const auto lanes = __builtin_spirv_subgroup_ballot(holds);
   any = lanes[0] | lanes[1] | lanes[2] | lanes[3];
 #elif defined(TENURE_ON_THE_MOCK)
-  unsigned *exchange = tenureSharedItem->group->exchange;
+  unsigned *exchange = laneWords();
   exchange[lane()] = any;
   subGroupBarrier();
   for (unsigned other = subGroupSize(); other-- != 0;)
@@ -207,6 +224,7 @@ inline bool anyLane(bool holds) {
 
 } // namespace tenure::on_device
 
+#undef TENURE_ANY_SIZE
 #undef TENURE_AXIS
 #undef TENURE_ON
 

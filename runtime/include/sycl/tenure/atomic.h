@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sycl/tenure/base.h"
+#include "sycl/tenure/mock_support.h"
 
 namespace sycl {
 namespace detail {
@@ -14,6 +15,8 @@ constexpr int scopeOf(memory_scope scope) {
 } // namespace detail
 
 inline void atomic_fence(memory_order order, memory_scope scope) {
+  if (order != memory_order::relaxed)
+    ::tenure::on_device::markAtomic(order, scope);
   if (order == memory_order::seq_cst)
     __scoped_atomic_thread_fence(__ATOMIC_SEQ_CST, detail::scopeOf(scope));
   else if (order != memory_order::relaxed)
@@ -130,11 +133,12 @@ private:
   struct Ordered {
     Ordered(memory_order order, memory_scope scope) : order(order), scope(scope) {
       if (order != memory_order::acquire)
-        atomic_fence(order, scope);
+        atomic_fence(order == memory_order::acq_rel ? memory_order::release : order, scope);
+      ::tenure::on_device::markAtomic(memory_order::relaxed, scope);
     }
     ~Ordered() {
       if (order != memory_order::release)
-        atomic_fence(order, scope);
+        atomic_fence(order == memory_order::acq_rel ? memory_order::acquire : order, scope);
     }
     memory_order order;
     memory_scope scope;

@@ -4,6 +4,7 @@
 #include "sycl/tenure/index.h"
 #include "sycl/tenure/info.h"
 #include "sycl/tenure/legacy_atomic.h"
+#include "sycl/tenure/mock_support.h"
 
 #include <iterator>
 
@@ -26,16 +27,20 @@ template <class T, access::address_space Space> struct Refer<atomic<T, Space>> {
 /// What is left of an array of several dimensions after indexing some.
 template <class T, int Dimensions, class Reference> struct Slice {
   T *first;
-  range<Dimensions> whole;
+  range<Dimensions> whole, part;
+  /// Whether the indices so far are within the accessor's range.
+  bool inside = true;
 
   decltype(auto) operator[](size_t index) const {
+    const bool stillInside = inside && index < part[0];
     if constexpr (Dimensions == 1) {
-      return Refer<Reference>::to(first + index);
+      return Refer<Reference>::to(::tenure::on_device::markElement(first + index, stillInside));
     } else {
-      range<Dimensions - 1> rest;
+      range<Dimensions - 1> rest, restOfPart;
       for (int d = 1; d < Dimensions; ++d)
-        rest[d - 1] = whole[d];
-      return Slice<T, Dimensions - 1, Reference>{first + (index * rest.size()), rest};
+        rest[d - 1] = whole[d], restOfPart[d - 1] = part[d];
+      return Slice<T, Dimensions - 1, Reference>{first + (index * rest.size()), rest, restOfPart,
+                                                 stillInside};
     }
   }
 };
@@ -138,11 +143,16 @@ public:
   const_reverse_iterator crend() const noexcept { return rend(); }
 
   Reference operator[](id<rank> at) const {
-    return Refer<Reference>::to(self().first() + linear(at, self().whole()));
+    const range<rank> part = self().get_range();
+    const bool inside =
+        at[0] < part[0] && at[rank / 2] < part[rank / 2] && at[rank - 1] < part[rank - 1];
+    return Refer<Reference>::to(
+        ::tenure::on_device::markElement(self().first() + linear(at, self().whole()), inside));
   }
   template <class Index, If<std::is_convertible_v<Index, size_t>> = 0>
   decltype(auto) operator[](Index index) const {
-    return Slice<T, rank, Reference>{self().first(), self().whole()}[static_cast<size_t>(index)];
+    return Slice<T, rank, Reference>{self().first(), self().whole(),
+                                     self().get_range()}[static_cast<size_t>(index)];
   }
 
   operator std::conditional_t<Dimensions == 0, Reference, NotANumber>() const {

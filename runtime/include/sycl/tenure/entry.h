@@ -112,9 +112,8 @@ template <int Dimensions, class... Parts> struct OverRange {
 
   void operator()() const {
     invocation.run([&](const auto &call) {
-      const size_t stride = size_t{hardware::groupCount(0)} * hardware::groupSize(0);
       const size_t count = extent.size();
-      for (size_t index = hardware::globalId(0); index < count; index += stride)
+      for (size_t index = hardware::firstIndex(); index < count; index = hardware::nextIndex(index))
         call(Access::make<item<Dimensions>>(unlinear(index, extent), extent));
     });
   }

@@ -23,7 +23,7 @@ template <class T> T shuffled(const T &value, unsigned from) {
 
 /// Room in local memory for a `T` from each sub-group: 1024 work-items in the smallest ones.
 template <class T> T *perSubGroup() {
-#ifdef __SPIRV__
+#if defined(__SPIRV__) || defined(TENURE_ON_THE_MOCK)
   constexpr size_t most = 128;
 #else
   constexpr size_t most = 32;
@@ -40,6 +40,11 @@ template <class T> struct Scanned {
 /// but for the exchanges that `Exclusive` saves.
 template <bool Exclusive, class Group, class T, class Operation>
 Scanned<T> scan(Group /*group*/, T value, const Operation &operation) {
+#ifdef TENURE_ON_THE_MOCK
+  Scanned<T> result{value, value, value};
+  hardware::scanInTurn<!isSubGroup<Group>>(result.inclusive, result.exclusive, result.total,
+                                           operation);
+#else
   const unsigned lane = hardware::lane();
   const unsigned lanes = hardware::subGroupSize();
   for (unsigned distance = 1; distance < lanes; distance *= 2) {
@@ -68,6 +73,7 @@ Scanned<T> scan(Group /*group*/, T value, const Operation &operation) {
     }
     hardware::barrier();
   }
+#endif
   return result;
 }
 

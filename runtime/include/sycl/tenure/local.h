@@ -7,9 +7,6 @@
 
 #include <new>
 
-/// `tenure-c++` turns each call into a variable in local memory, after inlining what must be.
-extern "C" void *tenureLocalMemory(std::size_t size, std::size_t alignment);
-
 namespace sycl {
 
 namespace detail {
@@ -58,8 +55,10 @@ private:
   Identity identity() const { return {offset_, extent_.size()}; }
   range<rank> whole() const { return extent_; }
   T *first() const {
-    return static_cast<T *>(__builtin_assume_aligned(
-        static_cast<char *>(hardware::localMemory()) + offset_, alignment));
+    return hardware::markArray(
+        static_cast<T *>(__builtin_assume_aligned(
+            static_cast<char *>(hardware::localMemory()) + offset_, alignment)),
+        extent_.size());
   }
 
   range<rank> extent_;
