@@ -10,6 +10,7 @@
 
 namespace sycl::detail {
 
+struct Constants;
 struct QueueState;
 
 /// What one command group asks for. A warm launch fits in it without an allocation.
@@ -82,6 +83,8 @@ struct Command {
   llvm::SmallVector<Slot, 4> arguments;
   size_t localMemory = 0;
   std::optional<Bundle> bundle;
+  /// Null unless the command group set a specialization constant.
+  std::shared_ptr<Constants> constants;
   /// Only if it has an accessor or a host task.
   std::optional<Requirements> buffers;
 };
