@@ -53,7 +53,8 @@ set(sycl
   src/sycl/command_dispatcher.cpp src/sycl/queue.cpp
   src/sycl/access_history.cpp src/sycl/accessor.cpp src/sycl/buffer.cpp src/sycl/byte_range.cpp
   src/sycl/host_access.cpp src/sycl/property.cpp src/sycl/replica.cpp src/sycl/requirements.cpp
-  src/sycl/storage.cpp)
+  src/sycl/storage.cpp src/sycl/image.cpp src/sycl/kernel_bundle.cpp src/sycl/kernel_needs.cpp
+  src/sycl/specialization.cpp)
 set(TENURE_SYCL_SOURCES ${sycl} PARENT_SCOPE)
 
 add_library(tenure SHARED ${core} ${sycl} $<TARGET_OBJECTS:tenure_base_objects>)

@@ -2,8 +2,10 @@
 #include "base/text.h"
 #include "device_object.h"
 #include "host_file.h"
+#include "kernel_attributes.h"
 #include "lowering.h"
 #include "steps.h"
+#include "tenure/device_code.h"
 #include "tenure/fat_binary.h"
 #include "tenure/offload.h"
 
@@ -121,17 +123,18 @@ std::string runHostPass(Workspace &workspace, const CommandLine &line, Words wor
 struct DevicePass {
   Target target;
   std::string bitcode, dependencies;
+  /// All but the source, the output, and those for debug information.
+  Words options;
   Workspace::Process process;
 };
 
 /// Optimisation waits for the link, where the whole of the device code is known.
 DevicePass startDevicePass(Workspace &workspace, const CommandLine &line, const Target &target,
                            const Words &common) {
-  DevicePass pass{target, workspace.path(".bc"), workspace.path(".d"), {}};
+  DevicePass pass{target, workspace.path(".bc"), workspace.path(".d"), {}, {}};
   static const Words macros = hostMacros(workspace, line);
   Words words = macros;
   words += line.deviceOptions();
-  words += describeTypes();
   words += toolchain::deviceOptions(target);
   words += {"-isystem",
             workspace.root + "/include",
@@ -142,7 +145,7 @@ DevicePass startDevicePass(Workspace &workspace, const CommandLine &line, const 
             "-U_FORTIFY_SOURCE",
             "-MF",
             pass.dependencies};
-  // For `refuseDroppedAttributes`. The host pass gives the user all other warnings.
+  // For `ignoredAttributes`. The host pass gives the user all other warnings.
   words += {"-Qunused-arguments", "-Wno-everything", "-Wunknown-attributes", "-Wsystem-headers"};
   // No device has the C library's complex functions, so std::complex uses its own formulas.
   words += {"-fcomplex-arithmetic=improved", "-D_GLIBCXX_USE_C99_COMPLEX=0"};
@@ -161,10 +164,39 @@ DevicePass startDevicePass(Workspace &workspace, const CommandLine &line, const 
     words += includes;
     words += {"-fmath-errno"};
   }
+  pass.options = words;
+  words += describeTypes();
   words += common;
   words += {"-o", pass.bitcode};
   pass.process = workspace.start("clang++", words, /*quiet=*/true);
   return pass;
+}
+
+AttributesByKernel evaluateAttributes(Workspace &workspace, const DevicePass &pass,
+                                      const Words &common) {
+  const std::string preprocessed = workspace.path(".ii");
+  Words words = pass.options;
+  words += common;
+  workspace.outputOf("clang++", words += {"-E", "-P", "-o", preprocessed});
+  const std::string annotated =
+      workspace.write(".ii", withAnnotations(toolchain::contents(preprocessed)));
+  const std::string bitcode = workspace.path(".bc");
+  words = pass.options;
+  workspace.outputOf("clang++", words += {"-g0", "-w", annotated, "-o", bitcode});
+  llvm::LLVMContext context;
+  return readAnnotations(*readModule(toolchain::contents(bitcode), context));
+}
+
+/// The options with which `llvm-objcopy` adds an `on_device::NeedsNote`. A linker keeps every note.
+Words addingNeeds(Workspace &workspace, std::string lines) {
+  if (lines.empty())
+    return {};
+  lines.resize((lines.size() + 3) / 4 * 4, '\n');
+  const on_device::NeedsNote note{.size = static_cast<std::uint32_t>(lines.size())};
+  lines.insert(0, reinterpret_cast<const char *>(&note), sizeof note);
+  return {"--add-section=tenure_needs=" + workspace.write(".bin", lines),
+          "--set-section-type=tenure_needs=7", "--set-section-flags=tenure_needs=alloc,readonly",
+          "--set-section-alignment=tenure_needs=4"};
 }
 
 } // namespace
@@ -185,7 +217,8 @@ void compile(Workspace &workspace, const CommandLine &line, const CommandLine::I
   std::string identity = std::filesystem::absolute(file);
   for (const std::string &word : line.deviceOptions())
     identity += word;
-  Words common{concat("-DTENURE_UNIT=", llvm::xxh3_64bits(identity), "U")};
+  const std::uint64_t unit = llvm::xxh3_64bits(identity);
+  Words common{concat("-DTENURE_UNIT=", unit, "U")};
   const bool listsDependencies = line.has({"-MD", "-MMD"});
   if (listsDependencies && !line.hasPrefix("-MT") && !line.hasPrefix("-MQ"))
     common += {"-MQ", product};
@@ -220,20 +253,32 @@ void compile(Workspace &workspace, const CommandLine &line, const CommandLine::I
   const std::unique_ptr<llvm::Module> host = readModule(toolchain::contents(hostModule), context);
   FatBinary binary;
   std::list<std::string> code;
+  std::string needs;
   while (!running.empty()) {
     const DevicePass pass = std::move(running.front());
     running.pop_front();
     if (const int status = Workspace::wait(pass.process); status != 0)
       Workspace::conclude(pass.process, status);
-    refuseDroppedAttributes(toolchain::contents(pass.process.log), pass.target);
-    code.push_back(finishDeviceObject(toolchain::contents(pass.bitcode), *host, pass.target,
-                                      isForDebugger(line, pass.target)));
+    const IgnoredAttributes ignored =
+        ignoredAttributes(toolchain::contents(pass.process.log), pass.options);
+    if (code.empty() && !line.has({"-w", "-Wno-unknown-attributes", "-Wno-attributes"}))
+      std::fputs(ignored.warnings.c_str(), stderr);
+    llvm::LLVMContext ofDevice;
+    const auto device = readModule(toolchain::contents(pass.bitcode), ofDevice);
+    finishDeviceObject(*device, *host, pass.target, isForDebugger(line, pass.target));
+    needs += applyAttributes(*device,
+                             ignored.honoured ? evaluateAttributes(workspace, pass, common)
+                                              : AttributesByKernel(),
+                             pass.target, unit);
+    code.push_back(writeModule(*device));
     binary.images.push_back({.target = pass.target, .code = code.back()});
     if (listsDependencies) // A device pass may include other headers.
       toolchain::writeFile(dependencies, toolchain::contents(dependencies) +
                                              toolchain::contents(pass.dependencies));
   }
+  Words sections = addingNeeds(workspace, std::move(needs));
   workspace.run("llvm-objcopy",
+                sections +=
                 {concat("--add-section=", bitcodeSection, "=",
                         workspace.write(".bin", writeContainer(binary))),
                  concat("--set-section-alignment=", bitcodeSection, "=8"), "--", object});

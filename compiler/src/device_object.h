@@ -7,14 +7,10 @@
 
 namespace tenure::compiler {
 
-/// Checks `bitcode` against the host's module, and reduces its debug information to line numbers,
+/// Checks `device` against the host's module, and reduces its debug information to line numbers,
 /// unless `forDebugger`. Throws a `SourceError`.
-std::string finishDeviceObject(std::string_view bitcode, const llvm::Module &host,
-                               const Target &target, bool forDebugger);
-
-/// clang drops SYCL's kernel attributes, with a warning. Throws a `SourceError` if `log`, a device
-/// pass's output, has that warning for an attribute that would have changed the kernel.
-void refuseDroppedAttributes(std::string_view log, const Target &target);
+void finishDeviceObject(llvm::Module &device, const llvm::Module &host, const Target &target,
+                        bool forDebugger);
 
 /// Whether it was declared `SYCL_EXTERNAL`. Stored bitcode marks that with the attribute `hot`.
 inline bool isExternal(const llvm::GlobalValue &value) {

@@ -103,9 +103,34 @@ void run(sycl::queue &queue) {
   queue.parallel_for(sycl::nd_range<1>(64, 64), [](sycl::nd_item<1>) [[ATTRIBUTE]] {});
 }
 END
-refused "cannot honour the kernel attribute sycl::reqd_sub_group_size" -c -w '-DATTRIBUTE=sycl::reqd_sub_group_size(16)' attributes.cpp
+refused "cannot honour the kernel attribute intel::max_work_group_size" -c -w '-DATTRIBUTE=intel::max_work_group_size(16)' attributes.cpp
 has "attributes.cpp:3:"
-refused "attribute sycl::reqd_work_group_size" -c -Wno-unknown-attributes '-DATTRIBUTE=sycl::reqd_work_group_size(8)' attributes.cpp
+
+write needs.cpp <<'END'
+const char *notCode = "[[sycl::device_has(";
+template <int Size> struct Sized {
+  void operator() [[sycl::reqd_work_group_size(2, Size)]] (sycl::nd_item<2>) const {}
+};
+template <class Launch> void attempt(Launch launch) try {
+  launch().wait(), std::printf("ran ");
+} catch (const sycl::exception &error) {
+  std::printf("%s ", error.code().message().c_str());
+}
+int main() {
+  sycl::queue queue;
+  [[nodiscrad]] const sycl::nd_range<2> space({2, 8}, {2, 4});
+  attempt([&] { return queue.parallel_for(space, Sized<4>()); });
+  attempt([&] { return queue.parallel_for(space, Sized<8>()); });
+  attempt([&] { return queue.parallel_for(space, Sized<1000>()); });
+  attempt([&] { return queue.parallel_for(space, [](auto) noexcept [[sycl::reqd_sub_group_size(1 + 2)]] {}); });
+  attempt([&] { return queue.single_task([]() [[sycl::device_has(sycl::aspect::fp16, sycl::aspect::cpu)]] {}); });
+  std::printf("%d%d", sycl::is_compatible<Sized<8>>(queue.get_device()), sycl::is_compatible<Sized<1000>>(queue.get_device()));
+}
+END
+check 0 "unknown attribute 'nodiscrad'" -fsycl-targets=mock -Wl,--gc-sections needs.cpp -o needs
+lacks "sycl::" && lacks /usr/
+[[ $(./needs) == "ran nd_range kernel_not_supported kernel_not_supported kernel_not_supported 10" ]] ||
+  wrong "needs.cpp printed '$(./needs)'"
 
 # What two sources disagree on shows at the link.
 write twice.cpp <<'END'

@@ -29,6 +29,15 @@ inline std::string privateName(const std::string &name, std::uint64_t unit) {
   return name + "_" + std::to_string(unit);
 }
 
+/// The head of an ELF note in the section `tenure_needs`. Lines of text follow it:
+///
+///     kernel NAME UNIT TARGET DIMENSIONS X Y Z SUB-GROUP-SIZE ASPECTS
+///     constant KEY
+struct NeedsNote {
+  std::uint32_t nameSize = 7, size = 0, type = 1;
+  char name[8] = "tenure";
+};
+
 /// The most bytes that a kernel's function object may have.
 inline constexpr std::size_t largestClosure = 4032;
 

@@ -1,6 +1,7 @@
 // Platforms, devices and contexts, and what they say of themselves.
 #include "base/text.h"
 #include "sycl/state.h"
+#include "sycl/tenure/accessor.h"
 #include "sycl/tenure/interop.h"
 #include "tenure/device_code.h"
 
@@ -15,6 +16,19 @@ namespace {
 const std::vector<tenure::DeviceInfo> &allDevices() {
   return *guarded([] { return &tenure::Runtime::current().devices(); });
 }
+
+std::vector<info::fp_config> ieeeArithmetic() {
+  using enum info::fp_config;
+  return {denorm, inf_nan, round_to_nearest, round_to_zero, round_to_inf, fma};
+}
+
+/// CUDA's default. The mock prints at once, and the others print nothing.
+size_t printfBufferOf(const tenure::DeviceInfo &info) {
+  const tenure::Family family = info.compileTarget.family();
+  return family == tenure::Family::Nvidia || family == tenure::Family::X86 ? size_t{1} << 20 : 0;
+}
+
+template <class Answer> Answer refuse(const char *reason) { detail::raise(errc::invalid, reason); }
 
 } // namespace
 
@@ -146,6 +160,7 @@ TENURE_ANSWER(platform, platform, profile, "FULL_PROFILE")
 TENURE_ANSWER(platform, platform, version, infoOf(Access::state(object)).facts.driverVersion)
 TENURE_ANSWER(platform, platform, name, infoOf(Access::state(object)).platform)
 TENURE_ANSWER(platform, platform, vendor, infoOf(Access::state(object)).facts.vendor)
+TENURE_ANSWER(platform, platform, extensions, {})
 
 TENURE_DEVICE(device_type, info::device_type::gpu)
 TENURE_DEVICE(vendor_id, infoOf(object).facts.vendorId)
@@ -177,16 +192,92 @@ TENURE_DEVICE(name, infoOf(object).name)
 TENURE_DEVICE(vendor, infoOf(object).facts.vendor)
 TENURE_DEVICE(driver_version, infoOf(object).facts.driverVersion)
 TENURE_DEVICE(version, infoOf(object).target.name())
+TENURE_DEVICE(preferred_vector_width_char, 1)
+TENURE_DEVICE(preferred_vector_width_short, 1)
+TENURE_DEVICE(preferred_vector_width_int, 1)
+TENURE_DEVICE(preferred_vector_width_long, 1)
+TENURE_DEVICE(preferred_vector_width_long_long, 1)
+TENURE_DEVICE(preferred_vector_width_float, 1)
+TENURE_DEVICE(preferred_vector_width_double, object.has(aspect::fp64) ? 1 : 0)
+TENURE_DEVICE(preferred_vector_width_half, 1)
+TENURE_DEVICE(native_vector_width_char, 1)
+TENURE_DEVICE(native_vector_width_short, 1)
+TENURE_DEVICE(native_vector_width_int, 1)
+TENURE_DEVICE(native_vector_width_long, 1)
+TENURE_DEVICE(native_vector_width_long_long, 1)
+TENURE_DEVICE(native_vector_width_float, 1)
+TENURE_DEVICE(native_vector_width_double, object.has(aspect::fp64) ? 1 : 0)
+TENURE_DEVICE(native_vector_width_half, 1)
+TENURE_DEVICE(image_support, object.has(aspect::image))
+TENURE_DEVICE(max_read_image_args, 0)
+TENURE_DEVICE(max_write_image_args, 0)
+TENURE_DEVICE(max_samplers, 0)
+TENURE_DEVICE(image2d_max_width, 0)
+TENURE_DEVICE(image2d_max_height, 0)
+TENURE_DEVICE(image3d_max_width, 0)
+TENURE_DEVICE(image3d_max_height, 0)
+TENURE_DEVICE(image3d_max_depth, 0)
+TENURE_DEVICE(image_max_buffer_size, 0)
+TENURE_DEVICE(half_fp_config, ieeeArithmetic())
+TENURE_DEVICE(single_fp_config,
+              {info::fp_config::inf_nan, info::fp_config::round_to_nearest, info::fp_config::fma})
+TENURE_DEVICE(double_fp_config,
+              object.has(aspect::fp64) ? ieeeArithmetic() : std::vector<info::fp_config>())
+// liboffload does not tell these four.
+TENURE_DEVICE(global_mem_cache_type, info::global_mem_cache_type::none)
+TENURE_DEVICE(global_mem_cache_line_size, 0)
+TENURE_DEVICE(global_mem_cache_size, 0)
+TENURE_DEVICE(error_correction_support, false)
+TENURE_DEVICE(max_constant_buffer_size, infoOf(object).facts.largestAllocation)
+TENURE_DEVICE(max_constant_args, tenure::on_device::largestClosure / sizeof(accessor<int, 3>))
+TENURE_DEVICE(host_unified_memory, false)
+TENURE_DEVICE(atomic_fence_order_capabilities,
+              object.get_info<info::device::atomic_memory_order_capabilities>())
+TENURE_DEVICE(atomic_fence_scope_capabilities,
+              object.get_info<info::device::atomic_memory_scope_capabilities>())
+TENURE_DEVICE(is_endian_little, true)
+TENURE_DEVICE(is_compiler_available, object.has(aspect::online_compiler))
+TENURE_DEVICE(is_linker_available, object.has(aspect::online_linker))
+TENURE_DEVICE(queue_profiling, object.has(aspect::queue_profiling))
+TENURE_DEVICE(built_in_kernel_ids, {})
+TENURE_DEVICE(built_in_kernels, {})
+TENURE_DEVICE(extensions, {})
+TENURE_DEVICE(backend_version, infoOf(object).facts.driverVersion)
+TENURE_DEVICE(printf_buffer_size, printfBufferOf(infoOf(object)))
+TENURE_DEVICE(partition_properties, {})
+TENURE_DEVICE(partition_affinity_domains, {})
+TENURE_DEVICE(partition_type_property, info::partition_property::no_partition)
+TENURE_DEVICE(partition_type_affinity_domain, info::partition_affinity_domain::not_applicable)
+TENURE_DEVICE(execution_capabilities, refuse<std::vector<info::execution_capability>>(
+                                          "only OpenCL devices have execution_capabilities"))
+TENURE_DEVICE(profile, refuse<std::string>("only OpenCL devices have profile"))
+TENURE_DEVICE(preferred_interop_user_sync,
+              refuse<bool>("only OpenCL devices have preferred_interop_user_sync"))
+TENURE_DEVICE(parent_device, refuse<device>("the device is not a sub-device"))
 
 TENURE_ANSWER(context, context, platform, object.get_platform())
 TENURE_ANSWER(context, context, devices, object.get_devices())
+// They are the same on every device.
+TENURE_ANSWER(
+    context, context, atomic_memory_order_capabilities,
+    object.get_devices().front().get_info<info::device::atomic_memory_order_capabilities>())
+TENURE_ANSWER(
+    context, context, atomic_memory_scope_capabilities,
+    object.get_devices().front().get_info<info::device::atomic_memory_scope_capabilities>())
+TENURE_ANSWER(
+    context, context, atomic_fence_order_capabilities,
+    object.get_devices().front().get_info<info::device::atomic_fence_order_capabilities>())
+TENURE_ANSWER(
+    context, context, atomic_fence_scope_capabilities,
+    object.get_devices().front().get_info<info::device::atomic_fence_scope_capabilities>())
 
-// Only binaries of release 0.1.0 ask the first without a kernel. The others depend on the target
-// alone.
 TENURE_ANSWER(device, kernel_device_specific, work_group_size, infoOf(object).facts.groupSize)
 TENURE_ANSWER(device, kernel_device_specific, preferred_work_group_size_multiple,
               infoOf(object).facts.subGroupSize)
 TENURE_ANSWER(device, kernel_device_specific, max_sub_group_size, infoOf(object).facts.subGroupSize)
+
+#undef TENURE_DEVICE
+#undef TENURE_ANSWER
 
 } // namespace detail
 } // namespace sycl

@@ -83,9 +83,37 @@ void chooseGroups(tenure::Launch &launch, Shape shape, size_t count,
   launch.groupSize[0] = static_cast<std::uint32_t>(std::min(usualGroup, count));
 }
 
+void loopOverGroups(tenure::Launch &launch) {
+  if (const size_t size = size_t{launch.groupSize[0]} * launch.groupSize[1] * launch.groupSize[2];
+      size > detail::largestLoopedGroup)
+    raise(errc::nd_range, concat("a hierarchical kernel's work-group of ", size,
+                                 " is past the limit of ", detail::largestLoopedGroup));
+  launch.groupSize = {1, 1, 1};
+}
+
+/// Throws unless the device and the launch suit the kernel's attributes.
+void checkNeeds(const Command &command, const detail::KernelNeeds &needs, const Shape &shape) {
+  const detail::KernelAttributes &wanted = needs.on(command.queue->target);
+  if (const std::string objection = wanted.objection(command.queue->target); !objection.empty())
+    raise(errc::kernel_not_supported, "the kernel " + objection);
+  const bool grouped = shape.kind == Shape::Kind::Groups || shape.kind == Shape::Kind::Looped;
+  for (size_t axis = 0; grouped && wanted.dimensions != 0 && axis < 3; ++axis)
+    if (shape.local[axis] != wanted.groupSize[axis])
+      raise(errc::nd_range, concat("a work-group size of ", shape.local[axis],
+                                   " is not the kernel's required ", wanted.groupSize[axis]));
+}
+
+/// Whether a command of the queue may run before one that was submitted earlier.
+bool mayReorder(const detail::CommandDispatcher &dispatcher) {
+  return !dispatcher.order.inOrder && (!dispatcher.order.issuesInOrder ||
+                                       dispatcher.order.count.load(std::memory_order_acquire) != 0);
+}
+
 template <class Kernel> void launch(Command &command, const Kernel &kernel, const Shape &shape) {
   const detail::CommandDispatcher &dispatcher = *command.queue->dispatcher;
-  if (command.localMemory != 0 && shape.kind != Shape::Kind::Groups)
+  const bool looped = shape.kind == Shape::Kind::Looped;
+  const bool grouped = shape.kind == Shape::Kind::Groups || looped;
+  if (command.localMemory != 0 && !grouped)
     raise(errc::kernel_argument, "only a kernel over an nd_range may have a local_accessor");
 
   const size_t count = product(product(shape.global[0], shape.global[1], errc::nd_range),
@@ -97,10 +125,12 @@ template <class Kernel> void launch(Command &command, const Kernel &kernel, cons
   tenure::Launch &groups = std::get<Command::Launch>(command.action).shape;
   groups.localMemory = command.localMemory;
   try {
-    if (shape.kind == Shape::Kind::Groups)
+    if (grouped)
       setGroups(groups, shape, dispatcher);
     else
       chooseGroups(groups, shape, count, dispatcher);
+    if (looped)
+      loopOverGroups(groups);
   } catch (...) {
     command.action = {};
     throw;
@@ -142,6 +172,8 @@ void handler::depends_on(const std::vector<event> &earlier) {
 
 void handler::use_kernel_bundle(const kernel_bundle<bundle_state::executable> &bundle) {
   checkContext(state_, bundle.get_context());
+  if (state_.constants)
+    raise(errc::invalid, "a command group that sets a specialization constant cannot use a bundle");
   state_.bundle = bundle;
 }
 
@@ -158,6 +190,8 @@ void handler::ext_tenure_set_arg(int index, const void *bytes, size_t size, size
 void handler::launchClosure(detail::Site &site, const Shape &shape, const void *body, size_t size,
                             size_t alignment) {
   const kernel_id &id = detail::resolve(site);
+  if (const auto &needs = Access::state(id)->needs)
+    checkNeeds(state_, *needs, shape);
   // The second argument holds the place of `Closure::asserts`, which stays unread unless replaced.
   state_.arguments.clear();
   state_.arguments.push_back({0, size, alignment});
@@ -177,12 +211,33 @@ void handler::launchClosure(detail::Site &site, const Shape &shape, const void *
 void handler::launchKernel(const kernel &object, const Shape &shape) {
   checkContext(state_, object.get_context());
   checkArguments(state_);
+  if (const auto &needs = Access::state(object)->needs)
+    checkNeeds(state_, *needs, shape);
   sycl::launch(state_, Access::state(object)->on(state_.queue->target), shape);
 }
 
 void handler::launchId(const kernel_id &id, const Shape &shape) {
   checkArguments(state_);
+  if (const auto &needs = Access::state(id)->needs)
+    checkNeeds(state_, *needs, shape);
   sycl::launch(state_, Access::state(id)->site, shape);
+}
+
+void handler::ext_oneapi_barrier() {
+  act<Command::Copy>(state_);
+  if (detail::CommandDispatcher &dispatcher = *state_.queue->dispatcher; mayReorder(dispatcher))
+    detail::guarded([&] { dispatcher.wait(); });
+}
+
+void handler::ext_oneapi_barrier(const std::vector<event> &earlier) {
+  act<Command::Copy>(state_);
+  depends_on(earlier);
+  const detail::CommandDispatcher &dispatcher = *state_.queue->dispatcher;
+  // An event that is on a device holds back all that the device's queue gets after this.
+  for (const event &each : earlier)
+    if (!dispatcher.order.inOrder &&
+        (mayReorder(dispatcher) || !detail::isIssued(Access::state(each))))
+      each.wait();
 }
 
 void handler::hostTask(Command::HostTask task) { act<Command::HostTask>(state_, std::move(task)); }

@@ -1,100 +1,16 @@
-// Kernel ids, kernels and bundles. A SYCL bundle is a list of the core's, which are each of one
-// image for one device.
+// Kernel ids and kernels.
+#include "base/text.h"
 #include "sycl/state.h"
 #include "sycl/tenure/interop.h"
 #include "tenure/device_code.h"
 
 #include <atomic>
-#include <set>
 #include <utility>
-#include <variant>
 
 namespace sycl {
 namespace detail {
 
-struct BundleState {
-  struct Part {
-    device target;
-    std::variant<tenure::ObjectBundle, tenure::ExecutableBundle> code;
-    std::vector<tenure::KernelId> ids;
-    tenure::LibraryId library;
-  };
-
-  context in;
-  std::vector<device> devices;
-  std::vector<Part> parts;
-};
-
 namespace {
-
-using Part = BundleState::Part;
-
-kernel_id idFor(tenure::CallSite site) {
-  return Access::make<kernel_id>(std::make_shared<const KernelName>(std::move(site)));
-}
-
-const tenure::CallSite &siteOf(const kernel_id &id) { return Access::state(id)->site; }
-
-template <class Code>
-Part partOf(const device &target, Code code, tenure::LibraryId library = tenure::LibraryId::Any) {
-  std::vector<tenure::KernelId> ids = code.kernelIds();
-  return {target, std::move(code), std::move(ids), library};
-}
-
-Bundle bundleFrom(BundleState state) {
-  return Access::make<Bundle>(std::make_shared<const BundleState>(std::move(state)));
-}
-
-/// The same context and devices, and no parts yet.
-BundleState like(const Bundle &bundle) { return {bundle.get_context(), bundle.get_devices(), {}}; }
-
-BundleState emptyBundle(const context &in, const std::vector<device> &devices) {
-  if (devices.empty())
-    raise(errc::invalid, "a kernel bundle needs a device");
-  BundleState state{in, {}, {}};
-  for (const device &target : devices) {
-    checkMember(in, target);
-    if (std::ranges::count(state.devices, target) == 0)
-      state.devices.push_back(target);
-  }
-  return state;
-}
-
-/// A linked program has ids of its own, so a kernel is known by its name.
-bool holds(const Part &part, const std::string &name) {
-  return std::ranges::count(part.ids, name, &tenure::KernelId::name) != 0;
-}
-
-/// Nothing if no image of the kernel suits the device.
-std::optional<tenure::ObjectBundle> imageFor(const context &in, const kernel_id &id,
-                                             const device &target) {
-  try {
-    return coreOf(in).bundle(siteOf(id), indexOf(target));
-  } catch (const tenure::Error &error) {
-    if (error.code() != tenure::Errc::NotFound)
-      translate(error);
-    return std::nullopt;
-  }
-}
-
-Bundle link(const Bundle &bundle, bool all) {
-  BundleState state = like(bundle);
-  guarded([&] {
-    for (const device &target : state.devices) {
-      std::vector<tenure::ObjectBundle> together;
-      for (const Part &part : Access::state(bundle)->parts) {
-        const auto &object = std::get<tenure::ObjectBundle>(part.code);
-        if (part.target == target && (all || object.linkable()))
-          together.push_back(object);
-        else if (part.target == target)
-          state.parts.push_back(partOf(target, object.build(), part.library));
-      }
-      if (!together.empty())
-        state.parts.push_back(partOf(target, tenure::ObjectBundle::link(together)));
-    }
-  });
-  return bundleFrom(std::move(state));
-}
 
 kernel_id lookUp(const Site &site) {
   const void *fatBinary = site.library->fatBinary;
@@ -109,7 +25,21 @@ kernel_id lookUp(const Site &site) {
   }
 }
 
+KernelAttributes attributesOf(const kernel &object, const device &target) {
+  const KernelState &state = *Access::state(object);
+  if (std::ranges::none_of(state.byDevice,
+                           [&](const auto &each) { return each.first == indexOf(target); }))
+    raise(errc::invalid, "the kernel was not built for the device");
+  return state.needs ? state.needs->on(target) : KernelAttributes();
+}
+
 } // namespace
+
+kernel_id idFor(tenure::CallSite site) {
+  auto needs = needsOf(site);
+  return Access::make<kernel_id>(
+      std::make_shared<const KernelName>(std::move(site), std::move(needs)));
+}
 
 const kernel_id &resolve(Site &site) {
   // Acquires what the thread that filled the site released: the id that it points to.
@@ -132,123 +62,6 @@ void releaseSites(Library &library) noexcept {
 
 kernel_id idOf(Site &site) { return resolve(site); }
 
-Bundle bundleOf(const context &in, const std::vector<device> &devices,
-                const std::vector<kernel_id> *ids) {
-  BundleState state = emptyBundle(in, devices);
-  std::set<std::tuple<size_t, const std::string *, tenure::LibraryId>> covered;
-  for (const kernel_id &id : ids != nullptr ? *ids : get_kernel_ids()) {
-    const tenure::CallSite &site = siteOf(id);
-    bool suits = false;
-    for (const device &target : state.devices) {
-      if (covered.contains({indexOf(target), &site.kernel.name(), site.library})) {
-        suits = true;
-      } else if (std::optional<tenure::ObjectBundle> image = imageFor(in, id, target)) {
-        suits = true;
-        for (const tenure::KernelId &each :
-             state.parts.emplace_back(partOf(target, std::move(*image), site.library)).ids)
-          covered.emplace(indexOf(target), &each.name(), site.library);
-      }
-    }
-    if (!suits && ids != nullptr)
-      raise(errc::invalid,
-            "no registered image of kernel " + site.kernel.name() + " suits the devices");
-  }
-  return bundleFrom(std::move(state));
-}
-
-bool hasBundle(const context &in, const std::vector<device> &devices,
-               const std::vector<kernel_id> &ids) {
-  const BundleState state = emptyBundle(in, devices);
-  return !ids.empty() && std::ranges::all_of(ids, [&](const kernel_id &id) {
-    return std::ranges::any_of(
-        state.devices, [&](const device &target) { return imageFor(in, id, target).has_value(); });
-  });
-}
-
-std::vector<device> commonDevices(const std::vector<Bundle> &bundles) {
-  std::vector<device> common = bundles.empty() ? std::vector<device>() : bundles[0].get_devices();
-  for (const Bundle &bundle : bundles)
-    std::erase_if(common, [&](const device &target) {
-      return std::ranges::count(Access::state(bundle)->devices, target) == 0;
-    });
-  return common;
-}
-
-Bundle joined(const std::vector<Bundle> &bundles) {
-  if (bundles.empty())
-    raise(errc::invalid, "there are no kernel bundles");
-  BundleState state = like(bundles.front());
-  for (const Bundle &bundle : bundles) {
-    const BundleState &next = *Access::state(bundle);
-    if (next.in != state.in || !std::ranges::is_permutation(next.devices, state.devices))
-      raise(errc::invalid, "the kernel bundles are of different contexts or devices");
-    state.parts.insert(state.parts.end(), next.parts.begin(), next.parts.end());
-  }
-  return bundleFrom(std::move(state));
-}
-
-Bundle narrowed(const Bundle &bundle, const std::vector<device> &devices) {
-  BundleState state = emptyBundle(bundle.get_context(), devices);
-  for (const device &target : state.devices)
-    if (std::ranges::count(Access::state(bundle)->devices, target) == 0)
-      raise(errc::invalid, "the device is not one of the kernel bundle's");
-  for (const Part &part : Access::state(bundle)->parts)
-    if (std::ranges::count(state.devices, part.target) != 0)
-      state.parts.push_back(part);
-  return bundleFrom(std::move(state));
-}
-
-Bundle built(const Bundle &bundle) {
-  BundleState state = like(bundle);
-  for (const Part &part : Access::state(bundle)->parts)
-    state.parts.push_back(partOf(
-        part.target, guarded([&] { return std::get<tenure::ObjectBundle>(part.code).build(); }),
-        part.library));
-  return bundleFrom(std::move(state));
-}
-
-Bundle linked(const Bundle &bundle) { return link(bundle, /*all=*/false); }
-
-bool Bundle::empty() const noexcept { return state_->parts.empty(); }
-context Bundle::get_context() const noexcept { return state_->in; }
-std::vector<device> Bundle::get_devices() const { return state_->devices; }
-
-std::vector<kernel_id> Bundle::get_kernel_ids() const {
-  std::vector<kernel_id> ids;
-  std::set<std::string_view> names;
-  for (const Part &part : state_->parts)
-    for (const tenure::KernelId &id : part.ids)
-      if (names.insert(id.name()).second)
-        ids.push_back(idFor({id, part.library, {}}));
-  return ids;
-}
-
-bool Bundle::has_kernel(const kernel_id &id) const noexcept {
-  return std::ranges::any_of(state_->devices,
-                             [&](const device &target) { return has_kernel(id, target); });
-}
-
-bool Bundle::has_kernel(const kernel_id &id, const device &target) const noexcept {
-  return std::ranges::any_of(state_->parts, [&](const Part &part) {
-    return part.target == target && holds(part, siteOf(id).kernel.name());
-  });
-}
-
-kernel Bundle::kernelNamed(const std::string &name) const { return kernelIn(*this, name); }
-
-kernel kernelIn(const Bundle &bundle, const std::string &name) {
-  KernelState state{bundle.get_context(), {}, bundle};
-  for (const std::string &symbol : {name, tenure::kernelSymbol(name)})
-    for (const Part &part : Access::state(bundle)->parts)
-      if (holds(part, symbol))
-        state.byDevice.emplace_back(
-            indexOf(part.target),
-            guarded([&] { return std::get<tenure::ExecutableBundle>(part.code).kernel(symbol); }));
-  if (state.byDevice.empty())
-    raise(errc::invalid, "kernel " + name + " is not in the bundle");
-  return Access::make<kernel>(std::make_shared<const KernelState>(std::move(state)));
-}
-
 const tenure::Kernel &KernelState::on(const device &target) const {
   for (const auto &[index, built] : byDevice)
     if (index == indexOf(target))
@@ -260,6 +73,73 @@ const tenure::Kernel &KernelState::on(const device &target) const {
 size_t largestGroupOf(const kernel &object, const device &target) {
   checkMember(object.get_context(), target);
   return guarded([&] { return Access::state(object)->on(target).largestGroup(); });
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name.
+#define TENURE_OF_KERNEL(descriptor)                                                               \
+  info::kernel_device_specific::descriptor::return_type query(                                     \
+      const kernel &object, const device &target, info::kernel_device_specific::descriptor)
+// NOLINTEND(bugprone-macro-parentheses)
+
+TENURE_OF_KERNEL(work_group_size) {
+  const KernelAttributes wanted = attributesOf(object, target);
+  const auto [x, y, z] = wanted.groupSize;
+  return wanted.dimensions != 0 ? x * y * z : largestGroupOf(object, target);
+}
+
+TENURE_OF_KERNEL(compile_work_group_size) {
+  const KernelAttributes wanted = attributesOf(object, target);
+  range<3> size = range<3>() + (wanted.dimensions != 0 ? 1 : 0);
+  for (size_t d = 0; d < wanted.dimensions; ++d)
+    size[static_cast<int>(d)] = wanted.groupSize[wanted.dimensions - 1 - d];
+  return size;
+}
+
+TENURE_OF_KERNEL(compile_sub_group_size) { return attributesOf(object, target).subGroupSize; }
+
+TENURE_OF_KERNEL(max_sub_group_size) {
+  const std::uint32_t wanted = attributesOf(object, target).subGroupSize;
+  return wanted != 0 ? wanted : infoOf(target).facts.subGroupSize;
+}
+
+TENURE_OF_KERNEL(preferred_work_group_size_multiple) {
+  using namespace info::kernel_device_specific;
+  return std::min<size_t>(object.get_info<max_sub_group_size>(target),
+                          object.get_info<work_group_size>(target));
+}
+
+TENURE_OF_KERNEL(max_num_sub_groups) {
+  using namespace info::kernel_device_specific;
+  return static_cast<std::uint32_t>(((object.get_info<work_group_size>(target) - 1) /
+                                     object.get_info<max_sub_group_size>(target)) +
+                                    1);
+}
+
+// No attribute gives the first, and liboffload does not tell the second.
+TENURE_OF_KERNEL(compile_num_sub_groups) { return attributesOf(object, target), 0; }
+TENURE_OF_KERNEL(private_mem_size) { return attributesOf(object, target), 0; }
+#undef TENURE_OF_KERNEL
+
+range<3> query(const kernel & /*object*/, const device & /*target*/,
+               info::kernel_device_specific::global_work_size /*descriptor*/) {
+  raise(errc::invalid, "only a built-in kernel has a global_work_size");
+}
+
+std::uint32_t query(const kernel & /*object*/, info::kernel::num_args /*descriptor*/) {
+  raise(errc::invalid, "liboffload does not tell how many arguments a kernel has");
+}
+
+std::string query(const kernel &object, info::kernel::attributes /*descriptor*/) {
+  const KernelAttributes wanted =
+      attributesOf(object, Access::make<device>(Access::state(object)->byDevice.front().first));
+  std::string text;
+  for (size_t axis = wanted.dimensions; axis-- != 0;)
+    text += tenure::concat(text.empty() ? "reqd_work_group_size(" : "", wanted.groupSize[axis],
+                           axis != 0 ? "," : ")");
+  if (wanted.subGroupSize != 0)
+    text +=
+        tenure::concat(text.empty() ? "" : " ", "reqd_sub_group_size(", wanted.subGroupSize, ")");
+  return text;
 }
 
 ext::tenure::native_kernel nativeOf(const kernel &object) {
@@ -296,12 +176,6 @@ std::vector<kernel_id> get_kernel_ids() {
   return ids;
 }
 
-bool is_compatible(const std::vector<kernel_id> &ids, const device &target) {
-  const context in = target.get_platform().khr_get_default_context();
-  return std::ranges::all_of(
-      ids, [&](const kernel_id &id) { return detail::imageFor(in, id, target).has_value(); });
-}
-
 namespace ext::tenure {
 
 kernel_id get_kernel_id(const std::string &name, const void *fatBinary) {
@@ -314,24 +188,6 @@ kernel_id get_kernel_id(const std::string &name, const void *fatBinary) {
                     "the library of kernel " + name + " is not registered");
     return detail::idFor({runtime.kernelId(name), *library, {}});
   });
-}
-
-kernel_bundle<bundle_state::object> compile_source(const context &in,
-                                                   const std::vector<device> &devices,
-                                                   const std::string &text,
-                                                   const std::vector<std::string> &options) {
-  detail::BundleState state = detail::emptyBundle(in, devices);
-  for (const device &target : state.devices)
-    state.parts.push_back(detail::partOf(target, guarded([&] {
-                                           return detail::coreOf(in).compile(
-                                               {text, options}, detail::indexOf(target));
-                                         })));
-  return detail::inState<bundle_state::object>(detail::bundleFrom(std::move(state)));
-}
-
-kernel_bundle<bundle_state::executable>
-link_together(const std::vector<kernel_bundle<bundle_state::object>> &bundles) {
-  return detail::inState<bundle_state::executable>(detail::link(join(bundles), /*all=*/true));
 }
 
 kernel make_kernel(native_kernel native, const context &in, const device &target) {

@@ -2,9 +2,12 @@
 #pragma once
 
 #include "sycl/async_errors.h"
+#include "sycl/kernel_needs.h"
 #include "sycl/tenure/kernel.h"
 #include "tenure/runtime.h"
 #include "tenure/work_item.h"
+
+#include <map>
 
 namespace sycl::detail {
 
@@ -27,12 +30,23 @@ struct ContextState {
 
 struct KernelName {
   tenure::CallSite site;
+  std::shared_ptr<const KernelNeeds> needs;
+};
+
+/// The values of the specialization constants that were set, by key.
+struct Constants {
+  void set(std::uint64_t key, const void *value, size_t size);
+  /// Null if it was not set.
+  const void *find(std::uint64_t key) const;
+
+  std::map<std::uint64_t, std::vector<std::uint64_t>> words;
 };
 
 struct KernelState {
   context in;
   std::vector<std::pair<size_t, tenure::Kernel>> byDevice;
   std::optional<Bundle> bundle;
+  std::shared_ptr<const KernelNeeds> needs;
 
   /// Throws unless the kernel was built for `target`.
   const tenure::Kernel &on(const device &target) const;
@@ -51,9 +65,11 @@ inline std::uint64_t localMemoryOf(const tenure::DeviceInfo &info) {
 /// Throws unless `target` is one of the context's devices.
 void checkMember(const context &in, const device &target);
 
+kernel_id idFor(tenure::CallSite site);
 /// The id that `site` stands for. It lasts until the site's library unloads.
 const kernel_id &resolve(Site &site);
 kernel kernelIn(const Bundle &bundle, const std::string &name);
+Constants constantsOf(const Bundle &bundle);
 
 [[noreturn]] void translate(const tenure::Error &error);
 

@@ -1,4 +1,4 @@
-tenure_test(sycl_host_test corners_test.cpp host_test.cpp USES tenure)
+tenure_test(sycl_host_test corners_test.cpp host_test.cpp optional_features_test.cpp USES tenure)
 target_compile_options(sycl_host_test PRIVATE ${TENURE_SUBJECT_FLAGS})
 add_dependencies(sycl_host_test tenure-mock)
 set_tests_properties(sycl_host_test PROPERTIES ENVIRONMENT TENURE_OFFLOAD=mock)
@@ -25,8 +25,8 @@ if(TARGET tenure-c++)
   tenure_sycl_binary(sycl-external ${library} linking_library.cpp OPTIONS -fPIC LINK -shared)
   set(program ${PROJECT_BINARY_DIR}/tests/sycl_test)
   tenure_sycl_binary(sycl_test ${program}
-    accessors_test.cpp bundles_test.cpp kernels_test.cpp linking_test.cpp linking_twin.cpp
-    math_test.cpp
+    accessors_test.cpp bundles_test.cpp kernel_forms_test.cpp kernels_test.cpp linking_test.cpp
+    linking_twin.cpp math_test.cpp
     LINK -L${CMAKE_LIBRARY_OUTPUT_DIRECTORY} -lsycl-external -lgtest_main -lgtest)
   add_dependencies(sycl_test sycl-external)
   tenure_sycl_test(sycl_test tests/sycl_test --gtest_brief=1 CASES 3

@@ -66,6 +66,15 @@ enum Tolerance : std::uint8_t {
   ROW(rsqrt(x),            2,  Relative, 1 / std::sqrt(x)) \
   ROW(sinpi(x),            4,  Relative, exact::sinpi(x)) \
   ROW(cospi(x),            4,  Relative, exact::cospi(x)) \
+  ROW(tanpi(x),            6,  Relative, exact::sinpi(x) / (exact::cospi(x) + 0)) \
+  ROW(acospi(x),           5,  Relative, std::acos(x) / M_PIl) \
+  ROW(asinpi(x),           5,  Relative, std::asin(x) / M_PIl) \
+  ROW(atanpi(x),           5,  Relative, std::atan(x) / M_PIl) \
+  ROW(atan2pi(x, y),       6,  Relative, std::atan2(x, y) / M_PIl) \
+  ROW(rootn(x, n),         16, Relative, exact::rootn(x, n)) \
+  ROW(maxmag(x, y),        0,  AnyZero,  exact::byMagnitude(x, y)) \
+  ROW(minmag(x, y),        0,  AnyZero,  std::isunordered(x, y) ? std::fmin(x, y) : (exact::byMagnitude(x, y) == x ? y : x)) \
+  ROW(islessgreater(x, y), 0,  Relative, std::islessgreater(x, y)) \
   ROW(pown(x, n),          16, Relative, std::pow(x, Exact(n))) \
   ROW(powr(x, y),          16, Relative, std::exp2(y * std::log2(x))) \
   ROW(nextafter(x, y),     0,  Relative, exact::nextafter<T>(x, y)) \
@@ -108,6 +117,16 @@ inline Exact sinpi(Exact x) {
 }
 
 inline Exact cospi(Exact x) { return sinpi(0.5L - std::fabs(std::remainder(x, 2.0L))); }
+inline Exact rootn(Exact x, int n) {
+  if (n == 0 || (x < 0 && n % 2 == 0))
+    return NAN;
+  return std::copysign(std::pow(std::fabs(x), 1.0L / n), n % 2 != 0 ? x : 1);
+}
+inline Exact byMagnitude(Exact x, Exact y) {
+  if (std::isunordered(x, y) || std::fabs(x) == std::fabs(y))
+    return std::fmax(x, y);
+  return std::fabs(x) > std::fabs(y) ? x : y;
+}
 inline Exact smooth(Exact t) { return t * t * (3 - (2 * t)); }
 inline Exact length(Exact x, Exact y, Exact z) { return std::sqrt((x * x) + (y * y) + (z * z)); }
 

@@ -344,13 +344,14 @@ TEST_F(Math, AKernelPrints) {
         commands.parallel_for(1, [=](sycl::id<1> at) {
 #if !defined(__AMDGCN__) && !defined(__SPIRV__) // Which warn of it.
           printf("%d and %.1f ", 7, 2.5F);
-          out << "at " << at << sycl::endl;
+          out << "at " << at << sycl::hex << sycl::showbase << sycl::setw(5) << 255 << ' '
+              << sycl::fixed << sycl::setprecision(2) << 0.5F << sycl::endl;
 #endif
           (void)out, (void)at;
         });
       })
       .wait();
-  EXPECT_EQ(testing::internal::GetCapturedStdout(), "7 and 2.5 at {0}\n");
+  EXPECT_EQ(testing::internal::GetCapturedStdout(), "7 and 2.5 at {0} 0xff 0.50\n");
 }
 
 } // namespace

@@ -21,6 +21,10 @@ enum class target : std::uint8_t {
   constant_buffer,
   local,
   host_buffer,
+  // From SYCL 1.2.1. No accessor takes these three.
+  image,
+  host_image,
+  image_array,
   global_buffer = device
 };
 namespace access {

@@ -12,6 +12,8 @@
 // NOLINTBEGIN(modernize-macro-to-enum): the preprocessor asks for them.
 #define SYCL_IMPLEMENTATION_TENURE 1
 #define SYCL_BACKEND_TENURE_OFFLOAD 1
+#define SYCL_DEVICE_COPYABLE 1
+#define SYCL_FEATURE_SET_FULL 1
 // NOLINTEND(modernize-macro-to-enum)
 
 // `tenure-c++` looks for the annotation, which clang keeps even on a declaration.
@@ -28,6 +30,10 @@
 
 /// Each program and library has its own.
 #define TENURE_PER_LIBRARY __attribute__((visibility("hidden")))
+
+/// For a class whose layout has changed since release 0.1.0, so that the inline functions of the
+/// two have different symbols.
+#define TENURE_SECOND_LAYOUT [[gnu::abi_tag("2")]]
 
 namespace sycl {
 
@@ -47,7 +53,9 @@ enum class address_space : std::uint8_t {
   local_space,
   constant_space,
   private_space,
-  generic_space
+  generic_space,
+  ext_intel_global_device_space,
+  ext_intel_global_host_space
 };
 enum class decorated : std::uint8_t { no, yes, legacy };
 enum class fence_space : std::uint8_t { local_space, global_space, global_and_local };
@@ -76,41 +84,6 @@ template <bool Condition> using If = std::enable_if_t<Condition, int>;
 /// `T`, in a place from which it is not deduced.
 template <class T> using Exactly = std::enable_if_t<true, T>;
 } // namespace detail
-
-inline constexpr size_t dynamic_extent = SIZE_MAX;
-
-template <class T, size_t Extent = dynamic_extent> class span {
-public:
-  using element_type = T;
-  using value_type = std::remove_cv_t<T>;
-  using iterator = T *;
-  static constexpr size_t extent = Extent;
-
-  constexpr span() = default;
-  constexpr span(T *data, size_t size) : data_(data), size_(size) {}
-  template <size_t N> constexpr span(T (&array)[N]) : span(array, N) {}
-  template <
-      class Container,
-      detail::If<std::is_convertible_v<decltype(std::declval<Container &>().data()), T *>> = 0>
-  constexpr span(Container &all) : span(all.data(), all.size()) {}
-
-  constexpr T *data() const { return data_; }
-  constexpr size_t size() const { return size_; }
-  constexpr size_t size_bytes() const { return size_ * sizeof(T); }
-  constexpr bool empty() const { return size_ == 0; }
-  constexpr T &operator[](size_t index) const { return data_[index]; }
-  constexpr T *begin() const { return data_; }
-  constexpr T *end() const { return data_ + size_; }
-  constexpr span<T> subspan(size_t offset, size_t count = dynamic_extent) const {
-    return {data_ + offset, count == dynamic_extent ? size_ - offset : count};
-  }
-
-private:
-  T *data_ = nullptr;
-  size_t size_ = 0;
-};
-
-template <class T, size_t N> span(T (&)[N]) -> span<T, N>;
 
 namespace detail {
 

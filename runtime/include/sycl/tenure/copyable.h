@@ -17,11 +17,19 @@ template <class T> inline constexpr bool is_device_copyable_v = is_device_copyab
 
 namespace detail {
 
+template <class T> constexpr bool isLambda() {
+  constexpr std::string_view name = __PRETTY_FUNCTION__;
+  return name.find("[T = (lambda at ") != std::string_view::npos;
+}
+
 template <class... T> using AllCopyable = std::conjunction<is_device_copyable<T>...>;
 
 /// What the specification makes device copyable with no help from the user.
 template <class T> struct Copyable : std::is_trivially_copyable<T> {};
 template <class T> struct Copyable<const T> : AllCopyable<T> {};
+template <class T> struct Copyable<volatile T> : AllCopyable<T> {};
+template <class T> struct Copyable<const volatile T> : AllCopyable<T> {};
+template <class T> struct Copyable<std::array<T, 0>> : std::true_type {};
 template <class T, std::size_t N> struct Copyable<std::array<T, N>> : AllCopyable<T> {};
 template <class T> struct Copyable<std::optional<T>> : AllCopyable<T> {};
 template <class A, class B> struct Copyable<std::pair<A, B>> : AllCopyable<A, B> {};
@@ -35,11 +43,6 @@ template <class T> struct is_device_copyable : std::bool_constant<detail::Copyab
 // The device's side checks captures, because only there is an accessor trivial to copy.
 #ifdef __SYCL_DEVICE_ONLY__
 namespace detail {
-
-template <class T> constexpr bool isLambda() {
-  constexpr std::string_view name = __PRETTY_FUNCTION__;
-  return name.find("[T = (lambda at ") != std::string_view::npos;
-}
 
 template <class Object> void checkMembersCopyable(const Object &object);
 

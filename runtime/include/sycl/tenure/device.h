@@ -5,10 +5,23 @@
 #include "sycl/tenure/property.h"
 
 namespace sycl {
+
+namespace ext::oneapi {
+enum class peer_access : std::uint8_t { access_supported, atomics_supported };
+} // namespace ext::oneapi
+
 namespace detail {
 
 template <class Selector>
 using IfSelector = If<std::is_invocable_r_v<int, const Selector &, const device &>>;
+
+/// The members of a class that takes no property.
+struct NoProperties {
+  template <class Property> bool has_property() const noexcept { return false; }
+  template <class Property> Property get_property() const {
+    raise(errc::invalid, "the object was not given that property");
+  }
+};
 
 struct ContextState;
 
@@ -24,7 +37,36 @@ public:
   bool is_gpu() const { return has(aspect::gpu); }
   bool is_accelerator() const { return has(aspect::accelerator); }
   bool has(aspect wanted) const;
+  bool has_extension(const std::string & /*name*/) const { return false; }
   platform get_platform() const;
+
+  template <info::partition_property How,
+            detail::If<How == info::partition_property::partition_equally> = 0>
+  std::vector<device> create_sub_devices(size_t /*count*/) const {
+    refusePartition();
+  }
+  template <info::partition_property How,
+            detail::If<How == info::partition_property::partition_by_counts> = 0>
+  std::vector<device> create_sub_devices(const std::vector<size_t> & /*counts*/) const {
+    refusePartition();
+  }
+  template <info::partition_property How,
+            detail::If<How == info::partition_property::partition_by_affinity_domain> = 0>
+  std::vector<device> create_sub_devices(info::partition_affinity_domain /*domain*/) const {
+    refusePartition();
+  }
+
+  /// liboffload has no call that lets one device reach another's memory.
+  bool ext_oneapi_can_access_peer(const device & /*peer*/,
+                                  ext::oneapi::peer_access /*kind*/ = {}) const {
+    return false;
+  }
+  void ext_oneapi_enable_peer_access(const device & /*peer*/) const {
+    detail::raise(errc::invalid, "the device cannot reach its peer's memory");
+  }
+  void ext_oneapi_disable_peer_access(const device & /*peer*/) const {
+    detail::raise(errc::invalid, "access to the peer was not enabled");
+  }
 
   static std::vector<device> get_devices(info::device_type type = info::device_type::all);
 
@@ -32,6 +74,9 @@ private:
   friend detail::Access;
   explicit device(size_t index) : state_(index) {}
   static device best(const std::function<int(const device &)> &score);
+  [[noreturn]] static void refusePartition() {
+    detail::raise(errc::feature_not_supported, "the device cannot be partitioned");
+  }
   detail::Identity identity() const { return {state_}; }
 
   /// The position in `tenure::Runtime::devices()`.
@@ -46,6 +91,7 @@ public:
 
   std::vector<device> get_devices(info::device_type type = info::device_type::all) const;
   bool has(aspect wanted) const { return state_.has(wanted); }
+  bool has_extension(const std::string &name) const { return state_.has_extension(name); }
   /// The context of the queues that are given none.
   context khr_get_default_context() const;
 
@@ -65,6 +111,25 @@ inline int cpu_selector_v(const device &candidate) { return candidate.is_cpu() ?
 inline int accelerator_selector_v(const device &candidate) {
   return candidate.is_accelerator() ? 1 : -1;
 }
+
+/// The selectors of SYCL 1.2.1.
+class device_selector {
+public:
+  virtual ~device_selector() = default;
+  virtual int operator()(const device &candidate) const = 0;
+  device select_device() const { return device(*this); }
+};
+
+namespace detail {
+template <int (*Score)(const device &)> struct Selector : device_selector {
+  int operator()(const device &candidate) const override { return Score(candidate); }
+};
+} // namespace detail
+
+using default_selector = detail::Selector<default_selector_v>;
+using gpu_selector = detail::Selector<gpu_selector_v>;
+using cpu_selector = detail::Selector<cpu_selector_v>;
+using accelerator_selector = detail::Selector<accelerator_selector_v>;
 
 inline auto aspect_selector(const std::vector<aspect> &wanted,
                             const std::vector<aspect> &denied = {}) {
@@ -87,7 +152,7 @@ template <aspect... Wanted> auto aspect_selector() {
   return aspect_selector(std::vector<aspect>{Wanted...});
 }
 
-class TENURE_API context : public detail::Object<context> {
+class TENURE_API context : public detail::Object<context>, public detail::NoProperties {
 public:
   context(const std::vector<device> &devices, async_handler handler,
           const property_list &properties = {});

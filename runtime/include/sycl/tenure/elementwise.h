@@ -32,6 +32,8 @@ template <class T> constexpr decltype(auto) elementAt(const T &value, size_t ind
 template <class Self, class Mask, class T, size_t Count, size_t Stored>
 class Elementwise : public AnyVector {
   template <class Part> static constexpr bool fits = std::is_convertible_v<Element<Part>, T>;
+  template <class U>
+  using IfScalar = If<std::is_convertible_v<const U &, T> && (Count > 1 || !isVector<U>)>;
 
 public:
   using value_type = T;
@@ -75,12 +77,21 @@ public:
   friend constexpr Result operator op(const Self &a, const Self &b) {                              \
     return make([&](size_t i) { return a[i] op b[i]; });                                           \
   }                                                                                                \
-  friend constexpr Result operator op(const Self &a, const T &b) { return a op Self(b); }          \
-  friend constexpr Result operator op(const T &a, const Self &b) { return Self(a) op b; }
+  template <class U, IfScalar<U> = 0>                                                              \
+  friend constexpr Result operator op(const Self &a, const U &b) {                                 \
+    return a op Self(static_cast<T>(b));                                                           \
+  }                                                                                                \
+  template <class U, IfScalar<U> = 0>                                                              \
+  friend constexpr Result operator op(const U &a, const Self &b) {                                 \
+    return Self(static_cast<T>(a)) op b;                                                           \
+  }
 #define TENURE_ARITHMETIC(op)                                                                      \
   TENURE_BINARY(Self, each, op)                                                                    \
   friend constexpr Self &operator op## = (Self & a, const Self &b) { return a = a op b; }          \
-  friend constexpr Self &operator op## = (Self & a, const T &b) { return a = a op b; }
+  template <class U, IfScalar<U> = 0>                                                              \
+  friend constexpr Self &operator op## = (Self & a, const U &b) {                                  \
+    return a = a op b;                                                                             \
+  }
 #define TENURE_RELATION(op) TENURE_BINARY(Mask, where, op)
   // clang-format off
   TENURE_ARITHMETIC(+) TENURE_ARITHMETIC(-) TENURE_ARITHMETIC(*) TENURE_ARITHMETIC(/)
@@ -101,7 +112,9 @@ public:
   friend constexpr Self operator~(const Self &a) {
     return each([&](size_t i) { return ~a[i]; });
   }
-  friend constexpr Mask operator!(const Self &a) { return a == T(0); }
+  friend constexpr Mask operator!(const Self &a) {
+    return where([&](size_t i) { return !a[i]; });
+  }
   friend constexpr Self &operator++(Self &a) { return a += T(1); }
   friend constexpr Self &operator--(Self &a) { return a -= T(1); }
   friend constexpr Self operator++(Self &a, int) {

@@ -1,7 +1,9 @@
 // What runs on the device around a user's kernel function.
 #pragma once
 
+#include "sycl/tenure/hierarchical.h"
 #include "sycl/tenure/reduction.h"
+#include "sycl/tenure/specialization.h"
 
 #ifdef __SYCL_DEVICE_ONLY__
 extern "C" {
@@ -74,10 +76,11 @@ template <class Function> struct Invocation<Function> {
   // NOLINTNEXTLINE(modernize-pass-by-value): each copy of a function object may be seen.
   explicit Invocation(const Function &function) : function(function) {}
 
-  /// `spread` calls what it is given with each index that this work-item has.
+  /// `spread` calls what it is given with each index that this work-item has, and with the
+  /// `kernel_handler` if the function takes one.
   template <class Spread, class... Reducers>
   void run(const Spread &spread, Reducers &...reducers) const {
-    spread([&](auto index) { function(index, reducers...); });
+    spread([&](auto index, auto... more) { function(index, reducers..., more...); });
   }
 
   Function function;
@@ -110,29 +113,84 @@ template <int Dimensions, class... Parts> struct OverRange {
   range<Dimensions> extent;
   Invocation<Parts...> invocation;
 
-  void operator()() const {
+  template <class... More> void operator()(More... more) const {
     invocation.run([&](const auto &call) {
       const size_t count = extent.size();
       for (size_t index = hardware::firstIndex(); index < count; index = hardware::nextIndex(index))
-        call(Access::make<item<Dimensions>>(unlinear(index, extent), extent));
+        call(Access::make<item<Dimensions>>(unlinear(index, extent), extent), more...);
     });
   }
 };
 
-template <int Dimensions, class... Parts> struct OverGroups {
-  explicit OverGroups(const Parts &...parts) : invocation(parts...) {}
+/// A kernel function whose indices start at an offset.
+template <int Dimensions, class Function> struct Offset {
+  id<Dimensions> offset;
+  Function function;
 
+  template <class... More> void operator()(const item<Dimensions> &at, More... more) const {
+    function(Access::make<item<Dimensions>>(at.get_id() + offset, at.get_range(), offset), more...);
+  }
+};
+
+template <int Dimensions, class... Parts> struct OverGroups {
+  explicit OverGroups(const id<Dimensions> &offset, const Parts &...parts)
+      : offset(offset), invocation(parts...) {}
+
+  id<Dimensions> offset;
   Invocation<Parts...> invocation;
 
-  void operator()() const {
-    invocation.run([](const auto &call) { call(Access::make<nd_item<Dimensions>>()); });
+  template <class... More> void operator()(More... more) const {
+    invocation.run(
+        [&](const auto &call) { call(Access::make<nd_item<Dimensions>>(offset), more...); });
+  }
+};
+
+template <int Dimensions, class Function> struct Hierarchical {
+  range<Dimensions> size;
+  Function function;
+
+  template <class... More> void operator()(More... more) const {
+    function(Access::make<group<Dimensions>>(size), more...);
   }
 };
 
 template <class Function> struct Once {
   Function function;
 
-  void operator()() const { function(); }
+  template <class... More> void operator()(More... more) const { function(more...); }
 };
+
+/// For a kernel function whose last parameter is a `kernel_handler`.
+template <class Body> struct WithHandler {
+  template <class... Parts>
+  explicit WithHandler(const std::uint64_t *constants, const Parts &...parts)
+      : constants(constants), body{parts...} {}
+
+  const std::uint64_t *constants;
+  Body body;
+
+  void operator()() const { body(Access::make<kernel_handler>(constants)); }
+};
+
+template <class T, class Operation, size_t Extent>
+reducer<T, Operation, Extent == 0 ? 0 : 1, Extent == 0 ? 1 : Extent>
+reducerOf(const Reduction<T, Operation, Extent> &);
+/// Anything else is refused by `Invocation`, which has the better message.
+int reducerOf(...); // NOLINT(modernize-avoid-variadic-functions)
+template <class Part> using ReducerOf = decltype(reducerOf(std::declval<Part>()));
+
+template <class... T> struct Types {};
+
+/// What the kernel function, which is the last of `Parts`, takes after `Arguments`.
+template <class Arguments, class... Parts> struct Signature;
+template <class... Arguments, class Last> struct Signature<Types<Arguments...>, Last> {
+  using Function = Last;
+  static constexpr bool takesHandler =
+      std::conjunction_v<std::negation<std::is_invocable<const Last &, Arguments...>>,
+                         std::is_invocable<const Last &, Arguments..., kernel_handler>>;
+};
+template <class... Arguments, class First, class Second, class... Rest>
+struct Signature<Types<Arguments...>, First, Second, Rest...>
+    : Signature<Types<Arguments..., ReducerOf<First> &>, Second, Rest...> {};
 
 } // namespace sycl::detail

@@ -1,7 +1,8 @@
-// group, sub_group and nd_item. They hold nothing: each answer comes from the device.
+// group, sub_group and nd_item. Their ids come from the device.
 #pragma once
 
 #include "sycl/tenure/atomic.h"
+#include "sycl/tenure/group_copy.h"
 #include "sycl/tenure/index.h"
 #include "tenure/work_item.h"
 
@@ -20,7 +21,8 @@ template <class Index, class Ask> Index alongAxes(Ask ask) {
 
 } // namespace detail
 
-template <int Dimensions = 1> class group {
+template <int Dimensions = 1>
+class TENURE_SECOND_LAYOUT group : public detail::GroupCopies<group<Dimensions>> {
 public:
   using id_type = id<Dimensions>;
   using range_type = range<Dimensions>;
@@ -28,34 +30,57 @@ public:
   static constexpr int dimensions = Dimensions;
   static constexpr memory_scope fence_scope = memory_scope::work_group;
 
-  id_type get_group_id() const { return detail::alongAxes<id_type>(detail::hardware::groupId); }
-  id_type get_local_id() const { return detail::alongAxes<id_type>(detail::hardware::localId); }
-  range_type get_local_range() const {
-    return detail::alongAxes<range_type>(detail::hardware::groupSize);
+  id_type get_group_id() const noexcept {
+    return detail::alongAxes<id_type>(detail::hardware::groupId);
   }
-  range_type get_group_range() const {
+  id_type get_local_id() const noexcept {
+    return detail::alongAxes<id_type>(detail::hardware::localId);
+  }
+  range_type get_local_range() const noexcept {
+    return looped_[0] != 0 ? looped_ : detail::alongAxes<range_type>(detail::hardware::groupSize);
+  }
+  range_type get_group_range() const noexcept {
     return detail::alongAxes<range_type>(detail::hardware::groupCount);
   }
-  range_type get_max_local_range() const { return get_local_range(); }
+  range_type get_max_local_range() const noexcept { return get_local_range(); }
 
-  size_t get_group_id(int dimension) const { return get_group_id()[dimension]; }
-  size_t get_local_id(int dimension) const { return get_local_id()[dimension]; }
-  size_t get_local_range(int dimension) const { return get_local_range()[dimension]; }
-  size_t get_group_range(int dimension) const { return get_group_range()[dimension]; }
-  size_t operator[](int dimension) const { return get_group_id(dimension); }
+  size_t get_group_id(int dimension) const noexcept { return get_group_id()[dimension]; }
+  size_t get_local_id(int dimension) const noexcept { return get_local_id()[dimension]; }
+  size_t get_local_range(int dimension) const noexcept { return get_local_range()[dimension]; }
+  size_t get_group_range(int dimension) const noexcept { return get_group_range()[dimension]; }
+  size_t operator[](int dimension) const noexcept { return get_group_id(dimension); }
 
-  size_t get_group_linear_id() const { return detail::linear(get_group_id(), get_group_range()); }
-  size_t get_local_linear_id() const { return detail::linear(get_local_id(), get_local_range()); }
-  size_t get_group_linear_range() const { return get_group_range().size(); }
-  size_t get_local_linear_range() const { return get_local_range().size(); }
-  bool leader() const { return get_local_linear_id() == 0; }
+  size_t get_group_linear_id() const noexcept {
+    return detail::linear(get_group_id(), get_group_range());
+  }
+  size_t get_local_linear_id() const noexcept {
+    return detail::linear(get_local_id(), get_local_range());
+  }
+  size_t get_group_linear_range() const noexcept { return get_group_range().size(); }
+  size_t get_local_linear_range() const noexcept { return get_local_range().size(); }
+  bool leader() const noexcept { return get_local_linear_id() == 0; }
 
-  friend bool operator==(group, group) { return true; }
-  friend bool operator!=(group, group) { return false; }
+  // From SYCL 1.2.1.
+  id_type get_id() const noexcept { return get_group_id(); }
+  size_t get_id(int dimension) const noexcept { return get_group_id(dimension); }
+  size_t get_linear_id() const noexcept { return get_group_linear_id(); }
+  range_type get_global_range() const noexcept { return get_group_range() * get_local_range(); }
+  size_t get_global_range(int dimension) const noexcept { return get_global_range()[dimension]; }
+
+  // hierarchical.h defines these.
+  template <class Function> void parallel_for_work_item(const Function &function) const noexcept;
+  template <class Function>
+  void parallel_for_work_item(range_type logical, const Function &function) const noexcept;
+
+  friend bool operator==(const group &a, const group &b) noexcept { return a.looped_ == b.looped_; }
+  friend bool operator!=(const group &a, const group &b) noexcept { return !(a == b); }
 
 private:
   friend detail::Access;
-  explicit group() = default;
+  explicit group(const range_type &looped = {}) : looped_(looped) {}
+
+  /// In a hierarchical kernel, the work-items that the device's only one loops over. Else zeros.
+  range_type looped_;
 };
 
 class sub_group {
@@ -67,17 +92,21 @@ public:
   static constexpr memory_scope fence_scope = memory_scope::sub_group;
 
   // NOLINTBEGIN(readability-convert-member-functions-to-static): the specification's signatures.
-  linear_id_type get_group_linear_id() const { return detail::hardware::subGroupId(); }
-  linear_id_type get_local_linear_id() const { return detail::hardware::lane(); }
-  linear_id_type get_group_linear_range() const { return detail::hardware::subGroupCount(); }
-  linear_id_type get_local_linear_range() const { return detail::hardware::subGroupSize(); }
-  range_type get_max_local_range() const { return detail::hardware::fullSubGroupSize(); }
+  linear_id_type get_group_linear_id() const noexcept { return detail::hardware::subGroupId(); }
+  linear_id_type get_local_linear_id() const noexcept { return detail::hardware::lane(); }
+  linear_id_type get_group_linear_range() const noexcept {
+    return detail::hardware::subGroupCount();
+  }
+  linear_id_type get_local_linear_range() const noexcept {
+    return detail::hardware::subGroupSize();
+  }
+  range_type get_max_local_range() const noexcept { return detail::hardware::fullSubGroupSize(); }
   // NOLINTEND(readability-convert-member-functions-to-static)
-  id_type get_group_id() const { return get_group_linear_id(); }
-  id_type get_local_id() const { return get_local_linear_id(); }
-  range_type get_group_range() const { return get_group_linear_range(); }
-  range_type get_local_range() const { return get_local_linear_range(); }
-  bool leader() const { return get_local_linear_id() == 0; }
+  id_type get_group_id() const noexcept { return get_group_linear_id(); }
+  id_type get_local_id() const noexcept { return get_local_linear_id(); }
+  range_type get_group_range() const noexcept { return get_group_linear_range(); }
+  range_type get_local_range() const noexcept { return get_local_linear_range(); }
+  bool leader() const noexcept { return get_local_linear_id() == 0; }
 
   friend bool operator==(sub_group, sub_group) { return true; }
   friend bool operator!=(sub_group, sub_group) { return false; }
@@ -103,46 +132,74 @@ void group_barrier(Group /*group*/, memory_scope scope = Group::fence_scope) {
     atomic_fence(memory_order::acquire, scope);
 }
 
-template <int Dimensions = 1> class nd_item {
+template <int Dimensions = 1>
+class TENURE_SECOND_LAYOUT nd_item : public detail::GroupCopies<nd_item<Dimensions>> {
 public:
   static constexpr int dimensions = Dimensions;
 
-  group<Dimensions> get_group() const { return detail::Access::make<group<Dimensions>>(); }
-  sub_group get_sub_group() const { return detail::Access::make<sub_group>(); }
+  group<Dimensions> get_group() const noexcept { return detail::Access::make<group<Dimensions>>(); }
+  sub_group get_sub_group() const noexcept { return detail::Access::make<sub_group>(); }
 
-  id<Dimensions> get_global_id() const {
-    return detail::alongAxes<id<Dimensions>>(detail::hardware::globalId);
+  id<Dimensions> get_global_id() const noexcept {
+    return detail::alongAxes<id<Dimensions>>(detail::hardware::globalId) + offset_;
   }
-  id<Dimensions> get_local_id() const { return get_group().get_local_id(); }
-  range<Dimensions> get_global_range() const { return get_group_range() * get_local_range(); }
-  range<Dimensions> get_local_range() const { return get_group().get_local_range(); }
-  range<Dimensions> get_group_range() const { return get_group().get_group_range(); }
-  nd_range<Dimensions> get_nd_range() const { return {get_global_range(), get_local_range()}; }
-
-  size_t get_global_id(int dimension) const { return get_global_id()[dimension]; }
-  size_t get_local_id(int dimension) const { return get_local_id()[dimension]; }
-  size_t get_group(int dimension) const { return get_group()[dimension]; }
-  size_t get_global_range(int dimension) const { return get_global_range()[dimension]; }
-  size_t get_local_range(int dimension) const { return get_local_range()[dimension]; }
-  size_t get_group_range(int dimension) const { return get_group_range()[dimension]; }
-
-  size_t get_global_linear_id() const {
-    return detail::linear(get_global_id(), get_global_range());
+  id<Dimensions> get_local_id() const noexcept { return get_group().get_local_id(); }
+  range<Dimensions> get_global_range() const noexcept {
+    return get_group_range() * get_local_range();
   }
-  size_t get_local_linear_id() const { return get_group().get_local_linear_id(); }
-  size_t get_group_linear_id() const { return get_group().get_group_linear_id(); }
+  range<Dimensions> get_local_range() const noexcept { return get_group().get_local_range(); }
+  range<Dimensions> get_group_range() const noexcept { return get_group().get_group_range(); }
+  id<Dimensions> get_offset() const noexcept { return offset_; }
+  nd_range<Dimensions> get_nd_range() const noexcept {
+    return {get_global_range(), get_local_range(), offset_};
+  }
+
+  size_t get_global_id(int dimension) const noexcept { return get_global_id()[dimension]; }
+  size_t get_local_id(int dimension) const noexcept { return get_local_id()[dimension]; }
+  size_t get_group(int dimension) const noexcept { return get_group()[dimension]; }
+  size_t get_global_range(int dimension) const noexcept { return get_global_range()[dimension]; }
+  size_t get_local_range(int dimension) const noexcept { return get_local_range()[dimension]; }
+  size_t get_group_range(int dimension) const noexcept { return get_group_range()[dimension]; }
+
+  size_t get_global_linear_id() const noexcept {
+    return detail::linear(get_global_id() - offset_, get_global_range());
+  }
+  size_t get_local_linear_id() const noexcept { return get_group().get_local_linear_id(); }
+  size_t get_group_linear_id() const noexcept { return get_group().get_group_linear_id(); }
 
   /// From SYCL 1.2.1, and still in wide use.
-  void barrier(access::fence_space /*space*/ = access::fence_space::global_and_local) const {
+  void
+  barrier(access::fence_space /*space*/ = access::fence_space::global_and_local) const noexcept {
     detail::hardware::barrier();
   }
 
-  friend bool operator==(nd_item, nd_item) { return true; }
-  friend bool operator!=(nd_item, nd_item) { return false; }
+  template <access_mode Mode = access_mode::read_write>
+  void
+  mem_fence(access::fence_space /*space*/ = access::fence_space::global_and_local) const noexcept {
+    atomic_fence(memory_order::acq_rel, memory_scope::work_group);
+  }
+
+  friend bool operator==(const nd_item &a, const nd_item &b) noexcept {
+    return a.offset_ == b.offset_;
+  }
+  friend bool operator!=(const nd_item &a, const nd_item &b) noexcept { return !(a == b); }
 
 private:
   friend detail::Access;
-  explicit nd_item() = default;
+  explicit nd_item(const id<Dimensions> &offset = {}) : offset_(offset) {}
+
+  id<Dimensions> offset_;
 };
+
+/// For a kernel over an `nd_range` that has no offset.
+namespace ext::oneapi::this_work_item {
+template <int Dimensions> nd_item<Dimensions> get_nd_item() {
+  return detail::Access::make<nd_item<Dimensions>>();
+}
+template <int Dimensions> group<Dimensions> get_work_group() {
+  return detail::Access::make<group<Dimensions>>();
+}
+inline sub_group get_sub_group() { return detail::Access::make<sub_group>(); }
+} // namespace ext::oneapi::this_work_item
 
 } // namespace sycl

@@ -4,6 +4,7 @@
 #include "sycl/tenure/functional.h"
 #include "sycl/tenure/group.h"
 #include "sycl/tenure/local.h"
+#include "sycl/tenure/span.h"
 
 namespace sycl {
 namespace detail {

@@ -2,6 +2,7 @@
 
 #include "sycl/tenure/base.h"
 
+#include <functional>
 #include <limits>
 
 namespace sycl {
@@ -33,6 +34,7 @@ public:
 #undef TENURE_ARITHMETIC
   // NOLINTEND(bugprone-macro-parentheses)
 
+  constexpr half operator+() const { return *this; }
   constexpr half operator-() const { return -static_cast<float>(*this); }
   constexpr half &operator++() { return *this += 1; }
   constexpr half &operator--() { return *this -= 1; }
@@ -49,10 +51,32 @@ private:
   _Float16 value_;
 };
 
+/// OpenCL C's scalars, which programs name whatever their backend.
+namespace opencl {
+using cl_bool = bool;
+using cl_char = std::int8_t;
+using cl_uchar = std::uint8_t;
+using cl_short = std::int16_t;
+using cl_ushort = std::uint16_t;
+using cl_int = std::int32_t;
+using cl_uint = std::uint32_t;
+using cl_long = std::int64_t;
+using cl_ulong = std::uint64_t;
+using cl_half = half;
+using cl_float = float;
+using cl_double = double;
+} // namespace opencl
+
+namespace ext::oneapi {
+class bfloat16;
+} // namespace ext::oneapi
+
 namespace detail {
 template <class T>
 inline constexpr bool isReal = std::is_floating_point_v<T> || std::is_same_v<T, half>;
 template <class T> inline constexpr bool isNumber = isReal<T> || std::is_integral_v<T>;
+template <class T>
+inline constexpr bool isFloating = isReal<T> || std::is_same_v<T, ext::oneapi::bfloat16>;
 } // namespace detail
 
 } // namespace sycl
@@ -74,3 +98,5 @@ template <> struct std::numeric_limits<sycl::half> : std::numeric_limits<float> 
     return sycl::bit_cast<sycl::half>(std::uint16_t{0x7D00});
   }
 };
+
+template <> struct std::hash<sycl::half> : std::hash<float> {};

@@ -10,7 +10,7 @@ namespace sycl {
 
 class interop_handle {
 public:
-  static constexpr backend get_backend() noexcept { return backend::ext_tenure_offload; }
+  constexpr backend get_backend() const noexcept { return backend::ext_tenure_offload; }
   template <backend Backend> void *get_native_queue() const { return queue_; }
   template <backend Backend> void *get_native_device() const { return device_; }
   template <backend Backend> void *get_native_context() const { return context_; }
@@ -39,6 +39,7 @@ struct Shape {
     Exact,  ///< One work-item for each index, in groups of any size.
     Shared, ///< Any number of work-items, which share the indices out.
     Few,    ///< The same, where each group has a cost.
+    Looped, ///< As given, but the device runs one work-item of each group.
   };
 
   template <int Dimensions>
@@ -61,7 +62,8 @@ struct Shape {
 
 class TENURE_API handler {
   using Shape = detail::Shape;
-  template <class T> using Global = ext::oneapi::experimental::device_global<T>;
+  template <class T, class List> using Global = ext::oneapi::experimental::device_global<T, List>;
+  template <class... Parts> using Signature = detail::Signature<Parts...>;
 
 public:
   handler(const handler &) = delete;
@@ -76,7 +78,8 @@ public:
 
   template <class Name = detail::Unnamed, class Function>
   void single_task(const Function &function) {
-    launch<Name, detail::Once<Function>>(detail::Shape::single(), function);
+    launchAs<Name, detail::Once<Function>, Signature<detail::Types<>, Function>>(
+        detail::Shape::single(), function);
   }
 
   // A range of each dimension has its own overload, so that it can be written `n` or `{m, n}`.
@@ -96,8 +99,36 @@ public:
   template <class Name = detail::Unnamed, int Dimensions, class... Parts>
   void parallel_for(nd_range<Dimensions> space, const Parts &...parts) {
     (prepare(parts), ...);
-    launch<Name, detail::OverGroups<Dimensions, Parts...>>(space, parts...);
+    launchAs<Name, detail::OverGroups<Dimensions, Parts...>,
+             Signature<detail::Types<nd_item<Dimensions>>, Parts...>>(space, space.get_offset(),
+                                                                      parts...);
   }
+
+  /// Each group has one work-item.
+  template <class Name = detail::Unnamed, int Dimensions, class Function>
+  void parallel_for_work_group(range<Dimensions> groups, const Function &function) {
+    parallel_for_work_group<Name>(groups, range<Dimensions>() + 1, function);
+  }
+  template <class Name = detail::Unnamed, int Dimensions, class Function>
+  void parallel_for_work_group(range<Dimensions> groups, range<Dimensions> size,
+                               const Function &function) {
+    launchAs<Name, detail::Hierarchical<Dimensions, Function>,
+             Signature<detail::Types<group<Dimensions>>, Function>>(
+        Shape(Shape::Kind::Looped, groups * size, size), size, function);
+  }
+
+  template <auto &Id> void set_specialization_constant(const detail::ValueOf<Id> &value) {
+    setConstant(detail::constantKey<Id>, static_cast<const void *>(std::addressof(value)),
+                sizeof value);
+  }
+  template <auto &Id> detail::ValueOf<Id> get_specialization_constant() {
+    return detail::valueAt<Id>(constant(detail::constantKey<Id>));
+  }
+
+  /// Later commands of the queue follow all its earlier ones, or else the events that are given.
+  /// Where commands may pass one another, this waits for those.
+  void ext_oneapi_barrier();
+  void ext_oneapi_barrier(const std::vector<event> &earlier);
 
   /// For a kernel object, which takes the arguments that `set_arg` gave.
   void single_task(const kernel &object) { launchKernel(object, detail::Shape::single()); }
@@ -171,22 +202,22 @@ public:
   void prefetch(const void * /*memory*/, size_t /*size*/) { memcpy(nullptr, nullptr, 0); }
   void mem_advise(const void *memory, size_t size, int /*advice*/) { prefetch(memory, size); }
 
-  template <class T>
-  void memcpy(Global<T> &to, const void *from, size_t size = sizeof(T), size_t offset = 0) {
+  template <class T, class List>
+  void memcpy(Global<T, List> &to, const void *from, size_t size = sizeof(T), size_t offset = 0) {
     copyGlobal(detail::rangeOf(to, offset, size), nullptr, from);
   }
-  template <class T>
-  void memcpy(void *to, const Global<T> &from, size_t size = sizeof(T), size_t offset = 0) {
+  template <class T, class List>
+  void memcpy(void *to, const Global<T, List> &from, size_t size = sizeof(T), size_t offset = 0) {
     copyGlobal(detail::rangeOf(from, offset, size), to, nullptr);
   }
-  template <class T, class E = std::remove_all_extents_t<T>>
-  void copy(const detail::Exactly<E> *from, Global<T> &to, size_t count = detail::elementsOf<T>,
-            size_t first = 0) {
+  template <class T, class List, class E = std::remove_all_extents_t<T>>
+  void copy(const detail::Exactly<E> *from, Global<T, List> &to,
+            size_t count = detail::elementsOf<T>, size_t first = 0) {
     memcpy(to, from, count * sizeof(E), first * sizeof(E));
   }
-  template <class T, class E = std::remove_all_extents_t<T>>
-  void copy(const Global<T> &from, detail::Exactly<E> *to, size_t count = detail::elementsOf<T>,
-            size_t first = 0) {
+  template <class T, class List, class E = std::remove_all_extents_t<T>>
+  void copy(const Global<T, List> &from, detail::Exactly<E> *to,
+            size_t count = detail::elementsOf<T>, size_t first = 0) {
     memcpy(to, from, count * sizeof(E), first * sizeof(E));
   }
 
@@ -200,10 +231,19 @@ private:
       launchKernel(parts..., Shape(Shape::Kind::Exact, extent));
     } else {
       (prepare(parts), ...);
-      launch<Name, detail::OverRange<Dimensions, Parts...>>(
+      launchAs<Name, detail::OverRange<Dimensions, Parts...>,
+               Signature<detail::Types<item<Dimensions>>, Parts...>>(
           Shape(sizeof...(Parts) > 1 ? Shape::Kind::Few : Shape::Kind::Shared, extent), extent,
           parts...);
     }
+  }
+  template <class Name, int Dimensions, class Function>
+  void overRange(const range<Dimensions> &extent, const id<Dimensions> &offset,
+                 const Function &function) {
+    using Offset = detail::Offset<Dimensions, Function>;
+    launchAs<Name, detail::OverRange<Dimensions, Offset>,
+             Signature<detail::Types<item<Dimensions>>, Function>>(
+        Shape(Shape::Kind::Shared, extent), extent, Offset{offset, function});
   }
 
   template <class Function> void prepare(const Function & /*function*/) {}
@@ -214,11 +254,24 @@ private:
                 Extent == 0 ? 1 : Extent);
   }
 
-  template <class Given, class Body, class... Parts>
+  template <class Given, class Body, class Signature, class... Parts>
+  void launchAs(const Shape &shape, const Parts &...parts) {
+    using Function = typename Signature::Function;
+    if constexpr (Signature::takesHandler)
+      launch<Given, detail::WithHandler<Body>, Function>(shape, constantsOnDevice(), parts...);
+    else
+      launch<Given, Body, Function>(shape, parts...);
+  }
+
+  template <class Given, class Body, class Function, class... Parts>
   void launch(const Shape &shape, const Parts &...parts) {
-    static_assert(sizeof(Body) <= ::tenure::on_device::largestClosure,
+    constexpr size_t most = ::tenure::on_device::largestClosure;
+    // The difference leaves room for an offset and for the constants' address.
+    static_assert(sizeof(Function) <= most && sizeof(Body) <= most + 32,
                   "a kernel may capture 4032 bytes; put the rest in memory");
     using Name = std::conditional_t<std::is_same_v<Given, detail::Unnamed>, Body, Given>;
+    if constexpr (std::is_same_v<Name, Body> && !detail::isLambda<Function>())
+      static_cast<void>(&detail::isKnownByType<Function, Body>);
     // Built on zeros: an old pointer left in its padding would look like a use of that memory.
     alignas(Body) unsigned char bytes[sizeof(Body)]{};
     const Body *body = nullptr;
@@ -245,6 +298,11 @@ private:
   void launchKernel(const kernel &object, const Shape &shape);
   void launchId(const kernel_id &id, const Shape &shape);
   void hostTask(std::function<void(const interop_handle &)> task);
+  void setConstant(std::uint64_t key, const void *value, size_t size);
+  /// Null if it was not set.
+  const void *constant(std::uint64_t key) const;
+  /// The table that `findConstant` reads. Null if no constant was set.
+  const std::uint64_t *constantsOnDevice();
   void fillWith(void *to, const void *pattern, size_t size, size_t count);
   /// The same, before the command's own action.
   void fillFirst(void *to, const void *pattern, size_t size, size_t count);

@@ -12,6 +12,7 @@ class context;
 class device;
 class event;
 class kernel;
+class kernel_id;
 class platform;
 class queue;
 
@@ -37,10 +38,51 @@ enum class aspect : std::uint8_t {
   usm_system_allocations,
 };
 
+/// Every device is a GPU with no images. Only the mock's are emulated.
+template <aspect Aspect>
+struct any_device_has : std::bool_constant<Aspect != aspect::cpu && Aspect != aspect::accelerator &&
+                                           Aspect != aspect::custom && Aspect != aspect::image &&
+                                           Aspect != aspect::usm_system_allocations> {};
+template <aspect Aspect>
+struct all_devices_have
+    : std::bool_constant<any_device_has<Aspect>::value && Aspect != aspect::emulated &&
+                         Aspect != aspect::host_debuggable && Aspect != aspect::fp64 &&
+                         Aspect != aspect::usm_atomic_host_allocations &&
+                         Aspect != aspect::usm_atomic_shared_allocations> {};
+template <aspect Aspect> inline constexpr bool any_device_has_v = any_device_has<Aspect>::value;
+template <aspect Aspect> inline constexpr bool all_devices_have_v = all_devices_have<Aspect>::value;
+
 namespace info {
 enum class device_type : std::uint8_t { cpu, gpu, accelerator, custom, automatic, host, all };
 enum class local_mem_type : std::uint8_t { none, local, global };
 enum class event_command_status : std::uint8_t { submitted, running, complete };
+enum class global_mem_cache_type : std::uint8_t { none, read_only, read_write };
+enum class execution_capability : std::uint8_t { exec_kernel, exec_native_kernel };
+enum class partition_property : std::uint8_t {
+  no_partition,
+  partition_equally,
+  partition_by_counts,
+  partition_by_affinity_domain
+};
+enum class partition_affinity_domain : std::uint8_t {
+  not_applicable,
+  numa,
+  L4_cache,
+  L3_cache,
+  L2_cache,
+  L1_cache,
+  next_partitionable
+};
+enum class fp_config : std::uint8_t {
+  denorm,
+  inf_nan,
+  round_to_nearest,
+  round_to_zero,
+  round_to_inf,
+  fma,
+  correctly_rounded_divide_sqrt,
+  soft_float
+};
 } // namespace info
 
 // NOLINTBEGIN(bugprone-macro-parentheses,readability-identifier-naming): the arguments are names
@@ -60,6 +102,7 @@ TENURE_INFO(sycl::platform, platform, profile, std::string)
 TENURE_INFO(sycl::platform, platform, version, std::string)
 TENURE_INFO(sycl::platform, platform, name, std::string)
 TENURE_INFO(sycl::platform, platform, vendor, std::string)
+TENURE_INFO(sycl::platform, platform, extensions, std::vector<std::string>)
 
 TENURE_DEVICE_INFO(device_type, info::device_type)
 TENURE_DEVICE_INFO(vendor_id, std::uint32_t)
@@ -87,9 +130,68 @@ TENURE_DEVICE_INFO(vendor, std::string)
 TENURE_DEVICE_INFO(driver_version, std::string)
 TENURE_DEVICE_INFO(version, std::string)
 TENURE_DEVICE_INFO(aspects, std::vector<aspect>)
+TENURE_DEVICE_INFO(preferred_vector_width_char, std::uint32_t)
+TENURE_DEVICE_INFO(preferred_vector_width_short, std::uint32_t)
+TENURE_DEVICE_INFO(preferred_vector_width_int, std::uint32_t)
+TENURE_DEVICE_INFO(preferred_vector_width_long, std::uint32_t)
+TENURE_DEVICE_INFO(preferred_vector_width_long_long, std::uint32_t)
+TENURE_DEVICE_INFO(preferred_vector_width_float, std::uint32_t)
+TENURE_DEVICE_INFO(preferred_vector_width_double, std::uint32_t)
+TENURE_DEVICE_INFO(preferred_vector_width_half, std::uint32_t)
+TENURE_DEVICE_INFO(native_vector_width_char, std::uint32_t)
+TENURE_DEVICE_INFO(native_vector_width_short, std::uint32_t)
+TENURE_DEVICE_INFO(native_vector_width_int, std::uint32_t)
+TENURE_DEVICE_INFO(native_vector_width_long, std::uint32_t)
+TENURE_DEVICE_INFO(native_vector_width_long_long, std::uint32_t)
+TENURE_DEVICE_INFO(native_vector_width_float, std::uint32_t)
+TENURE_DEVICE_INFO(native_vector_width_double, std::uint32_t)
+TENURE_DEVICE_INFO(native_vector_width_half, std::uint32_t)
+TENURE_DEVICE_INFO(image_support, bool)
+TENURE_DEVICE_INFO(max_read_image_args, std::uint32_t)
+TENURE_DEVICE_INFO(max_write_image_args, std::uint32_t)
+TENURE_DEVICE_INFO(max_samplers, std::uint32_t)
+TENURE_DEVICE_INFO(image2d_max_width, size_t)
+TENURE_DEVICE_INFO(image2d_max_height, size_t)
+TENURE_DEVICE_INFO(image3d_max_width, size_t)
+TENURE_DEVICE_INFO(image3d_max_height, size_t)
+TENURE_DEVICE_INFO(image3d_max_depth, size_t)
+TENURE_DEVICE_INFO(image_max_buffer_size, size_t)
+TENURE_DEVICE_INFO(half_fp_config, std::vector<info::fp_config>)
+TENURE_DEVICE_INFO(single_fp_config, std::vector<info::fp_config>)
+TENURE_DEVICE_INFO(double_fp_config, std::vector<info::fp_config>)
+TENURE_DEVICE_INFO(global_mem_cache_type, info::global_mem_cache_type)
+TENURE_DEVICE_INFO(global_mem_cache_line_size, std::uint32_t)
+TENURE_DEVICE_INFO(global_mem_cache_size, std::uint64_t)
+TENURE_DEVICE_INFO(error_correction_support, bool)
+TENURE_DEVICE_INFO(max_constant_buffer_size, std::uint64_t)
+TENURE_DEVICE_INFO(max_constant_args, std::uint32_t)
+TENURE_DEVICE_INFO(host_unified_memory, bool)
+TENURE_DEVICE_INFO(atomic_fence_order_capabilities, std::vector<memory_order>)
+TENURE_DEVICE_INFO(atomic_fence_scope_capabilities, std::vector<memory_scope>)
+TENURE_DEVICE_INFO(is_endian_little, bool)
+TENURE_DEVICE_INFO(is_compiler_available, bool)
+TENURE_DEVICE_INFO(is_linker_available, bool)
+TENURE_DEVICE_INFO(queue_profiling, bool)
+TENURE_DEVICE_INFO(built_in_kernel_ids, std::vector<kernel_id>)
+TENURE_DEVICE_INFO(built_in_kernels, std::vector<std::string>)
+TENURE_DEVICE_INFO(extensions, std::vector<std::string>)
+TENURE_DEVICE_INFO(backend_version, std::string)
+TENURE_DEVICE_INFO(printf_buffer_size, size_t)
+TENURE_DEVICE_INFO(partition_properties, std::vector<info::partition_property>)
+TENURE_DEVICE_INFO(partition_affinity_domains, std::vector<info::partition_affinity_domain>)
+TENURE_DEVICE_INFO(partition_type_property, info::partition_property)
+TENURE_DEVICE_INFO(partition_type_affinity_domain, info::partition_affinity_domain)
+TENURE_DEVICE_INFO(execution_capabilities, std::vector<info::execution_capability>)
+TENURE_DEVICE_INFO(profile, std::string)
+TENURE_DEVICE_INFO(preferred_interop_user_sync, bool)
+TENURE_DEVICE_INFO(parent_device, sycl::device)
 
 TENURE_INFO(sycl::context, context, platform, sycl::platform)
 TENURE_INFO(sycl::context, context, devices, std::vector<sycl::device>)
+TENURE_INFO(sycl::context, context, atomic_memory_order_capabilities, std::vector<memory_order>)
+TENURE_INFO(sycl::context, context, atomic_memory_scope_capabilities, std::vector<memory_scope>)
+TENURE_INFO(sycl::context, context, atomic_fence_order_capabilities, std::vector<memory_order>)
+TENURE_INFO(sycl::context, context, atomic_fence_scope_capabilities, std::vector<memory_scope>)
 TENURE_INFO(sycl::queue, queue, context, sycl::context)
 TENURE_INFO(sycl::queue, queue, device, sycl::device)
 
@@ -98,9 +200,26 @@ TENURE_INFO(sycl::event, event_profiling, command_submit, std::uint64_t)
 TENURE_INFO(sycl::event, event_profiling, command_start, std::uint64_t)
 TENURE_INFO(sycl::event, event_profiling, command_end, std::uint64_t)
 
+// Binaries of earlier releases ask these three with no kernel.
 TENURE_INFO(sycl::device, kernel_device_specific, work_group_size, size_t)
 TENURE_INFO(sycl::device, kernel_device_specific, preferred_work_group_size_multiple, size_t)
 TENURE_INFO(sycl::device, kernel_device_specific, max_sub_group_size, std::uint32_t)
+TENURE_INFO(sycl::kernel, kernel, num_args, std::uint32_t)
+TENURE_INFO(sycl::kernel, kernel, attributes, std::string)
+
+#define TENURE_KERNEL_INFO(descriptor, ...)                                                        \
+  namespace info::kernel_device_specific {                                                         \
+  struct descriptor {                                                                              \
+    using return_type = __VA_ARGS__;                                                               \
+  };                                                                                               \
+  }
+TENURE_KERNEL_INFO(global_work_size, range<3>)
+TENURE_KERNEL_INFO(compile_work_group_size, range<3>)
+TENURE_KERNEL_INFO(private_mem_size, size_t)
+TENURE_KERNEL_INFO(max_num_sub_groups, std::uint32_t)
+TENURE_KERNEL_INFO(compile_num_sub_groups, std::uint32_t)
+TENURE_KERNEL_INFO(compile_sub_group_size, std::uint32_t)
+#undef TENURE_KERNEL_INFO
 #undef TENURE_DEVICE_INFO
 #undef TENURE_INFO
 // NOLINTEND(bugprone-macro-parentheses,readability-identifier-naming)
@@ -111,9 +230,33 @@ template <int Dimensions = 3> struct max_work_item_sizes {
 };
 } // namespace info::device
 
+namespace ext::oneapi::info::device {
+using num_compute_units = sycl::info::device::max_compute_units;
+} // namespace ext::oneapi::info::device
+
 namespace detail {
 
 TENURE_API size_t largestGroupAlong(const device &target, int axis);
+
+TENURE_API range<3> query(const kernel &object, const device &target,
+                          info::kernel_device_specific::global_work_size descriptor);
+TENURE_API range<3> query(const kernel &object, const device &target,
+                          info::kernel_device_specific::compile_work_group_size descriptor);
+TENURE_API size_t query(const kernel &object, const device &target,
+                        info::kernel_device_specific::private_mem_size descriptor);
+TENURE_API std::uint32_t query(const kernel &object, const device &target,
+                               info::kernel_device_specific::max_num_sub_groups descriptor);
+TENURE_API std::uint32_t query(const kernel &object, const device &target,
+                               info::kernel_device_specific::compile_num_sub_groups descriptor);
+TENURE_API std::uint32_t query(const kernel &object, const device &target,
+                               info::kernel_device_specific::compile_sub_group_size descriptor);
+TENURE_API size_t query(const kernel &object, const device &target,
+                        info::kernel_device_specific::work_group_size descriptor);
+TENURE_API size_t
+query(const kernel &object, const device &target,
+      info::kernel_device_specific::preferred_work_group_size_multiple descriptor);
+TENURE_API std::uint32_t query(const kernel &object, const device &target,
+                               info::kernel_device_specific::max_sub_group_size descriptor);
 
 template <int Dimensions>
 range<Dimensions> query(const device &target,
@@ -126,10 +269,14 @@ range<Dimensions> query(const device &target,
 
 /// What every SYCL object answers in the same way. `Self` has a member `identity()`.
 template <class Self> struct Object {
-  static constexpr backend get_backend() noexcept { return backend::ext_tenure_offload; }
+  constexpr backend get_backend() const noexcept { return backend::ext_tenure_offload; }
 
   template <class Descriptor> typename Descriptor::return_type get_info() const {
     return query(static_cast<const Self &>(*this), Descriptor());
+  }
+  /// The backend has no descriptors of its own.
+  template <class Descriptor> typename Descriptor::return_type get_backend_info() const {
+    return get_info<Descriptor>();
   }
 
   friend bool operator==(const Self &a, const Self &b) {

@@ -28,6 +28,18 @@ TENURE_API void *nativeOf(const queue &object);
 TENURE_API ext::tenure::native_kernel nativeOf(const kernel &object);
 } // namespace detail
 
+template <backend Backend> class backend_traits {
+public:
+  template <class Object>
+  using return_type =
+      std::conditional_t<std::is_same_v<Object, kernel>, ext::tenure::native_kernel, void *>;
+  template <class Object> using input_type = return_type<Object>;
+};
+template <backend Backend, class Object>
+using backend_input_t = typename backend_traits<Backend>::template input_type<Object>;
+template <backend Backend, class Object>
+using backend_return_t = typename backend_traits<Backend>::template return_type<Object>;
+
 /// The handle stays the runtime's, and lasts as long as `object`.
 template <backend Backend, class Object> auto get_native(const Object &object) {
   return detail::nativeOf(object);

@@ -7,6 +7,27 @@
 
 namespace sycl {
 
+using addrspace = access::address_space;
+inline constexpr addrspace addrspace_global = addrspace::global_space;
+inline constexpr addrspace addrspace_local = addrspace::local_space;
+inline constexpr addrspace addrspace_private = addrspace::private_space;
+inline constexpr addrspace addrspace_generic = addrspace::generic_space;
+
+template <class T> struct remove_decoration {
+  using type = T;
+};
+template <class T> using remove_decoration_t = typename remove_decoration<T>::type;
+
+namespace detail {
+
+/// Whether every address of the space `inner` is one of `outer`.
+constexpr bool isWithin(addrspace inner, addrspace outer) {
+  return inner == outer || outer == addrspace_generic ||
+         (outer == addrspace_global && inner > addrspace_generic);
+}
+
+} // namespace detail
+
 template <class T, access::address_space Space,
           access::decorated Decorated = access::decorated::legacy>
 class multi_ptr {
@@ -19,16 +40,30 @@ public:
   using reference = std::add_lvalue_reference_t<T>;
   using iterator_category = std::random_access_iterator_tag;
   using difference_type = std::ptrdiff_t;
+  using pointer_t = T *;
+  using const_pointer_t = const T *;
+  using reference_t = reference;
+  using const_reference_t = std::add_lvalue_reference_t<const T>;
 
   multi_ptr() = default;
   multi_ptr(T *address) : address_(address) {}
-  template <class U, access::address_space From, access::decorated Other,
-            detail::If<std::is_convertible_v<U *, T *> &&
-                       (From == Space || Space == access::address_space::generic_space)> = 0>
+  template <class Null, detail::If<std::is_null_pointer_v<Null>> = 0> multi_ptr(Null /*null*/) {}
+  template <class U, addrspace From, access::decorated Other,
+            detail::If<std::is_convertible_v<U *, T *> && detail::isWithin(From, Space)> = 0>
   multi_ptr(multi_ptr<U, From, Other> other) : address_(other.get()) {}
-  template <class U, int Dimensions>
+  /// From `void`, or from a wider space.
+  template <
+      class U, addrspace From, access::decorated Other,
+      detail::If<std::is_convertible_v<U *, T *> ? From != Space && detail::isWithin(Space, From)
+                                                 : std::is_void_v<U> && From == Space> = 0,
+      class = decltype(static_cast<T *>(std::declval<U *>()))>
+  explicit multi_ptr(multi_ptr<U, From, Other> other) : address_(static_cast<T *>(other.get())) {}
+  template <
+      class U, int Dimensions,
+      detail::If<std::is_convertible_v<U *, T *> && detail::isWithin(addrspace_local, Space)> = 0>
   multi_ptr(const local_accessor<U, Dimensions> &local) : address_(local.begin()) {}
-  template <class U, int Dimensions, access_mode Mode, target Target, access::placeholder Unused>
+  template <class U, int Dimensions, access_mode Mode, target Target, access::placeholder Unused,
+            detail::If<std::is_convertible_v<std::remove_const_t<U> *, T *>> = 0>
   multi_ptr(const accessor<U, Dimensions, Mode, Target, Unused> &from)
       : address_(from.get_pointer()) {}
 
@@ -65,6 +100,12 @@ template <class T, int Dimensions, access_mode Mode, access::placeholder Unused>
 multi_ptr(accessor<T, Dimensions, Mode, target::device, Unused>)
     -> multi_ptr<detail::Accessed<T, Mode>, access::address_space::global_space,
                  access::decorated::no>;
+template <class T, int Dimensions, access::placeholder Unused>
+multi_ptr(accessor<T, Dimensions, access_mode::read, target::constant_buffer, Unused>)
+    -> multi_ptr<const T, addrspace::constant_space, access::decorated::no>;
+template <class T, int Dimensions, access_mode Mode, access::placeholder Unused>
+multi_ptr(accessor<T, Dimensions, Mode, target::local, Unused>)
+    -> multi_ptr<T, addrspace_local, access::decorated::no>;
 
 template <access::address_space Space, access::decorated Decorated, class T>
 multi_ptr<T, Space, Decorated> address_space_cast(T *address) {
@@ -88,5 +129,12 @@ TENURE_POINTERS(private);
 TENURE_POINTERS(generic);
 #undef TENURE_POINTERS
 template <class T> using constant_ptr = multi_ptr<T, access::address_space::constant_space>;
+
+namespace ext::intel {
+template <class T, access::decorated Decorated = access::decorated::legacy>
+using device_ptr = multi_ptr<T, addrspace::ext_intel_global_device_space, Decorated>;
+template <class T, access::decorated Decorated = access::decorated::legacy>
+using host_ptr = multi_ptr<T, addrspace::ext_intel_global_host_space, Decorated>;
+} // namespace ext::intel
 
 } // namespace sycl

@@ -13,11 +13,18 @@ namespace ext::tenure::property::queue {
 struct concurrent : detail::Property<3> {};
 } // namespace ext::tenure::property::queue
 
+/// Hints, which liboffload has no call for.
+namespace ext::oneapi::property::queue {
+struct priority_normal : detail::Property<4> {};
+struct priority_low : detail::Property<5> {};
+struct priority_high : detail::Property<6> {};
+} // namespace ext::oneapi::property::queue
+
 /// By default the device runs a queue's commands in order. Without `in_order`, they may pass a host
 /// task that they do not depend on. Dropping a queue does not wait for its work.
 class TENURE_API queue : public detail::Object<queue> {
   using Events = std::vector<event>;
-  template <class T> using Global = ext::oneapi::experimental::device_global<T>;
+  template <class T, class List> using Global = ext::oneapi::experimental::device_global<T, List>;
 
 public:
   queue(const context &in, const device &target, const async_handler &onError,
@@ -71,6 +78,13 @@ public:
   void wait();
   void wait_and_throw();
   void throw_asynchronous();
+
+  event ext_oneapi_submit_barrier() {
+    return submit([](handler &commands) { commands.ext_oneapi_barrier(); });
+  }
+  event ext_oneapi_submit_barrier(const Events &earlier) {
+    return submit([&](handler &commands) { commands.ext_oneapi_barrier(earlier); });
+  }
 
   // Each shortcut may be given an event, or a list of them, to depend on.
   template <class Name = detail::Unnamed, class Function>
@@ -128,24 +142,24 @@ public:
     return prefetch(memory, size, earlier);
   }
 
-  template <class T, class Earlier = Events>
-  event memcpy(Global<T> &to, const void *from, size_t size = sizeof(T), size_t offset = 0,
+  template <class T, class List, class Earlier = Events>
+  event memcpy(Global<T, List> &to, const void *from, size_t size = sizeof(T), size_t offset = 0,
                const Earlier &earlier = {}) {
     return after(earlier, [&](handler &commands) { commands.memcpy(to, from, size, offset); });
   }
-  template <class T, class Earlier = Events>
-  event memcpy(void *to, const Global<T> &from, size_t size = sizeof(T), size_t offset = 0,
+  template <class T, class List, class Earlier = Events>
+  event memcpy(void *to, const Global<T, List> &from, size_t size = sizeof(T), size_t offset = 0,
                const Earlier &earlier = {}) {
     return after(earlier, [&](handler &commands) { commands.memcpy(to, from, size, offset); });
   }
-  template <class T, class Earlier = Events, class E = std::remove_all_extents_t<T>>
-  event copy(const detail::Exactly<E> *from, Global<T> &to, size_t count = detail::elementsOf<T>,
-             size_t first = 0, const Earlier &earlier = {}) {
+  template <class T, class List, class Earlier = Events, class E = std::remove_all_extents_t<T>>
+  event copy(const detail::Exactly<E> *from, Global<T, List> &to,
+             size_t count = detail::elementsOf<T>, size_t first = 0, const Earlier &earlier = {}) {
     return memcpy(to, from, count * sizeof(E), first * sizeof(E), earlier);
   }
-  template <class T, class Earlier = Events, class E = std::remove_all_extents_t<T>>
-  event copy(const Global<T> &from, detail::Exactly<E> *to, size_t count = detail::elementsOf<T>,
-             size_t first = 0, const Earlier &earlier = {}) {
+  template <class T, class List, class Earlier = Events, class E = std::remove_all_extents_t<T>>
+  event copy(const Global<T, List> &from, detail::Exactly<E> *to,
+             size_t count = detail::elementsOf<T>, size_t first = 0, const Earlier &earlier = {}) {
     return memcpy(to, from, count * sizeof(E), first * sizeof(E), earlier);
   }
 

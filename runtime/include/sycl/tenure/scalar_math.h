@@ -172,6 +172,35 @@ template <class T> std::pair<T, int> frexp(T x) {
   return {fraction, exponent};
 }
 
+/// The exponent is divided exactly, so that the rounding of `1 / n` meets only a small number.
+template <class T> T rootn(T x, int n) {
+  if (n == 0 || (x < 0 && n % 2 == 0))
+    return std::numeric_limits<T>::quiet_NaN();
+  const auto [fraction, exponent] = frexp(std::fabs(x));
+  const T root =
+      ldexp(std::pow(ldexp(fraction, exponent % n), 1 / static_cast<T>(n)), exponent / n);
+  return n % 2 != 0 ? std::copysign(root, x) : root;
+}
+
+/// 0 at the poles.
+template <class T> int signOfGamma(T x) {
+  if (x > 0)
+    return 1;
+  const T below = std::floor(x);
+  if (!(below < x))
+    return 0;
+  return std::fmod(below, T(2)) == 0 ? 1 : -1;
+}
+
+/// The lowest seven bits of the quotient that `remainder` takes away, with its sign.
+template <class T> int lowQuotient(T x, T y) {
+  if (!std::isfinite(x) || std::isnan(y) || y == 0)
+    return 0;
+  const T divisor = std::fabs(y), reduced = std::fmod(std::fabs(x), 128 * divisor);
+  const T whole = std::rint((reduced / divisor) - (std::remainder(reduced, divisor) / divisor));
+  return (static_cast<int>(whole) & 127) * (std::signbit(x) != std::signbit(y) ? -1 : 1);
+}
+
 /// A device's library has its own values for these cases, and a kernel sees the host's macros.
 template <class T> int ilogb(T x) {
   if (std::isnan(x))

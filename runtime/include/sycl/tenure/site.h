@@ -5,6 +5,10 @@
 
 /// `tenure-c++` defines it when it links.
 extern "C" TENURE_PER_LIBRARY __attribute__((weak)) const unsigned char tenureFatBinary[];
+/// The ends of the notes in which `tenure-c++` says what kernels need. Null if none needs anything.
+extern "C" TENURE_PER_LIBRARY __attribute__((weak))
+const char tenureNeedsBegin[] asm("__start_tenure_needs"),
+    tenureNeedsEnd[] asm("__stop_tenure_needs");
 
 namespace sycl::detail {
 
@@ -29,10 +33,24 @@ struct Library {
 TENURE_PER_LIBRARY inline Library thisLibrary{tenureFatBinary, nullptr};
 
 TENURE_API void releaseSites(Library &library) noexcept;
+/// Each source of a library calls these, and the first call counts.
+TENURE_API void addNeeds(const Library &library, const char *begin, const char *end) noexcept;
+TENURE_API void removeNeeds(const Library &library) noexcept;
 
 #if defined(SYCL_LANGUAGE_VERSION) && !defined(__SYCL_DEVICE_ONLY__)
-/// At this priority it runs after the library's static destructors.
-[[gnu::destructor(101)]] static void releaseThisLibrary() { releaseSites(thisLibrary); }
+// At this priority they run before the library's static constructors, and after its destructors.
+[[gnu::constructor(101)]] static void addThisLibrary() {
+  if (tenureNeedsBegin != nullptr)
+    addNeeds(thisLibrary, tenureNeedsBegin, tenureNeedsEnd);
+}
+[[gnu::destructor(101)]] static void releaseThisLibrary() {
+  releaseSites(thisLibrary);
+  if (tenureNeedsBegin != nullptr)
+    removeNeeds(thisLibrary);
+}
+
+// Clang would say that it ignores the kernel attributes. `tenure-c++` warns of the others.
+#pragma clang diagnostic ignored "-Wunknown-attributes"
 
 // Tells `tenure-c++` that this source needs a device pass.
 asm(".pushsection .tenure.sycl,\"e\"\n.popsection");
@@ -54,6 +72,17 @@ template <class Name, class Body = void> TENURE_PER_LIBRARY Site &siteOf() {
 #else
   static_assert(never<Name>, "a source that has kernels must be compiled by tenure-c++");
 #endif
+}
+
+/// A function object that is launched with no name is known by its type. That cannot be the
+/// kernel's symbol, because one function object may be launched in several ways.
+template <class Function> TENURE_PER_LIBRARY inline Site *siteOfFunction = nullptr;
+template <class Function, class Body>
+TENURE_PER_LIBRARY inline const bool isKnownByType =
+    (siteOfFunction<Function> = &siteOf<Body, Body>()) != nullptr;
+
+template <class Name> TENURE_PER_LIBRARY Site &siteNamed() {
+  return siteOfFunction<Name> != nullptr ? *siteOfFunction<Name> : siteOf<Name>();
 }
 
 } // namespace sycl::detail

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sycl/tenure/elementwise.h"
+#include "sycl/tenure/multi_ptr.h"
 
 #include <utility>
 
@@ -47,6 +48,13 @@ public:
 
   constexpr operator std::conditional_t<Count == 1, T, NotAScalar>() const { return self()[0]; }
   static constexpr size_t byte_size() noexcept { return sizeof(T) * stored(Count); }
+  size_t get_size() const { return byte_size(); }
+  size_t get_count() const { return Count; }
+  template <class To,
+            If<Count == 1 && !std::is_same_v<To, T> && (isNumber<To> || std::is_enum_v<To>)> = 0>
+  explicit constexpr operator To() const {
+    return static_cast<To>(self()[0]);
+  }
 
   template <class To, rounding_mode Mode = rounding_mode::automatic>
   vec<To, Count> convert() const {

@@ -14,25 +14,33 @@ using Signed =
     std::conditional_t<Bytes <= 2, std::conditional_t<Bytes == 1, std::int8_t, std::int16_t>,
                        std::conditional_t<Bytes == 4, std::int32_t, std::int64_t>>;
 
+/// The sign of `real - exact`, where a `double` may not hold `exact` but is close to it.
+template <class T> int compareExactly(double real, T exact) {
+  const auto near = static_cast<double>(exact);
+  if constexpr (std::is_integral_v<T> && sizeof(T) == 8)
+    if (real == near) {
+      if (real >= static_cast<double>(std::numeric_limits<T>::max()))
+        return 1;
+      return (static_cast<T>(real) > exact) - (static_cast<T>(real) < exact);
+    }
+  return (real > near) - (real < near);
+}
+
 template <class To, rounding_mode Mode, class From> To converted(From value) {
   using Round = rounding_mode;
   constexpr bool directed = Mode == Round::rtz || Mode == Round::rtp || Mode == Round::rtn;
-  if constexpr (isReal<From> && !isReal<To>) {
+  if constexpr (isFloating<From> && !isFloating<To>) {
     const std::conditional_t<std::is_same_v<From, double>, double, float> real = value;
     if (Mode == Round::rte)
       return static_cast<To>(std::rint(real));
     if (Mode == Round::rtp || Mode == Round::rtn)
       return static_cast<To>(Mode == Round::rtp ? std::ceil(real) : std::floor(real));
     return static_cast<To>(real);
-  } else if constexpr (isReal<To> && directed) {
-    static_assert(sizeof(From) < 8 || isReal<From>,
-                  "a 64-bit integer converts only to the nearest value");
+  } else if constexpr (isFloating<To> && directed) {
     // The nearest value, moved to its neighbour if it is on the wrong side.
     const To nearest = static_cast<To>(value);
-    const auto exact = static_cast<double>(value);
-    const auto got = static_cast<double>(nearest);
-    const bool down = Mode == Round::rtn || (Mode == Round::rtz && exact > 0);
-    if (!(down ? got > exact : got < exact))
+    const bool down = Mode == Round::rtn || (Mode == Round::rtz && value > From(0));
+    if (compareExactly(static_cast<double>(nearest), value) != (down ? 1 : -1))
       return nearest;
     using Bits = Signed<sizeof(To)>;
     const Bits bits = bit_cast<Bits>(nearest);
@@ -69,7 +77,11 @@ public:
   template <class Element, int... At, IfSame<Element, At...> = 0>
   constexpr vec(detail::Swizzle<Element, At...> &&view) : vec(std::move(view).elements()) {}
 
-  constexpr vec &operator=(const T &all) { return *this = vec(all); }
+  template <class U = T, detail::If<std::is_convertible_v<const U &, T> &&
+                                    (Count > 1 || !detail::isVector<U>)> = 0>
+  constexpr vec &operator=(const U &all) {
+    return *this = vec(static_cast<T>(all));
+  }
   template <class Element, int... At, IfSame<Element, At...> = 0>
   constexpr vec &operator=(const detail::Swizzle<Element, At...> &view) {
     return *this = view.elements();
@@ -88,18 +100,27 @@ vec(T, More...) -> vec<T, sizeof...(More) + 1>;
 
 template <class T, size_t Count>
 class marray : public detail::Elementwise<marray<T, Count>, marray<bool, Count>, T, Count, Count> {
+  struct NotAScalar {};
+
 public:
   using plain_type = marray;
+  using reference = T &;
+  using const_reference = const T &;
   using iterator = T *;
   using const_iterator = const T *;
   using detail::Elementwise<marray, marray<bool, Count>, T, Count, Count>::Elementwise;
 
+  constexpr operator std::conditional_t<Count == 1, T, NotAScalar>() const { return (*this)[0]; }
   constexpr marray &operator=(const T &all) { return *this = marray(all); }
   constexpr T *begin() { return &(*this)[0]; }
   constexpr T *end() { return begin() + Count; }
   constexpr const T *begin() const { return &(*this)[0]; }
   constexpr const T *end() const { return begin() + Count; }
 };
+
+template <class T, class... More,
+          detail::If<(std::is_same_v<T, More> && ...) && !detail::isVector<T>> = 0>
+marray(T, More...) -> marray<T, sizeof...(More) + 1>;
 
 #define TENURE_VECTOR(name, T, count)                                                              \
   using name##count = vec<T, count>;                                                               \
@@ -122,5 +143,11 @@ TENURE_VECTORS(float, float)
 TENURE_VECTORS(double, double)
 #undef TENURE_VECTORS
 #undef TENURE_VECTOR
+
+using mbool2 = marray<bool, 2>;
+using mbool3 = marray<bool, 3>;
+using mbool4 = marray<bool, 4>;
+using mbool8 = marray<bool, 8>;
+using mbool16 = marray<bool, 16>;
 
 } // namespace sycl
