@@ -163,6 +163,17 @@ TEST_F(Running, AnUnexplainedFailureIsRememberedUntilSomethingIsFreed) {
   EXPECT_THAT(recorder.calls(), Called(Op::CreateProgram, 5));
 }
 
+TEST_F(Running, UploadsInARowWaitOnlyOnce) {
+  auto *memory = static_cast<int *>(context->allocate(MemoryKind::Device, 3 * sizeof(int), 0));
+  std::array<int, 3> host{};
+  queue->call([&] { host = {1, 2, 3}; });
+  for (std::size_t each = 0; each < host.size(); ++each)
+    queue->copy(memory + each, &host[each], sizeof(int));
+  EXPECT_EQ(std::ranges::count(recorder.calls(), mock::Op::SyncQueue, &mock::RecordedCall::op), 1);
+  queue->wait();
+  EXPECT_THAT(std::vector(memory, memory + 3), ElementsAre(1, 2, 3));
+}
+
 TEST_F(Running, CopiesFillsAndCallbacksRunInOrder) {
   auto *first = static_cast<int *>(context->allocate(MemoryKind::Device, 3 * sizeof(int), 0));
   auto *second =

@@ -47,7 +47,7 @@ public:
 
   /// Each side is in an allocation of the context, or else in the host's own memory. Work that
   /// involves no device is done by a host callback. A copy from the host's own memory to a device
-  /// first waits for the queue, because drivers read such memory when they are called.
+  /// may first wait for the queue, because drivers read such memory when they are called.
   void copy(void *to, const void *from, std::size_t size) const;
   /// `size` is a multiple of the pattern's.
   void fill(void *to, std::span<const std::byte> pattern, std::size_t size) const;

@@ -30,6 +30,10 @@ struct Image {
   std::string_view code;
   /// What `isValidBinary` said, by device.
   std::map<std::size_t, bool> valid;
+  /// One for each of `kernels`, if the image is a library's.
+  std::vector<KernelRecord::Definition> definitions;
+  /// Where its own library first submitted a kernel, by index into `kernels`.
+  std::map<std::size_t, std::string> callSites;
 
   bool isObjectFile() const { return !exports.empty() || !imports.empty(); }
 };

@@ -17,10 +17,18 @@ Driver::QueueLock &InFlightWork::open() {
   return queue_.queueLock();
 }
 
-std::list<InFlightWork::AssertSlot> InFlightWork::takeAssertSlot(const KernelRecord &kernel) {
+std::list<InFlightWork::AssertSlot> InFlightWork::takeAssertSlot(const Driver::CallGuard &guard,
+                                                                 const KernelRecord &kernel) {
   std::list<AssertSlot> one;
-  if (const std::scoped_lock lock(mutex_); !spareSlots_.empty())
+  std::unique_lock lock(mutex_);
+  if (assertSlots_.size() >= mostAssertSlots) {
+    lock.unlock();
+    check(finish(guard), "wait for a queue");
+    lock.lock();
+  }
+  if (!spareSlots_.empty())
     one.splice(one.end(), spareSlots_, spareSlots_.begin());
+  lock.unlock();
   if (one.empty()) {
     const NativeContext &context = *queue_.context();
     InContext<MemoryHandle> &memory = one.emplace_back(queue_.context()).memory;
@@ -39,7 +47,7 @@ void InFlightWork::submit(std::shared_ptr<const Program> program, const KernelRe
   // Everything that can fail comes before `enqueue`: after it, the work is the device's.
   const Driver::CallGuard guard = queue_.context()->driver->enter();
   std::list<AssertSlot> asserts =
-      asserting != nullptr ? takeAssertSlot(*asserting) : std::list<AssertSlot>();
+      asserting != nullptr ? takeAssertSlot(guard, *asserting) : std::list<AssertSlot>();
   decltype(programs_)::node_type unused;
   std::unique_lock lock(mutex_);
   const auto held = programs_.try_emplace(program->id).first;

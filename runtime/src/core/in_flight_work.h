@@ -101,9 +101,13 @@ private:
     std::uint64_t ticket = 0;
   };
 
+  /// With so many in use, a launch that needs another first waits for the queue. CUDA blocks a
+  /// launch at about that depth too.
+  static constexpr std::size_t mostAssertSlots = 1024;
+
   /// Creates the offload queue, and returns its lock.
   Driver::QueueLock &open();
-  std::list<AssertSlot> takeAssertSlot(const KernelRecord &kernel);
+  std::list<AssertSlot> takeAssertSlot(const Driver::CallGuard &guard, const KernelRecord &kernel);
   /// The latest ticket, or 0 if there is nothing to wait for.
   std::uint64_t outstanding();
   void retire(const Driver::CallGuard &guard, std::uint64_t ticket, Status seen) noexcept;

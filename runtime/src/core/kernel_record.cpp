@@ -9,6 +9,14 @@ namespace {
 [[clang::no_destroy]] const KernelRecord::Entries none;
 } // namespace
 
+std::size_t KernelRecord::Definition::index() const {
+  return static_cast<std::size_t>(this - image->definitions.data());
+}
+
+ImageId KernelRecord::ByImage::operator()(const Definition &definition) const {
+  return definition.image->id;
+}
+
 std::shared_ptr<const BuiltKernel> KernelRecord::cached(Place place, LibraryId library) const {
   const std::scoped_lock lock(mutex_);
   const auto entry = entries().find({place, library});

@@ -2,7 +2,7 @@
 
 #include "tenure/snapshot.h"
 
-#include <llvm/ADT/SmallVector.h>
+#include <boost/intrusive/set.hpp>
 
 #include <map>
 #include <mutex>
@@ -23,11 +23,22 @@ struct Place {
 /// Everything known about one kernel name: its definitions, and its own cache of built kernels.
 class KernelRecord {
 public:
-  struct Definition {
-    Image *image;                          ///< Registered: a definition leaves with its image.
-    std::size_t index;                     ///< Into the image's kernels, which hold the metadata.
-    std::unique_ptr<std::string> callSite; ///< Few have one, so it is kept apart.
+  /// It is stored in its image, and is in a record only while that is registered.
+  struct Definition
+      : boost::intrusive::set_base_hook<boost::intrusive::link_mode<boost::intrusive::normal_link>,
+                                        boost::intrusive::optimize_size<true>> {
+    explicit Definition(Image &image) : image(&image) {}
+    /// Into the image's kernels, which hold the metadata.
+    std::size_t index() const;
+
+    Image *image;
   };
+  struct ByImage {
+    using type = ImageId;
+    ImageId operator()(const Definition &definition) const;
+  };
+  using Definitions = boost::intrusive::set<Definition, boost::intrusive::key_of_value<ByImage>,
+                                            boost::intrusive::constant_time_size<false>>;
 
   using Entries = std::map<std::pair<Place, LibraryId>, std::shared_ptr<const BuiltKernel>>;
 
@@ -47,7 +58,7 @@ public:
   /// Selects the kernel's slot in a queue's `InFlightKernels`. It need not be unique.
   const std::size_t number;
   /// Oldest first; empty if no registered image has the name. Guarded by the runtime's lock.
-  llvm::SmallVector<Definition, 1> definitions;
+  Definitions definitions;
 
 private:
   mutable std::mutex mutex_;

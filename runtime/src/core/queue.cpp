@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 
 namespace tenure {
 namespace {
@@ -18,7 +19,7 @@ using namespace core;
 
 /// The program that defines `wanted` for the queue. `chosen` sees its image, under the lock.
 std::shared_ptr<Program> programFor(QueueState &queue, const SymbolQuery &wanted,
-                                    llvm::function_ref<void(const Image &)> chosen) {
+                                    llvm::function_ref<void(Image &)> chosen) {
   ContextState &context = *queue.context;
   RuntimeState &runtime = *context.runtime;
   // This may build, so first let go of the programs whose work is done.
@@ -26,7 +27,7 @@ std::shared_ptr<Program> programFor(QueueState &queue, const SymbolQuery &wanted
     queue.work().poll(guard);
   context.pollDropped(ContextState::pollsPerCall);
   return sharedProgram(context, queue.device, [&](RuntimeState::Lock &lock) {
-    const Image &image = select(runtime, lock, wanted, *context.native, queue.device);
+    Image &image = select(runtime, lock, wanted, *context.native, queue.device);
     chosen(image);
     return linkPlanFor(runtime.registry, image);
   });
@@ -40,12 +41,10 @@ std::shared_ptr<const BuiltKernel> kernelFor(QueueState &queue, const CallSite &
     return warm;
   }
   std::size_t index = 0;
-  const auto program = programFor(queue, {&record, {}, site.library}, [&](const Image &image) {
-    auto &definition =
-        *std::ranges::find(record.definitions, &image, &KernelRecord::Definition::image);
-    index = definition.index;
-    if (!definition.callSite && !site.location.empty() && site.library != LibraryId::Any)
-      definition.callSite = std::make_unique<std::string>(site.location);
+  const auto program = programFor(queue, {&record, {}, site.library}, [&](Image &image) {
+    index = record.definitions.find(image.id)->index();
+    if (!site.location.empty() && site.library != LibraryId::Any)
+      image.callSites.try_emplace(index, site.location);
   });
   std::shared_ptr<const BuiltKernel> kernel = program->kernel(index);
   if (runtime.options.cache.enabled()) {
@@ -135,6 +134,14 @@ std::optional<MemoryKind> kindAt(const QueueState &queue, const void *pointer, s
 }
 
 constexpr std::size_t fillWord = 4;
+
+/// Drivers are fastest with a pattern of 1, 2 or 4 bytes, which a longer one often only repeats.
+std::span<const std::byte> shortened(std::span<const std::byte> pattern) {
+  const std::size_t period = std::gcd(pattern.size(), fillWord);
+  return std::ranges::equal(pattern.subspan(period), pattern.first(pattern.size() - period))
+             ? pattern.first(period)
+             : pattern;
+}
 
 /// Drivers fill with a short pattern by words, whatever the address. AMD's plugin then aborts.
 bool isMisalignedWordFill(const void *to, std::size_t patternSize, std::size_t size) {
@@ -238,7 +245,11 @@ void Queue::copy(void *to, const void *from, std::size_t size) const {
   const bool fromDevice = source.value_or(MemoryKind::Host) != MemoryKind::Host;
   if (!toDevice && !fromDevice) // liboffload queues no copy from the host to itself.
     return call([=] { std::memmove(to, from, size); });
-  if (!source) // A driver may read it at once, ahead of the work that writes it.
+  // A driver may read the host's own memory at once, ahead of the work that writes it. Other copies
+  // from there write none of it. After a large one the wait costs little, and bounds their room.
+  constexpr std::size_t largeUpload = std::size_t{1} << 18;
+  const std::uint64_t before = source ? 0 : queue.work().lastTicket();
+  if (!source && before != queue.onlyUploadsUpTo.load(std::memory_order_relaxed))
     finish(queue);
   Direction direction = Direction::OnDevice;
   if (toDevice != fromDevice)
@@ -246,6 +257,9 @@ void Queue::copy(void *to, const void *from, std::size_t size) const {
   queue.work().submit(nullptr, [&](const Driver::CallGuard &guard, QueueHandle handle) {
     check(guard->copy(handle, to, from, size, direction), "copy memory");
   });
+  // If another thread's work has that ticket, this copy has a later one, and so none will match.
+  if (!source && size < largeUpload)
+    queue.onlyUploadsUpTo.store(before + 1, std::memory_order_relaxed);
 }
 
 void Queue::fill(void *to, std::span<const std::byte> pattern, std::size_t size) const {
@@ -257,6 +271,7 @@ void Queue::fill(void *to, std::span<const std::byte> pattern, std::size_t size)
   if (!kindAt(queue, to, size))
     return call(
         [=, bytes = std::vector(pattern.begin(), pattern.end())] { repeat(bytes, to, size); });
+  pattern = shortened(pattern);
   if (isMisalignedWordFill(to, pattern.size(), size))
     return fillAroundWords(*this, static_cast<std::byte *>(to), pattern, size);
   queue.work().submit(nullptr, [&](const Driver::CallGuard &guard, QueueHandle handle) {

@@ -20,6 +20,8 @@ public:
 
   const std::shared_ptr<ContextState> context;
   const std::size_t device;
+  /// While this is the latest ticket, all unfinished work is copies from the host's own memory.
+  std::atomic<std::uint64_t> onlyUploadsUpTo = 0;
 
 private:
   /// A list of one, so that the context can take it over without allocating.

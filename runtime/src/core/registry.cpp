@@ -4,7 +4,6 @@
 #include "core/program.h"
 
 #include <boost/unordered/unordered_flat_set.hpp>
-#include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
 
@@ -15,7 +14,7 @@ template <class Index> void leave(Index &index, const std::string &name, const I
   const auto entry = index.find(name);
   if (entry == index.end())
     return;
-  std::erase(entry->second, &image);
+  entry->second.erase(image.id);
   if (entry->second.empty())
     index.erase(entry);
 }
@@ -84,6 +83,7 @@ void Registry::addImage(Library &library, DeviceImage &source) {
   image->code = image->deviceLibrary.empty() ? source.code : (image->ownCode = source.code);
   image->registered = true;
   image->kernels.reserve(source.kernels.size());
+  image->definitions.reserve(source.kernels.size());
   if (source.kernels.size() > kernels_->bucket_count()) // One step, in place of several doublings.
     kernels_->reserve(kernels_->size() + source.kernels.size());
   images_.try_emplace(image->id, image, 1);
@@ -92,11 +92,11 @@ void Registry::addImage(Library &library, DeviceImage &source) {
   for (KernelInfo &kernel : source.kernels)
     addKernel(*image, kernel);
   for (const std::string &name : image->exports)
-    exports_[name].push_back(image.get());
+    exports_[name].emplace(image->id, image.get());
   for (const std::string &name : image->globals)
-    globals_[name].push_back(image.get());
+    globals_[name].emplace(image->id, image.get());
   if (!image->deviceLibrary.empty())
-    deviceLibraries_[image->deviceLibrary].push_back(image.get());
+    deviceLibraries_[image->deviceLibrary].emplace(image->id, image.get());
 }
 
 void Registry::addKernel(Image &image, KernelInfo &kernel) {
@@ -104,16 +104,16 @@ void Registry::addKernel(Image &image, KernelInfo &kernel) {
   if (!record) {
     record = std::make_shared<KernelRecord>(std::move(kernel.name), kernels_->size());
     kernels_->insert(record);
-  } else if (record->definitions.back().image == &image) {
+  } else if (record->definitions.rbegin()->image == &image) {
     fail(Errc::InvalidBinary, "an image of ", image.origin, " lists kernel ", record->name,
          " twice");
   }
   image.kernels.push_back({record, kernel.traits});
-  record->definitions.push_back({&image, image.kernels.size() - 1, {}});
+  record->definitions.push_back(image.definitions.emplace_back(image));
 }
 
 std::shared_ptr<Image> Registry::sameDeviceLibrary(const DeviceImage &source) const {
-  for (const Image *image : find(deviceLibraries_, source.deviceLibrary))
+  for (const auto &[id, image] : find(deviceLibraries_, source.deviceLibrary))
     if (image->target == source.target && image->code == source.code)
       return share(*image);
   return nullptr;
@@ -142,8 +142,7 @@ Images Registry::remove(const void *address) noexcept {
 
 void Registry::removeSymbols(const Image &image) noexcept {
   for (const Image::Kernel &kernel : image.kernels) {
-    llvm::erase_if(kernel.record->definitions,
-                   [&](const auto &definition) { return definition.image == &image; });
+    kernel.record->definitions.erase(image.id);
     if (kernel.record->definitions.empty())
       kernels_->erase(kernel.record);
   }
@@ -172,9 +171,9 @@ std::vector<std::shared_ptr<KernelRecord>> Registry::kernels() const {
   return {kernels_->begin(), kernels_->end()};
 }
 
-std::span<Image *const> Registry::find(const Index &index, const std::string &name) {
+const Registry::ImagesById &Registry::find(const Index &index, const std::string &name) const {
   const auto entry = index.find(name);
-  return entry == index.end() ? std::span<Image *const>() : entry->second;
+  return entry == index.end() ? noImages_ : entry->second;
 }
 
 void Registry::describe(Snapshot &snapshot) const {
@@ -195,14 +194,17 @@ void Registry::describe(Snapshot &snapshot) const {
           {snapshot.symbols.size(), key.first.context, key.first.device, kernel->program.id});
     snapshot.symbols.push_back(
         {Kind::Kernel, record->name, snapshot.definitions.size(), record->definitions.size()});
-    for (const auto &[image, index, callSite] : record->definitions)
-      snapshot.definitions.push_back(
-          {image->id, image->kernels[index].traits, callSite ? *callSite : ""});
+    for (const KernelRecord::Definition &definition : record->definitions) {
+      const Image &image = *definition.image;
+      const auto site = image.callSites.find(definition.index());
+      snapshot.definitions.push_back({image.id, image.kernels[definition.index()].traits,
+                                      site != image.callSites.end() ? site->second : ""});
+    }
   }
   const auto list = [&](Kind kind, const Index &index) {
     for (const auto &[name, images] : index) {
       snapshot.symbols.push_back({kind, name, snapshot.definitions.size(), images.size()});
-      for (const Image *image : images)
+      for (const auto &[id, image] : images)
         snapshot.definitions.push_back({image->id, {}, {}});
     }
   };

@@ -9,6 +9,14 @@ namespace tenure::core {
 /// The registered libraries and images, and their symbols by name. Guarded by the runtime's lock.
 class Registry {
 public:
+  /// The images that have one name, oldest first.
+  using ImagesById = std::map<ImageId, Image *>;
+
+  /// No image of `library` has a lower id, and every image of an older one has.
+  static ImageId firstImageOf(LibraryId library) {
+    return ImageId{static_cast<std::uint64_t>(library)};
+  }
+
   Registry();
   ~Registry();
 
@@ -24,10 +32,8 @@ public:
   /// Null if no image has the name.
   std::shared_ptr<KernelRecord> kernel(std::string_view name) const;
   std::vector<std::shared_ptr<KernelRecord>> kernels() const;
-  std::span<Image *const> exporters(const std::string &name) const { return find(exports_, name); }
-  std::span<Image *const> holders(const std::string &global) const {
-    return find(globals_, global);
-  }
+  const ImagesById &exporters(const std::string &name) const { return find(exports_, name); }
+  const ImagesById &holders(const std::string &global) const { return find(globals_, global); }
   const std::shared_ptr<Image> &share(const Image &image) const {
     return images_.at(image.id).image;
   }
@@ -46,10 +52,9 @@ private:
     /// More than 1 only for a device library.
     std::size_t libraries;
   };
-  /// The images that have each name, oldest first.
-  using Index = std::unordered_map<std::string, std::vector<Image *>>;
+  using Index = std::unordered_map<std::string, ImagesById>;
 
-  static std::span<Image *const> find(const Index &index, const std::string &name);
+  const ImagesById &find(const Index &index, const std::string &name) const;
   void addImage(Library &library, DeviceImage &source);
   void addKernel(Image &image, KernelInfo &kernel);
   void removeSymbols(const Image &image) noexcept;
@@ -60,6 +65,7 @@ private:
   std::map<ImageId, Held> images_;
   const std::unique_ptr<Kernels> kernels_;
   Index exports_, globals_, deviceLibraries_;
+  const ImagesById noImages_;
   std::uint64_t lastId_ = 0;
 };
 

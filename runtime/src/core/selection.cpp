@@ -2,7 +2,8 @@
 
 #include "base/text.h"
 
-#include <algorithm>
+#include <llvm/ADT/STLFunctionalExtras.h>
+
 #include <unordered_set>
 
 namespace tenure::core {
@@ -49,61 +50,67 @@ std::optional<bool> validity(const Image &image, const DeviceInfo &info, std::si
   return known == image.valid.end() ? std::nullopt : std::optional(known->second);
 }
 
-std::vector<Image *> definitions(const Registry &registry, const SymbolQuery &wanted) {
-  std::vector<Image *> images;
-  const auto consider = [&](Image *image) {
-    if (wanted.library == LibraryId::Any || image->library == wanted.library)
-      images.push_back(image);
+/// Gives `visit` the images that define `wanted`, oldest first, until it returns false.
+void eachDefinition(const Registry &registry, const SymbolQuery &wanted,
+                    llvm::function_ref<bool(Image &)> visit) {
+  const auto among = [&](const auto &all, const auto &imageOf) {
+    for (auto next = all.lower_bound(Registry::firstImageOf(wanted.library)); next != all.end();
+         ++next)
+      if (Image &image = *imageOf(*next);
+          (wanted.library != LibraryId::Any && image.library != wanted.library) || !visit(image))
+        return;
   };
   if (wanted.kernel != nullptr)
-    for (const KernelRecord::Definition &definition : wanted.kernel->definitions)
-      consider(definition.image);
+    among(wanted.kernel->definitions, [](const auto &definition) { return definition.image; });
   else
-    std::ranges::for_each(registry.holders(wanted.global), consider);
-  return images;
+    among(registry.holders(wanted.global), [](const auto &entry) { return entry.second; });
 }
 
-Image *bestNotRefused(std::span<Image *const> images, const DeviceInfo &info, std::size_t device) {
+Image *bestNotRefused(const Registry &registry, const SymbolQuery &wanted, const DeviceInfo &info,
+                      std::size_t device) {
   const auto rank = [&](const Image &image) {
     return std::pair(fit(image, info.target), image.target.computeCapability());
   };
   Image *best = nullptr;
-  for (Image *image : images) {
-    if (best != nullptr && image->library != best->library)
-      break;
-    if (fit(*image, info.target) != Fit::None && validity(*image, info, device).value_or(true) &&
-        (best == nullptr || rank(*image) > rank(*best)))
-      best = image;
-  }
+  eachDefinition(registry, wanted, [&](Image &image) {
+    if (best != nullptr && image.library != best->library)
+      return false;
+    if (fit(image, info.target) != Fit::None && validity(image, info, device).value_or(true) &&
+        (best == nullptr || rank(image) > rank(*best)))
+      best = &image;
+    return true;
+  });
   return best;
 }
 
-[[noreturn]] void refuse(const SymbolQuery &wanted, std::span<Image *const> images,
+[[noreturn]] void refuse(const Registry &registry, const SymbolQuery &wanted,
                          const DeviceInfo &device) {
   const std::string symbol = wanted.kernel != nullptr ? concat("kernel ", wanted.kernel->name)
                                                       : concat("global ", wanted.global);
-  if (images.empty())
+  std::string targets;
+  eachDefinition(registry, wanted, [&](const Image &image) {
+    targets += concat(" ", image.target.name());
+    return true;
+  });
+  if (targets.empty())
     fail(Errc::NotFound, symbol, " is not in ",
          wanted.library == LibraryId::Any ? "any registered image"
                                           : "a registered image of its library");
-  std::string targets;
-  for (const Image *image : images)
-    targets += concat(" ", image->target.name());
   fail(Errc::NotFound, "no image of ", symbol, " suits ", device.name, "; it was built for",
        targets);
 }
 
 const Image *exporterFor(const Registry &registry, const Image &importer, const std::string &name) {
-  const Image *oldest = nullptr;
-  for (const Image *image : registry.exporters(name)) {
-    if (image->target != importer.target)
-      continue;
-    if (image->library == importer.library && image->deviceLibrary.empty() &&
-        importer.deviceLibrary.empty())
+  const Registry::ImagesById &exporters = registry.exporters(name);
+  if (importer.deviceLibrary.empty())
+    for (auto own = exporters.lower_bound(Registry::firstImageOf(importer.library));
+         own != exporters.end() && own->second->library == importer.library; ++own)
+      if (own->second->target == importer.target && own->second->deviceLibrary.empty())
+        return own->second;
+  for (const auto &[id, image] : exporters)
+    if (image->target == importer.target)
       return image;
-    oldest = oldest != nullptr ? oldest : image;
-  }
-  return oldest;
+  return nullptr;
 }
 
 } // namespace
@@ -112,10 +119,9 @@ Image &select(RuntimeState &runtime, RuntimeState::Lock &lock, const SymbolQuery
               const NativeContext &context, std::size_t device) {
   const DeviceInfo &info = context.device(device);
   while (true) {
-    const std::vector<Image *> images = definitions(runtime.registry, wanted);
-    Image *best = bestNotRefused(images, info, device);
+    Image *best = bestNotRefused(runtime.registry, wanted, info, device);
     if (best == nullptr)
-      refuse(wanted, images, info);
+      refuse(runtime.registry, wanted, info);
     if (validity(*best, info, device).has_value())
       return *best;
     const std::shared_ptr<Image> asked = runtime.registry.share(*best);
