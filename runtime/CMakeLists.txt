@@ -14,6 +14,7 @@ target_include_directories(liboffload_api INTERFACE src)
 target_link_libraries(liboffload_api INTERFACE tenure_headers llvm_headers)
 
 set(adapter src/liboffload/adapter.cpp src/liboffload/device_queries.cpp
+  src/liboffload/cuda_driver.cpp src/liboffload/fill_kernel.cpp
   src/liboffload/library.cpp src/liboffload/identify.cpp)
 set(TENURE_ADAPTER_SOURCES ${adapter} PARENT_SCOPE)
 

@@ -131,6 +131,27 @@ TEST_F(Contract, FillsAndCopiesTouchTheirBytesAndNoOthers) {
   }
 }
 
+TEST_F(Contract, ALargeFillRepeatsAPatternOfAnySizeFromAnyAddress) {
+  // On a GPU it takes 4 MiB before a thread of the fill's kernel writes twice.
+  const std::size_t room = std::size_t{Driver::isReal() ? 24U << 20 : 1U << 16};
+  std::vector<std::byte> pattern(9001), expected(room), found(room);
+  std::ranges::generate(pattern, [next = 0U]() mutable {
+    return static_cast<std::byte>((next = (next * 1'103'515'245) + 12345) >> 24);
+  });
+  auto *const memory = reinterpret_cast<std::byte *>(words(MemoryKind::Device, room / 4));
+  for (const std::size_t period : {3U, 5U, 8U, 12U, 16U, 24U, 64U, 65U, 1000U, 4096U, 9001U})
+    for (const auto &[offset, count] : std::to_array<std::pair<std::size_t, std::size_t>>(
+             {{0, (room - 200) / period}, {131, (room - 200) / period}, {7, 6}, {120, 1}})) {
+      const auto bytes = std::span(pattern).subspan(pattern.size() - period);
+      std::ranges::rotate(pattern, pattern.begin() + 1);
+      repeat(bytes, &expected[offset], count * period);
+      ok(offload.fill(queue, memory + offset, bytes, count * period));
+      ok(offload.copy(queue, found.data(), memory, room, Direction::ToHost));
+      ok(offload.syncQueue(queue));
+      ASSERT_TRUE(found == expected) << count << " of " << period << " bytes at " << offset;
+    }
+}
+
 TEST_F(Contract, AQueueRunsKernelsAndHostFunctionsInOrder) {
   unsigned *shared = words(MemoryKind::Host);
   for (int round = 0; round < 3; ++round) {

@@ -1,7 +1,9 @@
 // `Offload` on liboffload: LLVM 22's, 23's or trunk's.
 #include "base/packing.h"
 #include "base/text.h"
+#include "liboffload/cuda_driver.h"
 #include "liboffload/device_queries.h"
+#include "liboffload/fill_kernel.h"
 #include "liboffload/library.h"
 #include "liboffload/program_lock.h"
 #include "tenure/offload.h"
@@ -10,6 +12,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <list>
 #include <mutex>
 #include <set>
 
@@ -17,6 +20,7 @@ namespace tenure {
 namespace {
 
 using liboffload::DeviceQueries;
+using liboffload::FillKernel;
 using liboffload::translate;
 
 /// The value that `call` writes through its last argument.
@@ -33,12 +37,15 @@ struct DeviceSet {
   std::vector<DeviceHandle> devices;
   /// On trunk.
   ol_context_handle_t context = nullptr;
+  /// For those of the devices that run PTX.
+  std::list<FillKernel> fillKernels{};
 };
 
 /// Launches and copies name the queue's device, and asking liboffload for it is another call.
 struct QueueOnDevice {
   ol_queue_handle_t queue;
   ol_device_handle_t device;
+  FillKernel *fillKernel = nullptr;
 };
 
 auto raw(DeviceHandle device) { return static_cast<ol_device_handle_t>(device.address); }
@@ -71,7 +78,7 @@ public:
           OL_PLATFORM_BACKEND_HOST) // It cannot run code, but names host memory in a copy.
         host_ = device;
       else if (backend == OL_PLATFORM_BACKEND_CUDA)
-        found.push_back(queries.describe(backend, cudaDevices++));
+        found.push_back(adoptCudaDevice(queries, cudaDevices++));
       else if (backend == OL_PLATFORM_BACKEND_AMDGPU || backend == OL_PLATFORM_BACKEND_LEVEL_ZERO)
         found.push_back(queries.describe(backend, 0));
     }
@@ -105,6 +112,9 @@ public:
       return statusOf(error);
     }
     auto made = std::make_unique<DeviceSet>(std::vector(devices.begin(), devices.end()));
+    for (const DeviceHandle device : devices)
+      if (runsPtx(device))
+        made->fillKernels.emplace_back(*this, ContextHandle{made.get()}, device);
     if (ol_.trunk) {
       std::vector<ol_device_handle_t> all(devices.size());
       std::ranges::transform(devices, all.begin(), [](DeviceHandle device) { return raw(device); });
@@ -117,6 +127,7 @@ public:
 
   Status destroyContext(ContextHandle context) override {
     const std::unique_ptr<DeviceSet> owned(raw(context));
+    std::ranges::for_each(owned->fillKernels, &FillKernel::release);
     return ol_.trunk ? translate(programLock_.destroy(ol_.trunk->olDestroyContext, owned->context))
                      : Status{};
   }
@@ -170,6 +181,9 @@ public:
     if (!contains(context, device))
       return foreignDevice;
     auto made = std::make_unique<QueueOnDevice>(nullptr, raw(device));
+    for (FillKernel &kernel : raw(context)->fillKernels)
+      if (kernel.device == device)
+        made->fillKernel = &kernel;
     if (ol_result_t failure =
             ol_.trunk ? ol_.trunk->olCreateQueue(raw(context)->context, raw(device), &made->queue)
                       : ol_.olCreateQueue(raw(device), &made->queue))
@@ -251,6 +265,9 @@ public:
 
   Status fill(QueueHandle queue, void *to, std::span<const std::byte> pattern,
               std::size_t size) override {
+    if (FillKernel *kernel = raw(queue)->fillKernel;
+        kernel != nullptr && FillKernel::suits(pattern.size(), size) && kernel->ready())
+      return kernel->fill(queue, to, pattern, size);
     return translate(ol_.olMemFill(raw(queue)->queue, to, pattern.size(), pattern.data(), size));
   }
 
@@ -276,6 +293,22 @@ public:
   }
 
 private:
+  DeviceInfo adoptCudaDevice(const DeviceQueries &queries, int ordinal) {
+    DeviceInfo info = queries.describe(OL_PLATFORM_BACKEND_CUDA, ordinal);
+    if (info.compileTarget.family() != Family::Nvidia) // The mock poses as one.
+      return info;
+    if (!sharesCuda_)
+      liboffload::restoreCudaWaits(ordinal);
+    const std::scoped_lock lock(mutex_);
+    ptxDevices_.insert(info.handle.address);
+    return info;
+  }
+
+  bool runsPtx(DeviceHandle device) {
+    const std::scoped_lock lock(mutex_);
+    return ptxDevices_.contains(device.address);
+  }
+
   std::vector<ol_device_handle_t> allDevices() const {
     struct Listing {
       std::vector<ol_device_handle_t> devices;
@@ -304,10 +337,13 @@ private:
     return {error.code(), messages_.emplace(error.what()).first->c_str()};
   }
 
+  /// A program that uses CUDA itself keeps the way of waiting that it has.
+  const bool sharesCuda_ = liboffload::cudaIsLoaded();
   liboffload::Library ol_;
   liboffload::ProgramLock &programLock_ = liboffload::ProgramLock::ofProcess();
   std::mutex mutex_;
   std::set<std::string> messages_;
+  std::set<void *> ptxDevices_;
   std::atomic<ol_device_handle_t> host_ = nullptr;
 };
 

@@ -1,6 +1,7 @@
 #include "liboffload/device_queries.h"
 
 #include "base/text.h"
+#include "liboffload/cuda_driver.h"
 
 #include <bit>
 

@@ -66,23 +66,4 @@ Status translate(ol_result_t result) {
           result->Details != nullptr ? result->Details : ""};
 }
 
-std::string cudaArch(int ordinal) {
-  constexpr int computeCapabilityMajor = 75;
-  constexpr int computeCapabilityMinor = 76;
-  void *driver = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
-  if (driver == nullptr)
-    return "";
-  const auto get = reinterpret_cast<int (*)(int *, int)>(dlsym(driver, "cuDeviceGet"));
-  const auto attribute =
-      reinterpret_cast<int (*)(int *, int, int)>(dlsym(driver, "cuDeviceGetAttribute"));
-  int device = 0;
-  int major = 0;
-  int minor = 0;
-  const bool known = get != nullptr && attribute != nullptr && get(&device, ordinal) == 0 &&
-                     attribute(&major, computeCapabilityMajor, device) == 0 &&
-                     attribute(&minor, computeCapabilityMinor, device) == 0;
-  dlclose(driver);
-  return known ? concat("sm_", major, minor) : "";
-}
-
 } // namespace tenure::liboffload

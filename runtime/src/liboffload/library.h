@@ -58,7 +58,4 @@ struct Library {
 
 Status translate(ol_result_t result);
 
-/// `sm_NN` for the CUDA device `ordinal`, from its driver; empty if unknown.
-std::string cudaArch(int ordinal);
-
 } // namespace tenure::liboffload
