@@ -18,6 +18,10 @@ if(TARGET tenure-c++)
   tenure_sycl_test(buffer_program tests/buffer_program WITH buffer_program ${program})
   add_test(NAME buffer_program_swept COMMAND tenure-tool run --sweep -- ${program})
 
+  set(program ${PROJECT_BINARY_DIR}/tests/fast_paths)
+  tenure_sycl_binary(fast_paths ${program} fast_paths.cpp)
+  tenure_sycl_test(fast_paths tests/fast_paths CASES 3 WITH fast_paths ${program})
+
   tenure_add_search(sycl_host_test CASES 30 ARGS --gtest_brief=1)
   tenure_hw_suite(sycl_host_test COMMAND tests/sycl_host_test WITH sycl_host_test tenure)
 

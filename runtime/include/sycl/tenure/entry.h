@@ -116,8 +116,14 @@ template <int Dimensions, class... Parts> struct OverRange {
   template <class... More> void operator()(More... more) const {
     invocation.run([&](const auto &call) {
       const size_t count = extent.size();
-      for (size_t index = hardware::firstIndex(); index < count; index = hardware::nextIndex(index))
+      const auto visit = [&](size_t index) {
         call(Access::make<item<Dimensions>>(unlinear(index, extent), extent), more...);
+      };
+      size_t index = hardware::firstIndex();
+      if constexpr (sizeof...(Parts) > 1)
+        index = visitInBatches(index, count, visit);
+      for (; index < count; index = hardware::nextIndex(index))
+        visit(index);
     });
   }
 };

@@ -5,6 +5,7 @@
 #include "sycl/tenure/group.h"
 #include "sycl/tenure/local.h"
 #include "sycl/tenure/span.h"
+#include "sycl/tenure/warp_scan.h"
 
 namespace sycl {
 namespace detail {
@@ -46,6 +47,13 @@ Scanned<T> scan(Group /*group*/, T value, const Operation &operation) {
   hardware::scanInTurn<!isSubGroup<Group>>(result.inclusive, result.exclusive, result.total,
                                            operation);
 #else
+#ifdef __NVPTX__
+  if (Scanned<T> result{value, value, value}; suitsWarpScan<T>()) {
+    scanWarps<Exclusive, !isSubGroup<Group>>(result.inclusive, result.exclusive, result.total,
+                                             operation);
+    return result;
+  }
+#endif
   const unsigned lane = hardware::lane();
   const unsigned lanes = hardware::subGroupSize();
   for (unsigned distance = 1; distance < lanes; distance *= 2) {
@@ -150,6 +158,10 @@ template <class T> T permute_group_by_xor(sub_group group, T value, std::uint32_
 
 template <class Group, class T, class Operation, detail::IfGroup<Group> = 0>
 T reduce_over_group(Group group, T value, Operation operation) {
+#ifdef __NVPTX__
+  if (detail::isSubGroup<Group> && detail::suitsWarpScan<T>())
+    return detail::reducedInWarp(value, operation);
+#endif
   return detail::scan<false>(group, value, operation).total;
 }
 

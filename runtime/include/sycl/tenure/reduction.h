@@ -123,6 +123,23 @@ private:
 
 namespace detail {
 
+/// Visits a work-item's indices from `index` on, while whole batches of them are below `count`, and
+/// returns the next. A reduction runs on few work-items, so to keep a GPU's memory busy each needs
+/// several loads under way. With no test between the visits of a batch, theirs are issued together.
+template <class Visit>
+size_t visitInBatches(size_t index, [[maybe_unused]] size_t count,
+                      [[maybe_unused]] const Visit &visit) {
+#if defined(__NVPTX__) || defined(__AMDGCN__)
+  constexpr size_t batch = 4;
+  const size_t stride = size_t{hardware::groupCount(0)} * hardware::groupSize(0);
+  while (index + ((batch - 1) * stride) < count)
+#pragma unroll
+    for (size_t done = 0; done < batch; ++done, index += stride)
+      visit(index);
+#endif
+  return index;
+}
+
 /// Gives `body` this work-item's reducer, and then adds the group's results to the target.
 template <class T, class Operation, size_t Extent, class Body>
 void reduce(const Reduction<T, Operation, Extent> &reduction, const Body &body) {
