@@ -1,7 +1,7 @@
 tenure_part(tenure_models
   src/buffer_uses.cpp src/buffers.cpp src/command_failures.cpp
   src/batch_end.cpp src/commands.cpp src/declarations.cpp src/live_objects.cpp src/lives.cpp src/loaded_images.cpp
-  src/model.cpp src/name_rules.cpp src/outcomes.cpp src/programs.cpp src/rule.cpp src/script.cpp
+  src/model.cpp src/name_rules.cpp src/outcomes.cpp src/pending_work.cpp src/programs.cpp src/rule.cpp src/script.cpp
   src/faults.cpp src/queries.cpp src/steps.cpp src/work.cpp
   USES fmt::fmt)
 target_link_libraries(tenure_models PRIVATE Boost::headers)

@@ -39,16 +39,6 @@ bool loadsCode(Op op) {
          op == Op::ShutDown;
 }
 
-/// Only a light image names its library.
-std::string ownerOf(std::string_view image, const model::Script &script) {
-  const std::string_view body = mock::posedBody(image).value_or("");
-  if (!body.starts_with('U'))
-    return "";
-  const auto found =
-      std::ranges::find(script.images, mock::readUnits(body).front().tag, &model::Image::tag);
-  return found == script.images.end() ? "" : " from " + found->owner;
-}
-
 } // namespace
 
 CallInterceptor::CallInterceptor(mock::Ledger &ledger, mock::Mock &devices, ExecutorState &state,
@@ -72,7 +62,7 @@ bool CallInterceptor::takesLoaderLock(Op op) {
     return false;
   // A real driver may want it in any call, and must not wait for a thread that has been stopped.
   if (setup.gpu && !setup.freeThreads && LoaderLock::heldByAnother(state_.scheduler))
-    return choices_.saw(Topic::Loader, op, true);
+    return choices_.saw(Topic::Loader, op, 1);
   return choices_.yes(Topic::Loader, op) || (setup.realLibraries && loadsCode(op));
 }
 
@@ -188,6 +178,18 @@ void CallInterceptor::observe(const mock::Call &call, Status status) {
     logCall(step, call, status);
 }
 
+/// Only a light image names its library.
+std::string CallInterceptor::ownerOf(std::string_view image) {
+  const std::string_view body = mock::posedBody(image).value_or("");
+  if (!body.starts_with('U'))
+    return "";
+  if (imagesByTag_.empty())
+    for (const model::Image &each : script_.images)
+      imagesByTag_.emplace(each.tag, &each);
+  const auto found = imagesByTag_.find(mock::readUnits(body).front().tag);
+  return found == imagesByTag_.end() ? "" : " from " + found->second->owner;
+}
+
 void CallInterceptor::logCall(Index step, const mock::Call &call, Status status) {
   const model::Action &action = script_.actions[step];
   if (!status.ok()) {
@@ -199,8 +201,8 @@ void CallInterceptor::logCall(Index step, const mock::Call &call, Status status)
             ? ""
             : fmt::format(" for {} on {}", script_.actions[action.context].step.made,
                           model::devices[action.device].name);
-    state_.log.note(step, fmt::format("built {}{}{}", ledger_.labelOf(call.made),
-                                      ownerOf(call.text, script_), place));
+    state_.log.note(
+        step, fmt::format("built {}{}{}", ledger_.labelOf(call.made), ownerOf(call.text), place));
   } else if (call.op == Op::DestroyProgram || call.op == Op::DestroyContext) {
     state_.log.note(step, "destroyed " + ledger_.labelOf(destroyedBy(call)));
   }

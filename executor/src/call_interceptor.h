@@ -49,6 +49,7 @@ private:
   void observeStorage(const mock::Call &call, Status status);
   /// Writes to the run log, in the scenario's words, what the call did to programs and contexts.
   void logCall(Index step, const mock::Call &call, Status status);
+  std::string ownerOf(std::string_view image);
   template <class Tool> auto useTool(const Tool &tool);
 
   struct Frees {
@@ -67,6 +68,7 @@ private:
   std::set<std::pair<Index, Errc>> failures_;
   /// The allocations of buffers, each with the step that made it.
   std::map<const void *, Index> storage_;
+  std::map<std::uint32_t, const model::Image *> imagesByTag_;
   std::vector<DeviceHandle> devices_;
   std::size_t liveContexts_ = 0;
   std::optional<Index> forkedAt_;

@@ -58,6 +58,10 @@ void ModelState::finish(const PendingWork &work, bool mustHaveRun) {
   release(work.program, &ProgramState::work);
 }
 
+void ModelState::finishAtTheEnd(const WorkList &left) {
+  left.forEach([&](const PendingWork &work) { finish(work, hasRunByTheEnd(work)); });
+}
+
 /// Finishes what was surely in `queue` when `step` began, and that step's own work.
 void ModelState::finishBefore(QueueState &queue, Index step, bool mustHaveRun) {
   std::vector<Index> awaited;
@@ -68,7 +72,7 @@ void ModelState::finishBefore(QueueState &queue, Index step, bool mustHaveRun) {
     return true;
   };
   const auto finishIn = [&](QueueState &each, Index end) {
-    std::erase_if(each.work, [&](const PendingWork &work) {
+    each.work.removeIf([&](const PendingWork &work) {
       if (work.step != end && !precedes(work.step, end))
         return false;
       if (work.failsUnreported &&
@@ -84,7 +88,7 @@ void ModelState::finishBefore(QueueState &queue, Index step, bool mustHaveRun) {
     if (const auto source = queues_.find(queueOf(event)); source != queues_.end())
       finishIn(source->second, event);
     else
-      std::erase_if(contexts_.at(action(event).context).work, [&](const PendingWork &work) {
+      contexts_.at(action(event).context).work.removeIf([&](const PendingWork &work) {
         return action(work.step).uses.back() == queueOf(event) && precedes(work.step, event) &&
                finishOne(work);
       });
@@ -111,8 +115,10 @@ void ModelState::endFailedWait(QueueState &queue) {
   if (const auto broken = queue.life.on(reported ? Event::WaitReported : Event::WaitInterrupted))
     violate(*broken, "waiting for {} reported an assert that did not fail", name);
   queue.unreported = none;
-  for (PendingWork &work : queue.work)
-    work.failsUnreported = false;
+  queue.work.forEach([&](PendingWork work) {
+    if (std::exchange(work.failsUnreported, false))
+      queue.work.add(work);
+  });
 }
 
 /// A `check` is a wait for nothing: it reports the asserts of the work that was seen to finish.
@@ -204,8 +210,7 @@ void ModelState::exit() {
   clearCache();
   const auto drain = [&](auto &object) {
     reached().mark(Situation::ExitWithWorkInFlight, !object.second.work.empty());
-    for (const PendingWork &work : std::exchange(object.second.work, {}))
-      finish(work, hasRunByTheEnd(work));
+    finishAtTheEnd(std::exchange(object.second.work, {}));
   };
   std::ranges::for_each(contexts_, drain);
   std::ranges::for_each(queues_, drain);
@@ -225,8 +230,7 @@ void ModelState::releaseContext(Index index) {
       violate(*broken, "the step waited for the device, though context {} lives on", nameOf(index));
   if (!context.life.is(ContextLife::State::Gone))
     return;
-  for (const PendingWork &work : context.work)
-    finish(work, hasRunByTheEnd(work));
+  finishAtTheEnd(context.work);
   if (!exited_ && !now_.waitFailed && (devicesOf(index) & lostDevices_).none())
     reportsDue_ += context.reportsDue;
   auto entry = cache_.lower_bound({index, 0, {0, 0}});
@@ -242,9 +246,10 @@ void ModelState::releaseQueue(Index index) {
     return reached().mark(Situation::EventOutlivesQueue, index == action().uses[0]);
   ContextState &context = contexts_.at(action().context);
   reached().mark(Situation::BusyQueueDropped, !queue.work.empty());
-  for (const PendingWork &work : queue.work)
+  queue.work.forEach([&](const PendingWork &work) {
     reached().mark(Situation::CallbackOnDroppedQueue, action(work.step).step.verb == Verb::Call);
-  context.work.insert(context.work.end(), queue.work.begin(), queue.work.end());
+    context.work.add(work);
+  });
   context.reportsDue += queue.life.is(QueueLife::State::Unreported) && !now_.heapFailed ? 1U : 0U;
   queues_.erase(index);
   releaseContext(action().context);

@@ -20,6 +20,22 @@ template <class Visit> void LoadedImages::eachSymbol(Index image, const Visit &v
     visit(names_[symbol]);
 }
 
+/// The definitions of `name` that a step has brought. Only those of one block are in no order.
+std::span<const LoadedImage> LoadedImages::broughtBy(const Name &name, Index step) const {
+  if (step == none)
+    return {};
+  const std::uint32_t block = script_->actions[step].block;
+  const auto together = [&](LoadedImage each) {
+    return each.since == step || (block != 0 && script_->actions[each.since].block == block);
+  };
+  const auto end = name.definitions.end();
+  auto first = std::ranges::partition_point(
+      name.definitions, [&](LoadedImage each) { return each.since < step && !together(each); });
+  first = std::find_if(first, end,
+                       [&](LoadedImage each) { return each.since == step || !together(each); });
+  return {first, std::find_if(first, end, [&](LoadedImage each) { return each.since != step; })};
+}
+
 void LoadedImages::load(Index library, Index step, Situations &reached) {
   libraries_[library].life.on(LibraryLife::Event::Loaded);
   libraries_[library].since = step;
@@ -52,7 +68,9 @@ std::vector<LoadedImage> LoadedImages::unload(Index library, Situations &reached
     }
     gone.push_back({image, std::exchange(images_[image].since, none)});
     eachSymbol(image, [&](Name &name) {
-      std::erase(name.definitions, gone.back());
+      const std::span<const LoadedImage> own = broughtBy(name, gone.back().since);
+      if (const auto found = std::ranges::find(own, gone.back()); found != own.end())
+        name.definitions.erase(name.definitions.begin() + (&*found - name.definitions.data()));
       defined_ -= name.definitions.empty() ? 1U : 0U;
       if (name.definitions.empty())
         name.since = none;
@@ -71,11 +89,11 @@ std::optional<LoadedImage> LoadedImages::select(Index symbol, Index library, std
                                                 Situations &reached) const {
   std::optional<LoadedImage> best;
   int bestFit = 0;
-  for (const LoadedImage candidate : names_[symbol].definitions) {
+  for (const LoadedImage candidate : library == none
+                                         ? imagesWith(symbol)
+                                         : broughtBy(names_[symbol], libraries_[library].since)) {
     if (best && candidate.since != best->since)
       break;
-    if (library != none && candidate.since != libraries_[library].since)
-      continue;
     const Image &image = script_->images[candidate.image];
     const int fit = suitability(image.target, devices[device]);
     reached.mark(Situation::BadImagePassedOver, image.badCode && fit > bestFit);
@@ -90,16 +108,14 @@ std::optional<LoadedImage> LoadedImages::select(Index symbol, Index library, std
 
 std::optional<LoadedImage> LoadedImages::exporter(LoadedImage importer, Index function) const {
   const Image &from = script_->images[importer.image];
-  std::optional<LoadedImage> oldest;
-  for (const LoadedImage candidate : names_[function].definitions) {
-    const Image &image = script_->images[candidate.image];
-    if (image.target != from.target)
-      continue;
-    if (candidate.since == importer.since && !image.support && !from.support)
+  for (const LoadedImage own : broughtBy(names_[function], importer.since))
+    if (const Image &image = script_->images[own.image];
+        image.target == from.target && !image.support && !from.support)
+      return own;
+  for (const LoadedImage candidate : names_[function].definitions)
+    if (script_->images[candidate.image].target == from.target)
       return candidate;
-    oldest = oldest.value_or(candidate);
-  }
-  return oldest;
+  return std::nullopt;
 }
 
 ImportClosure LoadedImages::closure(LoadedImage root) const {

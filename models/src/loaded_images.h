@@ -66,6 +66,7 @@ private:
   };
 
   template <class Visit> void eachSymbol(Index image, const Visit &visit);
+  std::span<const LoadedImage> broughtBy(const Name &name, Index step) const;
   std::optional<LoadedImage> exporter(LoadedImage importer, Index function) const;
 
   const Script *script_;

@@ -140,6 +140,7 @@ private:
   void releaseQueue(Index queue);
   void releaseContext(Index context);
   void finish(const PendingWork &work, bool mustHaveRun);
+  void finishAtTheEnd(const WorkList &left);
   void finishBefore(QueueState &queue, Index step, bool mustHaveRun);
 
   // live_objects.cpp

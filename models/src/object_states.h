@@ -2,39 +2,12 @@
 #pragma once
 
 #include "loaded_images.h"
-#include "tenure/models/observation.h"
+#include "pending_work.h"
 
 #include <map>
 #include <set>
 
 namespace tenure::model {
-
-/// What an allocation holds once the work queued on it so far is done.
-struct Contents {
-  std::optional<Words> value;
-  /// Its context's count of races when it got the value. Any later race may have changed it.
-  std::uint32_t races = 0;
-  /// Those whose work has made or moved the value. The loss of any other does not touch it.
-  DeviceSet devices;
-  bool fromKernel = false;
-  bool operator==(const Contents &) const = default;
-};
-
-/// What a step has queued, until that is known to have finished.
-struct PendingWork {
-  Index step;
-  /// That of a launch, or of a copy to or from a global.
-  Index program = none;
-  /// With image 0 unless it is a launch.
-  ProbeResult expected;
-  /// Its assert fails, and no wait can have reported that yet.
-  bool failsUnreported = false;
-  /// Of an `await`: a launch or a callback that must have run before it.
-  Index awaited = none;
-  /// Of a `fetch`.
-  Contents fetched;
-  bool operator==(const PendingWork &) const = default;
-};
 
 struct ContextState {
   Life<ContextLife> life;
@@ -48,7 +21,7 @@ struct ContextState {
   /// How often work on its memory has been queued in no sure order with other work.
   std::uint32_t races = 0;
   /// What its dropped queues left.
-  std::vector<PendingWork> work;
+  WorkList work;
   bool operator==(const ContextState &) const = default;
 };
 
@@ -60,8 +33,7 @@ struct QueueState {
   Index unreported = none;
   /// For each other queue, the latest of its events that this one awaits.
   std::map<Index, Index> follows;
-  /// Sorted by step.
-  std::vector<PendingWork> work;
+  WorkList work;
   bool operator==(const QueueState &) const = default;
 };
 

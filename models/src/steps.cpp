@@ -173,8 +173,7 @@ void ModelState::makeId() {
 void ModelState::addWork(PendingWork work) {
   if (work.program != none)
     ++programs_.at(work.program).work;
-  std::vector<PendingWork> &queued = queues_.at(action().uses.back()).work;
-  queued.insert(std::ranges::upper_bound(queued, work.step, {}, &PendingWork::step), work);
+  queues_.at(action().uses.back()).work.add(work);
 }
 
 /// `since` is the step since which the name had been defined when the caller looked it up.

@@ -138,14 +138,13 @@ void ModelState::await() {
       queues_.at(action().uses[1]).follows.try_emplace(queueOf(event), event).first->second;
   latest = precedes(latest, event) ? event : latest;
   // A queue runs in order, so one piece of work that shows whether it ran stands for the rest.
-  const std::vector<PendingWork> &ahead = queues_.at(queueOf(event)).work;
-  const auto end = std::ranges::upper_bound(ahead, event, {}, &PendingWork::step);
-  for (const PendingWork &work :
-       std::span(ahead.begin(), end) | std::views::reverse | std::views::take(farthest))
-    if (precedes(work.step, event) && (action(work.step).step.is(StepInfo::Launches) ||
-                                       action(work.step).step.verb == Verb::Call)) {
+  const WorkList &ahead = queues_.at(queueOf(event)).work;
+  const PendingWork *work = ahead.before(event);
+  for (std::size_t left = farthest; work != nullptr && left-- != 0; work = ahead.before(work->step))
+    if (precedes(work->step, event) && (action(work->step).step.is(StepInfo::Launches) ||
+                                        action(work->step).step.verb == Verb::Call)) {
       reached().mark(Situation::QueueAwaitsWork, queueOf(event) != action().uses[1]);
-      return addWork({.step = now_.step, .awaited = work.step});
+      return addWork({.step = now_.step, .awaited = work->step});
     }
 }
 
