@@ -2,7 +2,7 @@ tenure_part(tenure_properties
   src/explorer.cpp src/searcher.cpp
   src/generator.cpp src/generator_state.cpp src/random_declarations.cpp src/random_steps.cpp
   src/random_verbs.cpp
-  src/confirm.cpp src/edits.cpp src/explore.cpp src/nearby.cpp src/replay.cpp src/report.cpp
+  src/confirm.cpp src/conflicts.cpp src/edits.cpp src/explore.cpp src/nearby.cpp src/replay.cpp src/report.cpp
   src/scenario_target.cpp src/search.cpp src/shrinker.cpp src/timeline.cpp
   src/program_report.cpp src/program_target.cpp src/schedule.cpp src/schedule_shrinker.cpp
   src/sycl/kit.cpp src/sycl/plan.cpp src/sycl/random_scenario.cpp src/sycl/sycl_target.cpp

@@ -4,6 +4,7 @@
 #include "own_process.h"
 #include "sides.h"
 #include "tenure/executor/prebuilt.h"
+#include "tenure/scheduler/libraries.h"
 #include "tenure/scheduler/sanitizers.h"
 #include "tenure/validation/scheduled.h"
 #include "tenure/validation/validator.h"
@@ -159,6 +160,15 @@ Executor::Executor(const Setup &setup, RunLog &log, OnFinding onFinding)
     : state_(std::make_unique<ExecutorState>(setup, log, onFinding)) {}
 
 Executor::~Executor() = default;
+
+bool Executor::findsRaces() const {
+  // Another project's runtime may be prebuilt, behind a subject that is instrumented.
+  return state_->memory && !state_->external &&
+         scheduler::codeAt(std::bit_cast<std::uintptr_t>(state_->makeSubject)) ==
+             scheduler::CodeKind::Instrumented &&
+         std::ranges::count(state_->setup.suppressions, model::Rule::DataRace,
+                            &report::Suppression::rule) == 0;
+}
 
 bool Executor::run(const Scenario &scenario, Strategy &strategy) {
   const On side(Side::Harness);

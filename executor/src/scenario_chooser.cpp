@@ -39,9 +39,9 @@ unsigned ScenarioChooser::choose(const mock::Question &question) {
                            [this](const auto &asked) { return decide(asked, {}); });
 }
 
-bool ScenarioChooser::saw(Topic topic, Op op, bool yes) {
+bool ScenarioChooser::saw(Topic topic, Op op, unsigned answer) {
   return validation::askAs(scheduler_.current(), {topic, op},
-                           [&](const auto &asked) { return decide(asked, yes ? 1 : 0); }) != 0;
+                           [&](const auto &asked) { return decide(asked, answer); }) != 0;
 }
 
 void ScenarioChooser::touches(scheduler::ThreadId thread, const void *object) {
@@ -59,6 +59,8 @@ void ScenarioChooser::chose(const scheduler::Choice &made, bool scripted) {
     reached_.mark(HeapObjectAtReusedAddress, choice.op == Op::New);
   } else if (choice.topic == Topic::Fault) {
     improvisedFault_ = improvisedFault_ || !scripted;
+    if (choice.op == Op::New && choice.answer > scheduler::lastPassingFault)
+      touches(scheduler_.current(), nullptr); // Every thread's allocations fail from here on.
     reached_.mark(FaultInjected);
     reached_.mark(DeviceLost, choice.answer == static_cast<unsigned>(mock::Fault::LostDevice));
   } else if (choice.topic == Topic::Switch) {

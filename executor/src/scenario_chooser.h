@@ -28,7 +28,7 @@ public:
   using scheduler::ChoiceRecorder::choose;
   unsigned choose(const mock::Question &question) override;
   /// Keeps the answer that a GPU's driver has given. Returns whether it is a yes that was kept.
-  bool saw(Topic topic, Op op, bool yes);
+  bool saw(Topic topic, Op op, unsigned answer);
   /// Whether it is left to a GPU's driver to say when work is complete.
   bool followsGpu() const { return acceptsRealAnswers(); }
   void touches(scheduler::ThreadId thread, const void *object) override;

@@ -78,7 +78,7 @@ std::uint64_t StepInterpreter::now() {
   // The model goes by this clock, so the order of its readings matters, and no load may miss a
   // store from before an earlier one.
   Scheduler &scheduler = parts_.state.scheduler;
-  scheduler.touch(&clock_);
+  scheduler.touch(&scheduler.order());
   scheduler.order().sequence(scheduler.current());
   return ++clock_;
 }
@@ -257,6 +257,7 @@ void StepInterpreter::act(Index step) {
   case Verb::Fork:
     return fork(step);
   case Verb::Recover:
+    parts_.state.scheduler.touch(nullptr);
     return parts_.faults.recover();
   case Verb::Check: case Verb::Wait: // `perform` does the wait that a step ends with.
   case Verb::Cache: case Verb::Capacity: case Verb::Library: case Verb::Image: case Verb::Support:

@@ -3,6 +3,7 @@
 
 #include "tenure/mock/chooser.h"
 
+#include <algorithm>
 #include <bit>
 #include <list>
 #include <map>
@@ -20,9 +21,12 @@ public:
 
   void *add(Object object, Chooser &chooser) {
     std::size_t index = objects_.size();
-    if (!freed_.empty() && chooser.yes(Topic::Reuse, maker_)) {
-      index = freed_.back();
-      freed_.pop_back();
+    // The answer N names the Nth latest, or the oldest if there are fewer.
+    if (const std::size_t back = freed_.empty() ? 0 : chooser.choose({Topic::Reuse, maker_});
+        back != 0) {
+      const auto reused = freed_.end() - static_cast<std::ptrdiff_t>(std::min(back, freed_.size()));
+      index = *reused;
+      freed_.erase(reused);
     } else {
       objects_.emplace_back();
     }

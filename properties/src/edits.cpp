@@ -62,6 +62,15 @@ void addChoiceEdits(Edits &edits, const Scenario &scenario) {
   for (const mock::Topic topic : {Reuse, Completion, Loader, Fault, Switch})
     if (scenario.count(topic) > 1)
       edits.emplace_back([=](Scenario &s) { s = s.without(topic); });
+  const auto namesOlderAddress = [](const scenario::Choice &choice) {
+    return choice.topic == Reuse && choice.answer > 1;
+  };
+  for (std::size_t index = 0; index < scenario.lines.size(); ++index)
+    if (std::ranges::any_of(scenario.lines[index].choices, namesOlderAddress))
+      edits.emplace_back([=](Scenario &s) {
+        for (scenario::Choice &choice : s.lines[index].choices)
+          choice.answer = namesOlderAddress(choice) ? 1 : choice.answer;
+      });
   for (std::size_t index = 0; index < scenario.lines.size(); ++index)
     for (std::ptrdiff_t choice = 0; choice < std::ssize(scenario.lines[index].choices); ++choice)
       edits.emplace_back([=](Scenario &s) {

@@ -8,26 +8,25 @@ using scheduler::mix;
 
 void Explorer::begin() {
   depth_ = 0;
+  history_ = mix(options_.bound, options_.reuseEverything ? 1 : 0);
   left_ = options_.bound;
   faultsLeft_ = options_.mostFaults;
-  reducing_ = options_.reduce;
-  pruned_ = false;
-  histories_.clear();
-  lastTouches_.clear();
 }
 
 bool Explorer::next() {
   if (diverged_ || depth_ < path_.size())
     throw scheduler::Diverged();
-  while (!path_.empty() && path_.back().untried.empty())
-    path_.pop_back();
-  if (path_.empty())
-    return false;
-  Branch &branch = path_.back();
-  branch.answer = branch.untried.front();
-  branch.untried.erase(branch.untried.begin());
-  begin();
-  return true;
+  conflicts_.endRun();
+  for (; !path_.empty(); path_.pop_back())
+    for (Branch &branch = path_.back(); !branch.untried.empty();) {
+      branch.answer = branch.untried.front();
+      branch.untried.erase(branch.untried.begin());
+      if (!branch.key || options_.claim(mix(*branch.key, branch.answer))) {
+        begin();
+        return true;
+      }
+    }
+  return false;
 }
 
 std::vector<unsigned> Explorer::plan() const {
@@ -36,25 +35,33 @@ std::vector<unsigned> Explorer::plan() const {
   return answers;
 }
 
-std::uint64_t &Explorer::historyOf(scheduler::ThreadId thread) {
-  histories_.resize(std::max<std::size_t>(histories_.size(), thread + 1));
-  return histories_[thread];
-}
-
 void Explorer::touches(scheduler::ThreadId thread, const void *object) {
-  std::uint64_t &last = lastTouches_[object];
-  last = historyOf(thread) = mix(mix(historyOf(thread), thread), last);
+  if (options_.reduce)
+    conflicts_.touches(thread, object, left_ != 0);
 }
 
-bool Explorer::seenBefore(std::uint64_t asked) {
-  std::uint64_t state = asked;
-  for (const std::uint64_t history : histories_)
-    state = history != 0 ? mix(state, history) : state;
-  const auto [known, added] = states_.try_emplace(state, left_);
-  if (!added && known->second >= left_)
+void Explorer::yields(scheduler::ThreadId thread) { conflicts_.yields(thread); }
+
+void Explorer::want(std::size_t depth, scheduler::ThreadId thread) {
+  Branch &branch = path_[depth];
+  std::erase_if(branch.unneeded, [&](unsigned answer) {
+    if (thread != scheduler::noThread && answer != thread)
+      return false;
+    branch.untried.push_back(answer);
     return true;
-  known->second = left_;
-  return false;
+  });
+}
+
+void Explorer::addBranch(const scheduler::Question &question, unsigned usual, bool free) {
+  using scheduler::Topic;
+  Branch &branch = path_.emplace_back(Branch{question.hash(), usual});
+  if (!free && (left_ == 0 || (question.topic == Topic::Fault && faultsLeft_ == 0)))
+    return;
+  const bool onDemand = options_.reduce && question.topic == Topic::Switch && !free;
+  std::ranges::remove_copy(question.answers,
+                           std::back_inserter(onDemand ? branch.unneeded : branch.untried), usual);
+  if (options_.claim && !free && left_ == options_.bound)
+    branch.key = history_;
 }
 
 unsigned Explorer::choose(const scheduler::Question &question) {
@@ -65,27 +72,22 @@ unsigned Explorer::choose(const scheduler::Question &question) {
     return question.usual;
   const unsigned usual =
       question.topic == Topic::Reuse && options_.reuseEverything ? 1 : question.usual;
-  const bool free = question.topic == Topic::Switch && question.usual != question.thread;
-  const bool fault = question.topic == Topic::Fault;
-  if (depth_ == path_.size()) {
-    const bool mayBranch = free || (left_ != 0 && (!fault || faultsLeft_ != 0));
-    pruned_ = pruned_ || (mayBranch && reducing_ && seenBefore(asked));
-    Branch &branch = path_.emplace_back(Branch{asked, usual, {}});
-    if (mayBranch && !pruned_)
-      std::ranges::remove_copy(question.answers, std::back_inserter(branch.untried), usual);
-  }
-  const unsigned answer = path_[depth_++].answer;
+  const bool switches = question.topic == Topic::Switch;
+  const bool free = switches && question.usual != question.thread;
+  history_ = mix(history_, asked);
+  if (depth_ == path_.size())
+    addBranch(question, usual, free);
+  const unsigned answer = path_[depth_].answer;
+  if (switches && answer != question.thread)
+    conflicts_.switches(question.thread, answer, !free);
+  else if (switches && left_ != 0)
+    conflicts_.goesOn(question.thread, depth_);
   if (answer != usual && !free) {
     --left_;
-    faultsLeft_ -= fault ? 1 : 0;
+    faultsLeft_ -= question.topic == Topic::Fault ? 1 : 0;
   }
-  if (question.topic != Topic::Switch)
-    historyOf(question.thread) = mix(mix(historyOf(question.thread), asked), answer);
-  // After a reuse or a lasting failure, an allocation's result depends on other threads' in ways
-  // that no touch shows.
-  if (question.point.is(scheduler::PointKind::New) &&
-      (fault ? answer > scheduler::lastPassingFault : answer == 1))
-    reducing_ = false;
+  history_ = mix(history_, answer);
+  ++depth_;
   return answer;
 }
 

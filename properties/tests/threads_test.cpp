@@ -6,12 +6,15 @@
 #include <gmock/gmock.h>
 
 #include <fstream>
+#include <list>
+#include <map>
 #include <set>
 
 namespace tenure::properties {
 namespace {
 
 using namespace testing;
+using scheduler::mix;
 
 constexpr std::string_view opening =
     "library A kernels K\nload A\ncontext C on gpu0\nqueue Q in C\n";
@@ -121,6 +124,38 @@ TEST(Replay, SearchesNearAScheduleThatNoLongerFits) {
   EXPECT_EQ(ruleOf(replay(stale, quirky("lost-update"))), "crash");
 }
 
+TEST(Replay, GivesAnObjectAnOlderAddress) {
+  const Outcome outcome = replay(parse("queue R in C\nqueue S in C\ndrop Q\ndrop R\ndrop S\n"
+                                       "queue T in C\nwith reuse address 2 at createQueue\n"),
+                                 {});
+  std::vector<void *> queues;
+  for (const executor::RunLogEntry &entry : outcome.entries)
+    if (entry.isCall && entry.op == mock::Op::CreateQueue)
+      queues.push_back(entry.made);
+  ASSERT_THAT(queues, SizeIs(4));
+  EXPECT_EQ(queues[3], queues[1]);
+}
+
+TEST(Replay, FindsTheFailedAssertBeforeALaunchThatHasToWaitForARecord) {
+  std::string text = "library B kernels L asserts L\nload B\nlaunch L on Q failing\n";
+  for (int launches = 1; launches < 1023; ++launches)
+    text += "launch L on Q\n";
+  text += "parallel\nthread\nlaunch L on Q\nlaunch L on Q\nthread\nlaunch L on Q failing\n"
+          "launch L on Q\nthread\ncheck Q\nend\nwait Q\n";
+  const Scenario scenario = parse(text);
+  const auto log = executor::RunLog::create();
+  executor::Executor executor({.detailed = true}, *log);
+  for (std::uint64_t seed = 0; seed < 10; ++seed)
+    ASSERT_TRUE(executor.run(scenario, *Case{{}, seed}.strategy())) << log->violation().message;
+  executor::Strategy exact;
+  ASSERT_TRUE(executor.run(scenario, exact));
+  EXPECT_EQ(std::ranges::count_if(log->entries(),
+                                  [](const executor::RunLogEntry &entry) {
+                                    return entry.isCall && entry.op == mock::Op::Allocate;
+                                  }),
+            1024);
+}
+
 TEST(Explorer, IsInconclusiveWhereRunsDoNotRepeat) {
   EXPECT_THROW(exploreQuirk("restless"), executor::Inconclusive);
 }
@@ -144,41 +179,97 @@ TEST(Explorer, RefutesAnExpectationThatHoldsUnderSomeSchedules) {
   EXPECT_EQ(ruleOf(replay(outcome.report->finding.scenario, {})), "expectation");
 }
 
-/// Every distinct way in which a run can go, as told by which step did what; and the number of
-/// runs.
-std::pair<std::set<std::multiset<std::pair<model::Index, std::string>>>, std::uint64_t>
-behaviours(const Scenario &scenario, Explorer::Options options) {
+/// Hashes what each thread was asked and what it touched, and in which order the threads came to
+/// each object. Runs with one hash differ only in the order of independent things.
+class Tracing final : public executor::Strategy {
+public:
+  explicit Tracing(Explorer &explorer) : explorer_(explorer) {}
+
+  unsigned choose(const scheduler::Question &question) override {
+    const unsigned answer = explorer_.choose(question);
+    if (question.topic != scheduler::Topic::Switch)
+      threads_[question.thread] = mix(mix(threads_[question.thread], question.hash()), answer);
+    return answer;
+  }
+  void touches(scheduler::ThreadId thread, const void *object) override {
+    objects_[object] = threads_[thread] = mix(mix(threads_[thread], thread), objects_[object]);
+    explorer_.touches(thread, object);
+  }
+  void yields(scheduler::ThreadId thread) override { explorer_.yields(thread); }
+  bool mayReuse() const override { return true; }
+
+  const std::map<scheduler::ThreadId, std::uint64_t> &trace() const { return threads_; }
+
+private:
+  Explorer &explorer_;
+  std::map<scheduler::ThreadId, std::uint64_t> threads_;
+  std::map<const void *, std::uint64_t> objects_;
+};
+
+/// Every distinct way in which a run can go: as told by which step did what, and by its trace.
+struct Behaviours {
+  std::set<std::multiset<std::pair<model::Index, std::string>>> notes;
+  std::set<std::map<scheduler::ThreadId, std::uint64_t>> traces;
+  std::uint64_t runs = 0;
+};
+
+/// Several explorers take turns, a run at a time.
+Behaviours behaviours(const Scenario &scenario, const Explorer::Options &options,
+                      std::size_t count = 1) {
   const auto log = executor::RunLog::create();
   executor::Executor executor({.detailed = true}, *log);
-  Explorer explorer(options);
-  std::set<std::multiset<std::pair<model::Index, std::string>>> seen;
-  do {
-    EXPECT_TRUE(executor.run(scenario, explorer));
-    const auto notes = log->finding(scenario).notes;
-    seen.emplace(notes.begin(), notes.end());
-  } while (explorer.next());
-  return {seen, log->totals.cases};
+  std::list<Explorer> explorers;
+  while (explorers.size() < count)
+    explorers.emplace_back(options);
+  Behaviours seen;
+  while (!explorers.empty())
+    explorers.remove_if([&](Explorer &explorer) {
+      Tracing tracing(explorer);
+      EXPECT_TRUE(executor.run(scenario, tracing));
+      const auto notes = log->finding(scenario).notes;
+      seen.notes.emplace(notes.begin(), notes.end());
+      seen.traces.insert(tracing.trace());
+      ++seen.runs;
+      return !explorer.next();
+    });
+  return seen;
 }
 
 TEST(Explorer, SeesWithItsReductionAllThatPlainEnumerationSees) {
-  constexpr unsigned bound = 2;
-  for (const char *block :
-       {"parallel\nthread\nlaunch K on Q\nthread\nunload A\nend",
-        "launch K on Q\nparallel\nthread\nwait Q\nthread\nunload A\nthread\ndrop Q\ndrop C\nend"}) {
-    const auto [plain, plainRuns] =
-        behaviours(parse(block), {.bound = bound, .mostFaults = 0, .reduce = false});
-    const auto [reduced, reducedRuns] = behaviours(parse(block), {.bound = bound, .mostFaults = 0});
-    EXPECT_GT(plain.size(), 2);
-    EXPECT_EQ(reduced, plain);
-    EXPECT_LT(reducedRuns, plainRuns + (bound == 1 ? 1 : 0));
+  constexpr const char *two = "parallel\nthread\nlaunch K on Q\nthread\nunload A\nend";
+  constexpr const char *three =
+      "launch K on Q\nparallel\nthread\nwait Q\nthread\nunload A\nthread\ndrop Q\ndrop C\nend";
+  for (auto [block, options] : std::to_array<std::pair<const char *, Explorer::Options>>({
+           {two, {.bound = 2, .mostFaults = 0}},
+           {three, {.bound = 2, .mostFaults = 0}},
+           {two, {.bound = 2, .mostFaults = 1, .reuseEverything = true}},
+       })) {
+    const Behaviours reduced = behaviours(parse(block), options);
+    options.reduce = false;
+    const Behaviours plain = behaviours(parse(block), options);
+    EXPECT_GT(plain.notes.size(), 2);
+    EXPECT_EQ(reduced.notes, plain.notes);
+    EXPECT_TRUE(reduced.traces == plain.traces);
+    EXPECT_LT(reduced.runs, plain.runs);
   }
+}
+
+TEST(Explorer, SharesItsRunsWithAnother) {
+  const Scenario scenario = parse("parallel\nthread\nlaunch K on Q\nthread\nunload A\nend");
+  const Behaviours alone = behaviours(scenario, {.mostFaults = 0});
+  std::set<std::uint64_t> claimed;
+  const Explorer::Options sharing{
+      .mostFaults = 0, .claim = [&](std::uint64_t key) { return claimed.insert(key).second; }};
+  const Behaviours together = behaviours(scenario, sharing, 2);
+  EXPECT_TRUE(together.traces == alone.traces);
+  EXPECT_EQ(together.runs, alone.runs + 2) << "each runs the two orders with no unusual choice";
 }
 
 TEST(Explorer, FailsEveryCallInTurn) {
   std::string all;
   for (const auto &notes :
        behaviours(parse("launch K on Q\nwait Q\nunload A\ndrop Q\ndrop C\nexit"), {.bound = 1})
-           .first)
+           .notes)
     for (const auto &[step, note] : notes)
       all += note + "\n";
   for (const char *call : {"init", "devices", "createContext", "createQueue", "isValidBinary",

@@ -5,8 +5,8 @@
 
 namespace tenure::scenario {
 
-/// The first word after `with`. A switch's answer follows as `to N`, and a stale value's as `value
-/// N`.
+/// The first word after `with`. A switch's answer follows as `to N`, a stale value's as `value N`,
+/// and that of a reuse may follow as `address N`.
 struct ChoiceWord {
   std::string_view keyword;
   Topic topic;

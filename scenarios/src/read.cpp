@@ -177,6 +177,10 @@ Choice readChoice(Words &words) {
     choice.answer = words.number("how many stores back the value is");
     if (choice.answer - 1 >= 7)
       throw InvalidStep("a stale value is from 1 to 7 stores back");
+  } else if (choice.topic == Topic::Reuse && words.accept("address")) {
+    choice.answer = words.number("how many frees back the address is");
+    if (choice.answer == 0)
+      throw InvalidStep("expected how many frees back the address is, counting from 1, not '0'");
   }
   words.require("at");
   static const std::string anyOp = fmt::format("one of {}", fmt::join(mock::opNames, ", "));

@@ -102,6 +102,8 @@ std::string write(const Choice &choice) {
     operand = fmt::format(" to thread {}", choice.answer + 1);
   else if (choice.topic == Topic::Stale)
     operand = fmt::format(" value {}", choice.answer);
+  else if (choice.topic == Topic::Reuse && choice.answer > 1)
+    operand = fmt::format(" address {}", choice.answer);
   const auto *word = std::ranges::find_if(choiceWords, [&](const auto &each) {
     return each.topic == choice.topic && (!operand.empty() || each.answer == choice.answer);
   });

@@ -13,11 +13,19 @@ void *noted(void *block, std::size_t size) {
   return block;
 }
 
+/// Which block an allocation can reuse depends on what other threads do with blocks of its size.
+void touchBlocksOf(std::size_t size) {
+  static constinit std::array<std::uint64_t, Heap::largestReused + 1> sizes{};
+  if (size < sizes.size())
+    hooks.scheduler->touch(&sizes[size]);
+}
+
 /// For what `operator new` has made. The size is 0 if the caller does not know it.
 void setAside(void *block, std::size_t size) {
   const On harness(Side::Harness);
   if (size == 0 && hooks.memory != nullptr)
     size = hooks.memory->sizeOf(block);
+  touchBlocksOf(size);
   if (size == 0)
     ::operator delete(block);
   else
@@ -44,6 +52,7 @@ TENURE_DEFINE_HOOK(void *, _Znwm, (std::size_t size)) {
   return noted(withScheduler([&](Scheduler &scheduler) {
                  if ((*hooks.failsAllocation)())
                    throw std::bad_alloc();
+                 touchBlocksOf(size);
                  void *reused = hooks.heap->reuse(size, 0, scheduler);
                  return reused != nullptr ? reused : ::operator new(size);
                }),

@@ -60,6 +60,8 @@ void Atomics::witness(Store &store, std::memory_order order) {
   const ThreadId self = scheduler_.current();
   if (std::ranges::count(store.witnesses, self, &std::pair<ThreadId, Epoch>::first) == 0)
     store.witnesses.emplace_back(self, order_.thread(self).epoch);
+  if (order == std::memory_order_seq_cst)
+    scheduler_.touch(&order_);
   if (order == std::memory_order_seq_cst && store.sequenced == 0)
     store.sequenced = ++order_.sequenced().sequenced;
 }
@@ -98,8 +100,10 @@ void Atomics::fence(std::memory_order order) {
   HappensBefore::Thread &self = order_.thread(id);
   if (acquires(order))
     order_.acquireFrom(id, self.unacquired);
-  if (order == std::memory_order_seq_cst)
+  if (order == std::memory_order_seq_cst) {
+    scheduler_.touch(&order_);
     order_.sequence(id);
+  }
   if (releases(order))
     order_.releaseInto(id, self.fenced);
 }

@@ -209,6 +209,7 @@ bool Scheduler::wait(Wait reason, const void *object, Time deadline) {
   beat();
   if (deadline <= now_)
     return false;
+  touch(object);
   Thread &self = threads_[current_];
   self.reason_ = reason;
   self.object_ = object;
@@ -254,6 +255,7 @@ void Scheduler::interrupt(Thread &thread) {
 }
 
 std::size_t Scheduler::notify(const void *object, std::size_t most) {
+  touch(object);
   answers_.clear();
   for (const Thread *thread : blocked_)
     if (thread->object_ == object)
@@ -288,7 +290,6 @@ void Scheduler::released(const void *lock) {
          options_.describe(current_) + " releases a lock that it does not hold");
   order_.release(current_, lock, mine->shared);
   held_.erase(mine);
-  touch(lock);
   notify(lock);
 }
 

@@ -151,6 +151,17 @@ void addFreeThreads(CLI::App &command, Arguments &arguments) {
                    "Run a block's threads at the same time, and not under the scheduler");
 }
 
+void addJobs(CLI::App &command, Arguments &arguments) {
+  const CLI::Option *jobs =
+      command.add_option("--jobs", arguments.jobs, "How many processes run cases (on a GPU, 1)")
+          ->transform(whole(1, 1024))
+          ->capture_default_str();
+  command.parse_complete_callback([&arguments, jobs] {
+    if (arguments.offload != "mock" && jobs->empty())
+      arguments.jobs = 1; // Each takes a driver's share of the GPU's memory.
+  });
+}
+
 void addFuzzOptions(CLI::App &command, Arguments &arguments) {
   command.add_option("--seed", arguments.seed, "Picks the cases; random if not given")
       ->transform(whole(0, UINT64_MAX));
@@ -168,14 +179,7 @@ void addFuzzOptions(CLI::App &command, Arguments &arguments) {
   command.add_flag("--verbose", arguments.verbose,
                    "Also say how many cases reached each rare situation");
   addShard(command, arguments);
-  const CLI::Option *jobs =
-      command.add_option("--jobs", arguments.jobs, "How many processes run cases (on a GPU, 1)")
-          ->transform(whole(1, 1024))
-          ->capture_default_str();
-  command.parse_complete_callback([&arguments, jobs] {
-    if (arguments.offload != "mock" && jobs->empty())
-      arguments.jobs = 1; // Each takes a driver's share of the GPU's memory.
-  });
+  addJobs(command, arguments);
   addFreeThreads(command, arguments);
   addRunOptions(command, arguments);
   command.footer("With none of --time, --cases and --real-libraries, it searches for 30 seconds; "
@@ -197,6 +201,7 @@ void addExploreOptions(CLI::App &command, Arguments &arguments) {
   command.add_flag("--faults,!--no-faults", arguments.exploration.faults,
                    "Fail each call and allocation in turn (the default)");
   addSeconds(command, "--time", arguments.time, "Give up after this long (120)");
+  addJobs(command, arguments);
   addRunOptions(command, arguments);
 }
 

@@ -124,6 +124,7 @@ Exit explore(const Arguments &arguments) {
                 "explore takes either one scenario FILE, or -- PROGRAM ARG...");
   Results results(arguments);
   properties::Exploration exploration = arguments.exploration;
+  exploration.jobs = arguments.jobs;
   exploration.time = Seconds(arguments.time.value_or(exploration.time.count()));
   ProgressLine line;
   exploration.progress = [&](std::uint64_t cases) { line.show("explored {} cases", cases); };

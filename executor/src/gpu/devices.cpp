@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 
 namespace tenure::executor {
 namespace {
@@ -85,7 +84,7 @@ public:
 
   Status destroyProgram(ProgramHandle handle) override {
     const Program program = takeDestroyed(Op::CreateProgram, programs_, handle);
-    for (void *symbol : program.found)
+    for (const auto &[name, symbol] : program.found)
       takeDestroyed(Op::GetSymbol, symbols_, SymbolHandle{symbol});
     finish(program.context); // After an injected failure of a wait, its work may still be running.
     std::ignore = mock_->destroyProgram(program.inMock);
@@ -100,7 +99,7 @@ public:
     const Result<SymbolHandle> made =
         callDriver(&Offload::getSymbol, handle, symbol->real.c_str(), kind);
     if (noteCreated(Op::GetSymbol, made)) {
-      program.found.insert(made.value.address);
+      program.found[name] = made.value.address;
       symbols_[made.value.address] = symbol->traits;
     }
     return made;
@@ -137,8 +136,9 @@ public:
     const Result<bool> empty = callDriver(&Offload::queryQueue, queue);
     if (!empty.status.ok() || now.work->idle())
       return empty;
-    if (!(choices_.followsGpu() ? choices_.saw(Topic::Completion, Op::QueryQueue, empty.value)
-                                : choices_.yes(Topic::Completion, Op::QueryQueue)))
+    if (!(choices_.followsGpu()
+              ? choices_.saw(Topic::Completion, Op::QueryQueue, empty.value ? 1 : 0)
+              : choices_.yes(Topic::Completion, Op::QueryQueue)))
       return false;
     if (empty.value)
       now.work->complete(now.mark);
@@ -174,8 +174,9 @@ public:
     const Result<bool> over = (On(Side::Driver), events->queryEvent(event));
     if (!over.status.ok() || asked.work->reached(asked.mark))
       return over;
-    if (!(choices_.followsGpu() ? choices_.saw(Topic::Completion, Op::QueryEvent, over.value)
-                                : choices_.yes(Topic::Completion, Op::QueryEvent)))
+    if (!(choices_.followsGpu()
+              ? choices_.saw(Topic::Completion, Op::QueryEvent, over.value ? 1 : 0)
+              : choices_.yes(Topic::Completion, Op::QueryEvent)))
       return false;
     const Status status = syncEvent(event);
     return status.ok() ? Result(true) : status;
@@ -248,7 +249,7 @@ private:
     ContextHandle context;
     ProgramHandle inMock;
     std::vector<ProbeImage::Symbol> symbols;
-    std::set<void *> found;
+    std::map<std::string, void *> found;
   };
   struct Event {
     std::shared_ptr<GpuQueueWork> work;
@@ -270,14 +271,20 @@ private:
 
   /// Records it if the driver has reused an address. Returns whether the call succeeded.
   template <class Handle> bool noteCreated(Op maker, const Result<Handle> &made) {
-    if (made.status.ok() && freed_.erase({maker, made.value.address}) != 0)
-      choices_.saw(Topic::Reuse, maker, true);
+    std::vector<void *> &freed = freed_[maker];
+    const auto reused = std::ranges::find(freed, made.value.address);
+    if (made.status.ok() && reused != freed.end()) {
+      // The mock gives memory only the block that was freed last.
+      choices_.saw(Topic::Reuse, maker,
+                   maker == Op::Allocate ? 1 : static_cast<unsigned>(freed.end() - reused));
+      freed.erase(reused);
+    }
     return made.status.ok();
   }
 
   template <class Object, class Handle>
   Object takeDestroyed(Op maker, Table<Object> &table, Handle handle) {
-    freed_.emplace(maker, handle.address);
+    freed_[maker].push_back(handle.address);
     Object object = std::move(table.at(handle.address));
     table.erase(handle.address);
     return object;
@@ -356,6 +363,7 @@ private:
   }
 
   void releaseAll() {
+    freed_.clear();
     finishWork();
     for (const auto &[address, context] : contexts_)
       releaseLeftovers({address});
@@ -379,8 +387,9 @@ private:
   Table<Event> events_;
   Table<Memory> memory_;
   std::vector<std::shared_ptr<GpuQueueWork>> work_;
-  /// Addresses that the driver may use again, with the call that makes their kind.
-  std::set<std::pair<Op, void *>> freed_;
+  /// Addresses that the driver may use again, by the call that makes their kind. They are in the
+  /// order in which the mock would have them.
+  std::map<Op, std::vector<void *>> freed_;
 };
 
 } // namespace

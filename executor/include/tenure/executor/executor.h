@@ -68,6 +68,8 @@ public:
 
   /// Returns whether the case was clean.
   bool run(const Scenario &scenario, Strategy &strategy);
+  /// Whether any race between the subject's plain accesses would be a finding.
+  bool findsRaces() const;
 
 private:
   std::unique_ptr<ExecutorState> state_;

@@ -1,9 +1,6 @@
 #pragma once
 
-#include "tenure/scheduler/strategy.h"
-
-#include <unordered_map>
-#include <vector>
+#include "tenure/properties/conflicts.h"
 
 namespace tenure::properties {
 
@@ -13,9 +10,7 @@ namespace tenure::properties {
 /// could go on is unusual; one from a thread that has blocked or ended is free. So are a fault, a
 /// reuse, an early completion and the driver's taking the loader's lock.
 ///
-/// The reduction is from their "Partial-order reduction for context-bounded state exploration": two
-/// runs that did the same things to each object in the same order are in the same state, so a run
-/// branches no further once it meets a state that was left with at least as much of the bound.
+/// With `reduce`, it makes only the preemptions that `Conflicts` asks for.
 class Explorer final : public scheduler::Strategy {
 public:
   struct Options {
@@ -24,9 +19,14 @@ public:
     /// Makes reuse the usual answer, as in a driver.
     bool reuseEverything = false;
     bool reduce = true;
+    /// Set if several explorers share the work. It is asked whether this one is to take the
+    /// sequences that begin as the key says, up to their first unusual answer.
+    std::function<bool(std::uint64_t key)> claim{};
   };
 
-  explicit Explorer(Options options) : options_(options) { begin(); }
+  explicit Explorer(Options options) : options_(std::move(options)) { begin(); }
+  Explorer(const Explorer &) = delete;
+  Explorer &operator=(const Explorer &) = delete;
 
   /// Moves on to the next sequence, after a run. Returns false if there is none. Throws
   /// `scheduler::Diverged` if the run asked other questions than the one whose answers it followed.
@@ -38,6 +38,7 @@ public:
 
   unsigned choose(const scheduler::Question &question) override;
   void touches(unsigned thread, const void *object) override;
+  void yields(unsigned thread) override;
   bool mayReuse() const override { return true; }
 
 private:
@@ -45,24 +46,25 @@ private:
     /// A hash of the question.
     std::uint64_t asked;
     unsigned answer;
-    std::vector<unsigned> untried;
+    /// The other answers: those to give, and those that no run has shown a need for.
+    std::vector<unsigned> untried{}, unneeded{};
+    /// If another answer would be the first unusual one, a hash of the run up to here.
+    std::optional<std::uint64_t> key{};
   };
 
   void begin();
-  std::uint64_t &historyOf(scheduler::ThreadId thread);
-  bool seenBefore(std::uint64_t asked);
+  void addBranch(const scheduler::Question &question, unsigned usual, bool free);
+  void want(std::size_t depth, scheduler::ThreadId thread);
 
   Options options_;
   std::vector<Branch> path_;
-  /// For each state met, the most of the bound that was left.
-  std::unordered_map<std::uint64_t, unsigned> states_;
 
   // The run so far.
   std::size_t depth_ = 0;
+  std::uint64_t history_ = 0;
   unsigned left_ = 0, faultsLeft_ = 0;
-  bool reducing_ = false, pruned_ = false, diverged_ = false;
-  std::vector<std::uint64_t> histories_;
-  std::unordered_map<const void *, std::uint64_t> lastTouches_;
+  bool diverged_ = false;
+  Conflicts conflicts_{std::bind_front(&Explorer::want, this)};
 };
 
 } // namespace tenure::properties

@@ -97,15 +97,19 @@ struct Exploration {
   unsigned bound = 2;
   bool faults = true;
   Seconds time = std::chrono::minutes(2);
+  /// How many processes share a scenario's exploration, if that is long.
+  unsigned jobs = 1;
   /// Called many times a second, with the number of cases so far.
   std::function<void(std::uint64_t)> progress = [](std::uint64_t) {};
 };
 
 class Explorer;
 /// Calls `run` for each sequence of answers within the bound, until it returns false. Returns
-/// whether none was left. Throws `scheduler::Diverged` if the runs do not repeat.
+/// whether none was left. Throws `scheduler::Diverged` if the runs do not repeat. `reduce` and
+/// `claim` are the explorer's options.
 bool exploreWithin(const Exploration &exploration, bool reduce,
-                   const std::function<bool(Explorer &)> &run);
+                   const std::function<bool(Explorer &)> &run,
+                   const std::function<bool(std::uint64_t)> &claim = {});
 
 /// Keeps the scenario's own `with` lines, except for its switches.
 Outcome explore(const Scenario &scenario, const Exploration &exploration,

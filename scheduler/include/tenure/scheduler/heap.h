@@ -13,6 +13,7 @@ public:
   static constexpr std::uint64_t rubbish = 0xDDDD'DDDD'DDDD'DDDD;
   /// A larger block is really freed.
   static constexpr std::size_t largestKept = std::size_t{1} << 20;
+  static constexpr std::size_t largestReused = 1024;
 
   /// `release` really frees a block.
   explicit Heap(void (*release)(void *)) : release_(release) {}
@@ -34,7 +35,6 @@ public:
   const void *freedBlockAt(const void *address) const;
 
 private:
-  static constexpr std::size_t largestReused = 1024;
   struct Block {
     void *address;
     /// 1 more than the index of the block of the same size that was freed before it.

@@ -89,7 +89,11 @@ struct Question {
   /// For a switch: the thread is in code that is not instrumented.
   bool inPrebuiltCode = false;
 
-  bool allows(unsigned answer) const { return std::ranges::find(answers, answer) != answers.end(); }
+  /// A reuse also takes N, for the Nth latest address. Only what a real driver did is logged so.
+  bool allows(unsigned answer) const {
+    answer = topic == Topic::Reuse ? std::min(answer, 1U) : answer;
+    return std::ranges::find(answers, answer) != answers.end();
+  }
   std::uint64_t hash() const {
     std::uint64_t all = mix(mix(static_cast<std::uint64_t>(topic), thread),
                             (static_cast<unsigned>(point.operation) << 8) | point.call);
@@ -105,7 +109,7 @@ public:
   virtual ~Strategy() = default;
 
   virtual unsigned choose(const Question &question) { return question.usual; }
-  /// `thread` is about to act on `object`, which another thread may share.
+  /// `thread` is about to act on `object`, which another thread may share. Null stands for all.
   virtual void touches(ThreadId /*thread*/, const void * /*object*/) {}
   /// `thread` was spinning, and has been made to give way.
   virtual void yields(ThreadId /*thread*/) {}
