@@ -1,4 +1,4 @@
-add_executable(tenure-bench search.cpp)
+add_executable(tenure-bench scenarios.cpp search.cpp)
 target_link_libraries(tenure-bench PRIVATE fast_allocator tenure_properties benchmark::benchmark)
 # Google Benchmark names its statics with __COUNTER__.
 target_compile_options(tenure-bench PRIVATE -Wno-c2y-extensions)
@@ -30,3 +30,10 @@ tenure_sycl_binary(bench-gpu ${program} gpu.cpp TARGETS sm_80 sm_90
 tenure_hw_suite(bench-gpu WITH tenure bench-gpu ${program} kernels.cu NEEDS nvcc
   COMMAND [[nvcc -O3 -cubin -arch="$TENURE_HW_TARGET" bench/kernels.cu -o "$RESULTS/kernels.cubin" &&
             tenure-bench-gpu "$RESULTS/kernels.cubin"]])
+
+set(program ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/tenure-bench-habits)
+tenure_sycl_binary(bench-habits ${program} habits.cpp TARGETS sm_80 sm_90 OPTIONS -O2)
+tenure_hw_suite(bench-habits WITH tenure bench-habits ${program} habits.cu NEEDS nvcc
+  COMMAND [[twins=$(mktemp) && trap 'rm "$twins"' EXIT &&
+            nvcc -O3 -shared -Xcompiler -fPIC -arch="$TENURE_HW_TARGET" bench/habits.cu -o "$twins" &&
+            tenure-bench-habits "$twins"]])

@@ -3,10 +3,11 @@
 // SYCL against bare liboffload 22 on an NVIDIA GPU: the cost of a submit, and the speed of kernels
 // against their twins in CUBIN, which nvcc built from kernels.cu. The two sides take turns, and
 // each figure is the ratio of their medians.
+#include "compare.h"
+
 #include <offload/OffloadAPI.h>
 #include <sycl/sycl.hpp>
 
-#include <algorithm>
 #include <fstream>
 #include <sstream>
 #include <thread>
@@ -17,31 +18,12 @@ namespace {
 
 constexpr sycl::backend offload = sycl::backend::ext_tenure_offload;
 constexpr unsigned tile = 16;
-using Work = std::function<void()>;
+using tenure::bench::compare;
+using tenure::bench::Work;
 
 void check(ol_result_t result) {
   if (result != OL_SUCCESS)
     throw std::runtime_error(result->Details);
-}
-
-/// Prints the median times of the two, for each of the `count` things that they do.
-void compare(const char *what, double count, const Work &ours, const Work &theirs) {
-  constexpr int turns = 51;
-  std::array<std::vector<double>, 2> times;
-  for (int turn = 0; turn < 2 * turns; ++turn) {
-    const auto began = std::chrono::steady_clock::now();
-    (turn % 2 == 0 ? ours : theirs)();
-    times[turn % 2].push_back(
-        std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - began)
-            .count() /
-        count);
-  }
-  for (std::vector<double> &side : times)
-    std::sort(side.begin(), side.end());
-  const double sycl = times[0][turns / 2];
-  const double bare = times[1][turns / 2];
-  std::printf("{\"what\": \"%s\", \"sycl_us\": %.3f, \"bare_us\": %.3f, \"time_ratio\": %.3f}\n",
-              what, sycl, bare, sycl / bare);
 }
 
 struct Bare {
@@ -63,8 +45,8 @@ struct Bare {
   ol_queue_handle_t queue = nullptr;
 };
 
-void submits(const char *what, int threads) {
-  constexpr int count = 4000;
+void submits(const char *what, int threads, bool waitsForEach) {
+  const int count = waitsForEach ? 500 : 4000;
   std::vector<sycl::queue> ours(threads);
   std::vector<std::unique_ptr<Bare>> theirs;
   theirs.reserve(ours.size());
@@ -86,12 +68,16 @@ void submits(const char *what, int threads) {
   };
   compare(what, count, onEach([&](int thread) {
             for (int i = 0; i < count; ++i)
-              ours[thread].single_task<Empty>([] {});
+              if (const sycl::event done = ours[thread].single_task<Empty>([] {}); waitsForEach)
+                done.wait();
             ours[thread].wait();
           }),
           onEach([&](int thread) {
-            for (int i = 0; i < count; ++i)
+            for (int i = 0; i < count; ++i) {
               theirs[thread]->launch(symbol, std::array<void *, 2>{}, {1, 1, 1}, {1, 1, 1});
+              if (waitsForEach)
+                check(olSyncQueue(theirs[thread]->queue));
+            }
             check(olSyncQueue(theirs[thread]->queue));
           }));
 }
@@ -202,8 +188,9 @@ int main(int count, char **arguments) {
     std::cerr << "usage: tenure-bench-gpu CUBIN\n";
     return 2;
   }
-  submits("submit on 1 thread", 1);
-  submits("submit on 8 threads", 8);
+  submits("submit on 1 thread", 1, false);
+  submits("submit on 8 threads", 8, false);
+  submits("a launch and its wait", 1, true);
   submitsWithAccessors();
   std::ostringstream cubin;
   cubin << std::ifstream(arguments[1], std::ios::binary).rdbuf();

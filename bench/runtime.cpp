@@ -308,24 +308,27 @@ double residentKiB() {
   return static_cast<double>(pages) * static_cast<double>(getpagesize()) / 1024;
 }
 
-/// Loads, launches and unloads on the mock, with a wait after every hundred.
-void cycles(State &state) {
+/// With `asserts`, launches a kernel that has one on the mock, and never waits. Without, it loads,
+/// launches and unloads, with a wait after every hundred.
+void cycles(State &state, bool asserts) {
   const Target target = Target::named("x86_64");
-  const std::string code =
-      mock::poseAs(target, mock::writeUnit({.tag = 1, .kernels = {{"K", 1, {}}}}));
-  const std::string library =
-      writeContainer({"library", {{.target = target, .code = code, .kernels = {{"K", {}}}}}});
+  const std::string code = mock::poseAs(
+      target, mock::writeUnit({.tag = 1, .kernels = {{"K", 1, {.asserts = asserts}}}}));
+  const std::string library = writeContainer(
+      {"library", {{.target = target, .code = code, .kernels = {{"K", {.asserts = asserts}}}}}});
   model::ProbeResult result;
   model::ProbeResult *const out = &result;
   Runtime runtime(mock::Mock::create({}));
   const Queue queue = runtime.defaultContext(0).createQueue(0);
   std::int64_t done = 0;
   for ([[maybe_unused]] const auto iteration : state) {
-    runtime.registerLibrary(library.data(), library.size());
+    if (!asserts || done == 0)
+      runtime.registerLibrary(library.data(), library.size());
     queue.launch(CallSite{runtime.kernelId("K")},
                  {.arguments = std::array{Argument::of(out), Argument::of(0U), Argument::of(0U)}});
-    runtime.unregisterLibrary(library.data());
-    if (++done % 100 == 0)
+    if (!asserts)
+      runtime.unregisterLibrary(library.data());
+    if (++done % 100 == 0 && !asserts)
       queue.wait();
     if (done == state.max_iterations / 10)
       state.counters["KiB at a tenth"] = residentKiB();
@@ -362,7 +365,8 @@ int main(int count, char **arguments) {
   // price.
   std::thread([] {}).join();
   benchmark::Initialize(&count, arguments);
-  benchmark::RegisterBenchmark("cycles", cycles)->Iterations(1'000'000);
+  benchmark::RegisterBenchmark("cycles", cycles, false)->Iterations(1'000'000);
+  benchmark::RegisterBenchmark("unwaited asserts", cycles, true)->Iterations(1'000'000);
   benchmark::RegisterBenchmark("baseline lookup", baselineLookup)->Threads(1)->Threads(2);
   benchmark::RegisterBenchmark("lookup", lookup<false>)->Threads(1)->Threads(2);
   benchmark::RegisterBenchmark("lookup with its lock", lookup<true>)->Threads(1)->Threads(2);

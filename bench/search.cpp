@@ -1,79 +1,20 @@
-// How fast the search is, beside a bare `rc::state` loop and a bare hand-off in the same run.
+// How fast the search is, beside a bare hand-off in the same run.
 #include "tenure/properties/target.h"
 #include "tenure/scheduler/rng.h"
 
 #include <benchmark/benchmark.h>
-#include <rapidcheck.h>
-#include <rapidcheck/detail/TestListenerAdapter.h>
-#include <rapidcheck/state.h>
 
 #include <cmath>
 #include <linux/futex.h>
+#include <map>
 #include <sys/syscall.h>
 #include <thread>
 #include <unistd.h>
 
 namespace {
 
-std::uint64_t commandsRun = 0;
-
-/// The least that a state property can do: a counter, against a counter.
-template <int Sign> struct Add final : rc::state::Command<int, int> {
-  void apply(int &model) const override { model += Sign * amount; }
-  void run(const int &model, int &counter) const override {
-    RC_ASSERT(counter == model);
-    counter += Sign * amount;
-    ++commandsRun;
-  }
-
-  int amount = *rc::gen::inRange(0, 100);
-};
-
-/// The least that one about lifetimes can: names are loaded and unloaded, in a set against a set. A
-/// command that does not suit the state is discarded, as is usual with `rc::state`.
-using Loaded = std::set<std::string>;
-template <bool Loads> struct Change final : rc::state::Command<Loaded, Loaded> {
-  void checkPreconditions(const Loaded &model) const override {
-    RC_PRE(model.contains(name) != Loads);
-  }
-  void apply(Loaded &model) const override {
-    if (Loads)
-      model.insert(name);
-    else
-      model.erase(name);
-  }
-  void run(const Loaded &model, Loaded &loaded) const override {
-    RC_ASSERT(loaded == model);
-    apply(loaded);
-    ++commandsRun;
-  }
-
-  std::string name = *rc::gen::element<std::string>("A", "B", "C");
-};
-
-/// Steps or hand-offs a second, by the name of the bare loop.
-std::map<std::string, double> bareRates, handOffRates;
-
-template <class... Commands> void bareLoop(benchmark::State &state, const char *name) {
-  using Model = std::common_type_t<typename Commands::Model...>;
-  const auto property = [] {
-    Model subject{};
-    rc::state::check(Model{}, subject, rc::state::gen::execOneOfWithArgs<Commands...>());
-  };
-  commandsRun = 0;
-  const auto began = std::chrono::steady_clock::now();
-  rc::detail::TestParams parameters;
-  rc::detail::TestListenerAdapter silent;
-  for ([[maybe_unused]] const auto iteration : state) {
-    ++parameters.seed;
-    rc::detail::checkTestable(property, rc::detail::TestMetadata(), parameters, silent);
-  }
-  const tenure::properties::Seconds elapsed = std::chrono::steady_clock::now() - began;
-  state.counters["steps/s"] = bareRates[name] = static_cast<double>(commandsRun) / elapsed.count();
-}
-
-void bareCounter(benchmark::State &state) { bareLoop<Add<1>, Add<-1>>(state, "counter"); }
-void bareSet(benchmark::State &state) { bareLoop<Change<true>, Change<false>>(state, "set"); }
+/// Hand-offs a second, by the name of the bare loop.
+std::map<std::string, double> handOffRates;
 
 /// Two threads that do nothing but wake each other, on one core or wherever the system puts them.
 void bareHandOff(benchmark::State &state) {
@@ -102,7 +43,6 @@ void bareHandOff(benchmark::State &state) {
       handOffs * static_cast<double>(state.iterations()) / elapsed.count();
 }
 
-/// Cases with threads are compared by their hand-offs, and the rest by their steps.
 void report(benchmark::State &state, const tenure::executor::Totals &totals,
             tenure::properties::Seconds elapsed) {
   const auto cases = static_cast<double>(totals.cases);
@@ -113,8 +53,9 @@ void report(benchmark::State &state, const tenure::executor::Totals &totals,
   state.counters["steps/case"] = steps / cases;
   state.counters["switches/case"] = static_cast<double>(totals.switches) / cases;
   state.counters["hand-offs/case"] = handOffs / cases;
-  for (const auto &[name, rate] : handOffs != 0 ? handOffRates : bareRates)
-    state.counters["of bare " + name] = (handOffs != 0 ? handOffs : steps) / elapsed.count() / rate;
+  if (handOffs != 0)
+    for (const auto &[name, rate] : handOffRates)
+      state.counters["of bare " + name] = handOffs / elapsed.count() / rate;
 }
 
 /// The whole of `tenure fuzz`: generating, forking, running, and all three checks.
@@ -188,8 +129,6 @@ void program(benchmark::State &state) {
 }
 
 // NOLINTBEGIN(bugprone-throwing-static-initialization)
-BENCHMARK(bareCounter)->MinTime(2)->UseRealTime()->Unit(benchmark::kMillisecond);
-BENCHMARK(bareSet)->MinTime(2)->UseRealTime()->Unit(benchmark::kMillisecond);
 BENCHMARK(bareHandOff)
     ->ArgName("oneCore")
     ->Arg(1)

@@ -248,6 +248,14 @@ void report(std::span<const Mutant> all, std::span<Mutant *const> drawn) {
   for (const auto &[folder, tally] : folders)
     print(folder, tally);
   print("all", total);
+  std::vector<double> times;
+  for (const Mutant *mutant : drawn)
+    if (mutant->foundAfter && *mutant->foundAfter <= budget)
+      times.push_back(*mutant->foundAfter);
+  std::ranges::sort(times);
+  if (!times.empty())
+    fmt::print("\nof those found, half took up to {:.2f} s, and 95% up to {:.2f} s\n",
+               times[(times.size() - 1) / 2], times[((times.size() * 95) - 1) / 100]);
 }
 
 int score() {
