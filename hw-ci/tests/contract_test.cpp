@@ -133,7 +133,7 @@ TEST_F(Contract, FillsAndCopiesTouchTheirBytesAndNoOthers) {
 
 TEST_F(Contract, ALargeFillRepeatsAPatternOfAnySizeFromAnyAddress) {
   // On a GPU it takes 4 MiB before a thread of the fill's kernel writes twice.
-  const std::size_t room = std::size_t{Driver::isReal() ? 24U << 20 : 1U << 16};
+  const std::size_t room = Driver::isReal() ? 24U << 20 : 1U << 16;
   std::vector<std::byte> pattern(9001), expected(room), found(room);
   std::ranges::generate(pattern, [next = 0U]() mutable {
     return static_cast<std::byte>((next = (next * 1'103'515'245) + 12345) >> 24);

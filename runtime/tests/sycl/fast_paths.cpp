@@ -71,7 +71,7 @@ void scans(sycl::queue &queue, size_t width) {
 }
 
 void reduction(sycl::queue &queue, size_t count) {
-  size_t *const sum = sycl::malloc_shared<size_t>(1, queue);
+  auto *const sum = sycl::malloc_shared<size_t>(1, queue);
   queue.parallel_for(
       count,
       sycl::reduction(sum, sycl::plus<>(), sycl::property::reduction::initialize_to_identity{}),
