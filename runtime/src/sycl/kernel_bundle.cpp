@@ -74,7 +74,7 @@ Bundle bundleFrom(BundleState state) {
 
 /// The same context, devices and constants, and no parts yet.
 BundleState like(const Bundle &bundle) {
-  BundleState state{bundle.get_context(), bundle.get_devices(), {}};
+  BundleState state{bundle.get_context(), Access::state(bundle)->devices, {}};
   state.later->constants = constantsOf(bundle);
   return state;
 }
@@ -203,7 +203,8 @@ bool hasBundle(const context &in, const std::vector<device> &devices,
 }
 
 std::vector<device> commonDevices(const std::vector<Bundle> &bundles) {
-  std::vector<device> common = bundles.empty() ? std::vector<device>() : bundles[0].get_devices();
+  std::vector<device> common =
+      bundles.empty() ? std::vector<device>() : Access::state(bundles[0])->devices;
   for (const Bundle &bundle : bundles)
     std::erase_if(common, [&](const device &target) {
       return std::ranges::count(Access::state(bundle)->devices, target) == 0;
