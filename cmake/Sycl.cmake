@@ -26,6 +26,7 @@ function(tenure_sycl_binary name output)
   # Never built: it tells clang-tidy how to read the sources.
   add_library(${name}-lint OBJECT EXCLUDE_FROM_ALL ${arg_UNPARSED_ARGUMENTS})
   set_target_properties(${name}-lint PROPERTIES CXX_STANDARD 17)
+  list(REMOVE_ITEM arg_OPTIONS --instrument)
   target_compile_options(${name}-lint PRIVATE -Wno-conversion -Xclang -fsycl-is-host ${arg_OPTIONS})
   target_link_libraries(${name}-lint PRIVATE tenure_headers)
 endfunction()

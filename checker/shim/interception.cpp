@@ -1,4 +1,5 @@
 // One call on its way from the program to the driver, and back.
+#include "access_checks.h"
 #include "process_state.h"
 #include "scheduling.h"
 #include "tenure/validation/scheduled.h"
@@ -75,6 +76,7 @@ public:
     }
     translate();
     divert();
+    watched_.emplace(call_, function_->op);
     const std::vector<Ref> due = retire();
     lock.unlock();
 
@@ -90,6 +92,7 @@ public:
 
     lock.lock();
     finish(result);
+    watched_->end();
     return result;
   }
 
@@ -115,6 +118,13 @@ private:
 
   /// Freed memory keeps its address for as long as it is in quarantine.
   void touch(Address pointer) {
+    // An instrumented kernel reports what is wrong with a pointer itself, with the line, if it
+    // follows it.
+    if (const Object *owner = tracker().ownerOf(pointer),
+        *queue = tracker().find(addressOf(HandleKind::Queue)).get();
+        kernel_ != nullptr && kernel_->instrumented && owner != nullptr &&
+        (owner->isDestroyed() || (queue != nullptr && owner->context != queue->context)))
+      return;
     tracker().addPointer(call_, pointer, [](const Object &freed) {
       return freed.kind == HandleKind::Memory && freed.driverHandle != 0;
     });
@@ -125,12 +135,28 @@ private:
                             [&](Address word) { touch(word); });
   }
 
+  /// `offset` is where the bytes stand among all of the launch's arguments.
+  void touchArgument(Address bytes, std::size_t size, std::size_t offset) {
+    if (kernel_ == nullptr || kernel_->pointers == nullptr)
+      return touchWords(bytes, size);
+    for (const std::size_t at : std::span(kernel_->pointers, kernel_->pointerCount))
+      if (bytes != 0 && at >= offset && at - offset + sizeof(Address) <= size)
+        touchWords(bytes + at - offset, sizeof(Address));
+  }
+
+  Address addressOf(HandleKind kind) const {
+    const auto named = std::ranges::find(call_.handles, kind, &CallRecord::Named::kind);
+    return named != call_.handles.end() ? named->address : 0;
+  }
+
   void read() {
     for (std::size_t at = 0; at < roles().size(); ++at) {
       const Role role = roles()[at];
       const Address word = given_[at];
       if (role == Role::Device)
         call_.device = word;
+      if (role == Role::Symbol)
+        kernel_ = descriptionOf(tracker().find(word).get());
       if (const std::optional<HandleKind> kind = handleKindOf(role))
         name(*kind, word);
       else if (role == Role::Devices || role == Role::Events)
@@ -145,11 +171,12 @@ private:
       else if (role == Role::Pointers)
         touchWords(word, given_[at - 1] * sizeof(Address));
       else if (role == Role::Bytes)
-        touchWords(word, given_[at + 1]);
+        touchArgument(word, given_[at + 1], 0);
       else if (role == Role::Values && word != 0)
-        for (const Address *value = pointerIn<Address>(word);
+        for (std::size_t index = 0, offset = 0;
              const std::size_t size : arrayIn<std::size_t>(given_[at + 1], given_[at - 1]))
-          touchWords(*value++, size);
+          touchArgument(pointerIn<Address>(word)[index++], size,
+                        std::exchange(offset, offset + size));
     }
   }
 
@@ -260,6 +287,8 @@ private:
     state_.validator->end(call);
     for (const Ref &object : call.results) {
       object->driverHandle = driverHandle;
+      if (watched_)
+        watched_->made(object);
       if (isListed)
         state_.listed[driverHandle] = object;
     }
@@ -325,12 +354,9 @@ private:
   Address made_ = 0;
   /// The call succeeds without the driver.
   bool withheld_ = false;
+  const on_device::KernelDescription *kernel_ = nullptr;
+  std::optional<WatchedCall> watched_;
 };
-
-std::uint32_t nameStack(std::span<const Address> frames, std::uint64_t unloads) {
-  const std::scoped_lock lock(processState().mutex);
-  return processState().log.stack(frames, unloads);
-}
 
 } // namespace
 
@@ -338,7 +364,10 @@ ol_result_t intercept(const Function &function, Entry entry, const Words &words,
   if (scheduler::Service *service = schedulerService())
     service->point(validation::pointOf(function.op));
   const SideScope uninterrupted(scheduler::Side::Service);
-  const std::uint32_t stack = processState().inherited ? 0 : currentStack(caller, nameStack);
+  if ((function.op == Op::Init || function.op == Op::CreateProgram) &&
+      processState().behind != nullptr && !processState().inherited)
+    AccessChecks::get().lookForInstrumentedCode();
+  const std::uint32_t stack = processState().inherited ? 0 : currentStack(caller, numberStack);
   return Interception(function, words, stack).run(entry);
 }
 

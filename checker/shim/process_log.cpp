@@ -73,7 +73,7 @@ void ProcessLog::trace(std::string_view line) {
 
 void ProcessLog::open(Api api) {
   process_ = static_cast<std::uint64_t>(getpid());
-  diagnostics_ = {};
+  diagnostics_ = accesses_ = {};
   stacks_.clear();
   byAddress_.clear();
   const std::string_view line = begin("tenure_trace", traceVersion)
@@ -132,18 +132,21 @@ void ProcessLog::returned(const CallRecord &call, std::string_view result) {
 }
 
 void ProcessLog::noteFinding(const Diagnostic &diagnostic, std::uint64_t times,
-                             std::uint64_t question) {
-  begin("finding", static_cast<std::uint64_t>(diagnostic.rule))
+                             std::uint64_t question, bool traced) {
+  begin("finding", id(diagnostic.rule))
       .put("message", diagnostic.message)
       .put("times", times)
       .put("asks", question)
       .list("notes");
   for (const auto &[text, site] : diagnostic.notes)
     line_.put("", text).put("", site.function).put("", site.thread).put("", site.stack);
+  const std::string_view line = line_.endList().finish();
   // The folder may be full, or this process may have outlived `tenure run`.
-  if (!note(line_.endList().finish()))
+  if (!note(line))
     std::fprintf(stderr, "tenure: %s: %s\n", std::string(id(diagnostic.rule)).c_str(),
                  diagnostic.message.c_str());
+  if (traced)
+    trace(line);
 }
 
 bool ProcessLog::awaitAnswer(std::uint64_t question) const {
@@ -168,6 +171,13 @@ bool ProcessLog::found(const Diagnostic &diagnostic) {
   return entry.suppressed;
 }
 
+void ProcessLog::foundInAccess(const Diagnostic &diagnostic, std::uint64_t times) {
+  DiagnosticSet::Entry &entry = accesses_.add(diagnostic, process_);
+  if (entry.times == 1)
+    noteFinding(diagnostic, 1, 0, /*traced=*/true);
+  entry.times += times - 1;
+}
+
 void ProcessLog::injected(const CallRecord &call) {
   note(begin("injected", call.site.function)
            .put("tid", call.site.thread)
@@ -180,9 +190,10 @@ void ProcessLog::problem(std::string_view text) { note(begin("problem", text).fi
 void ProcessLog::remark(std::string_view text) { note(begin("note", text).finish()); }
 
 void ProcessLog::exit(std::uint64_t calls) {
-  for (const DiagnosticSet::Entry &entry : diagnostics_.entries())
-    if (entry.times > 1)
-      noteFinding(entry.first, entry.times - 1);
+  for (const DiagnosticSet *set : {&diagnostics_, &accesses_})
+    for (const DiagnosticSet::Entry &entry : set->entries())
+      if (entry.times > 1)
+        noteFinding(entry.first, entry.times - 1, 0, /*traced=*/set == &accesses_);
   const std::string_view line = begin("exit", calls)
                                     .put("tid", static_cast<std::uint64_t>(gettid()))
                                     .put("ns", now<std::chrono::steady_clock>())

@@ -19,6 +19,8 @@ public:
   void returned(const CallRecord &call, std::string_view result);
   /// Returns whether it is suppressed. That is asked only if the call could then go through.
   bool found(const Diagnostic &diagnostic);
+  /// For what no trace of the calls could show, and so is itself written there.
+  void foundInAccess(const Diagnostic &diagnostic, std::uint64_t times);
   /// The call is the one that was made to fail.
   void injected(const CallRecord &call);
   void problem(std::string_view text);
@@ -31,7 +33,8 @@ private:
   RecordWriter &begin(std::string_view type, auto value);
   bool note(std::string_view line) const;
   void trace(std::string_view line);
-  void noteFinding(const Diagnostic &diagnostic, std::uint64_t times, std::uint64_t question = 0);
+  void noteFinding(const Diagnostic &diagnostic, std::uint64_t times, std::uint64_t question = 0,
+                   bool traced = false);
   bool awaitAnswer(std::uint64_t question) const;
 
   std::string folder_, tracePath_;
@@ -39,7 +42,7 @@ private:
   int traceFile_ = -1;
   std::uint64_t process_ = 0;
   RecordWriter line_;
-  DiagnosticSet diagnostics_;
+  DiagnosticSet diagnostics_, accesses_;
   std::map<std::vector<std::string>, std::uint32_t> stacks_;
   std::map<std::vector<Address>, std::uint32_t> byAddress_;
   std::uint64_t unloads_ = 0;

@@ -1,6 +1,7 @@
 // What the checker does when its process starts, forks and exits.
 #include "process_state.h"
 
+#include "access_checks.h"
 #include "environment.h"
 #include "liboffload/identify.h"
 #include "scheduling.h"
@@ -86,6 +87,11 @@ ProcessState::ProcessState()
     library_ = nullptr;
   }
   free_ = entry("olMemFree");
+  if (const Entry watch = entry(validation::DeviceWatcher::symbol)) {
+    behind = reinterpret_cast<const void *>(watch);
+    watch(std::bit_cast<Address>(static_cast<validation::DeviceWatcher *>(&AccessChecks::get())), 0,
+          0, 0, 0, 0, 0, 0);
+  }
   pthread_atfork([] { processState().mutex.lock(); }, [] { processState().mutex.unlock(); },
                  inChild);
 }
@@ -124,6 +130,11 @@ ProcessState &processState() {
     return new ProcessState;
   }();
   return *state;
+}
+
+std::uint32_t numberStack(std::span<const Address> frames, std::uint64_t unloads) {
+  const std::scoped_lock lock(processState().mutex);
+  return processState().log.stack(frames, unloads);
 }
 
 std::uint32_t threadId() {

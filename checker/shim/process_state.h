@@ -1,5 +1,6 @@
 #pragma once
 
+#include "counted_mutex.h"
 #include "handle_allocator.h"
 #include "liboffload/api.h"
 #include "process_log.h"
@@ -33,7 +34,7 @@ struct ProcessState {
   /// Starts the validator, the chooser and the log afresh, as in a forked child.
   void begin();
 
-  std::mutex mutex;
+  CountedMutex mutex;
   ProcessLog log;
   std::optional<Validator> validator;
   std::unique_ptr<validation::Chooser> chooser;
@@ -47,6 +48,8 @@ struct ProcessState {
   std::uint64_t calls = 0;
   /// In a child forked while liboffload ran. Its handles are the parent's, so nothing is checked.
   bool inherited = false;
+  /// An address in the library behind, if that is the mock.
+  const void *behind = nullptr;
 
 private:
   void *library_ = nullptr;
@@ -59,6 +62,8 @@ inline thread_local unsigned callsUnderWay = 0;
 /// Never destroyed.
 ProcessState &processState();
 std::uint32_t threadId();
+/// The number of the stack with these return addresses. Takes the mutex itself.
+std::uint32_t numberStack(std::span<const Address> frames, std::uint64_t unloads = unloadsSoFar());
 /// An environment variable, or empty.
 std::string setting(const char *name);
 

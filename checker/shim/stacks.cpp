@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <dlfcn.h>
 #include <link.h>
 #include <unwind.h>
 
@@ -31,17 +32,6 @@ thread_local struct {
   std::size_t next;
 } known;
 
-/// After an unload, an address may be another library's.
-std::uint64_t unloadsSoFar() {
-  std::uint64_t unloads = 0;
-  const auto first = [](dl_phdr_info *info, std::size_t, void *count) {
-    *static_cast<std::uint64_t *>(count) = info->dlpi_subs;
-    return 1;
-  };
-  dl_iterate_phdr(first, &unloads);
-  return unloads;
-}
-
 /// Each slot is read only if those below it matched, so it is in a frame that exists.
 [[gnu::no_sanitize("address")]] bool isCurrent(const Stack &stack) {
   for (std::size_t i = 0; i < stack.depth; ++i)
@@ -61,6 +51,40 @@ _Unwind_Reason_Code addFrame(_Unwind_Context *context, void *data) {
 }
 
 } // namespace
+
+std::uint64_t unloadsSoFar() {
+  std::uint64_t unloads = 0;
+  const auto first = [](dl_phdr_info *info, std::size_t, void *count) {
+    *static_cast<std::uint64_t *>(count) = info->dlpi_subs;
+    return 1;
+  };
+  dl_iterate_phdr(first, &unloads);
+  return unloads;
+}
+
+std::vector<std::uintptr_t> callsFrom(std::uintptr_t first, const void *boundary) {
+  std::vector<std::uintptr_t> calls;
+  _Unwind_Backtrace(
+      [](_Unwind_Context *context, void *all) {
+        auto &found = *static_cast<std::vector<std::uintptr_t> *>(all);
+        found.push_back(_Unwind_GetIP(context));
+        return found.size() < 2 * deepest ? _URC_NO_REASON : _URC_END_OF_STACK;
+      },
+      &calls);
+  calls.erase(calls.begin(), std::ranges::find(calls, first));
+  if (calls.empty())
+    return {first};
+  dl_find_object library{};
+  _dl_find_object(const_cast<void *>(boundary), &library);
+  calls.erase(std::find_if(calls.begin() + 1, calls.end(),
+                           [&](std::uintptr_t call) {
+                             return call == 0 ||
+                                    (std::bit_cast<void *>(call) >= library.dlfo_map_start &&
+                                     std::bit_cast<void *>(call) < library.dlfo_map_end);
+                           }),
+              calls.end());
+  return calls;
+}
 
 std::string placeOf(std::uintptr_t address) {
   std::array<char, PATH_MAX + 32> buffer;

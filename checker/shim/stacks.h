@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <vector>
 
 namespace tenure::checker {
 
@@ -22,6 +23,13 @@ std::string placeOf(std::uintptr_t address);
 /// remembers its latest stacks, and knows one again by the return addresses that are in its slots.
 /// It takes the loader's lock on its list of libraries.
 std::uint32_t currentStack(Caller caller, StackNamer name);
+
+/// The return addresses on the caller's stack, from `first` outwards. They end before the library
+/// that has `boundary`.
+std::vector<std::uintptr_t> callsFrom(std::uintptr_t first, const void *boundary);
+
+/// How many libraries have been unloaded. After that, an address may be another library's.
+std::uint64_t unloadsSoFar();
 
 /// The calling thread's stacks get new numbers.
 void forgetStacks();

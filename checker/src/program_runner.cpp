@@ -129,6 +129,9 @@ CaseResult ProgramRunner::run(const CaseRequest &request) {
   ending = all.empty() ? std::nullopt : std::optional(std::move(all.front()));
   // A faulty call is refused, and what the program then does is only an effect of that. But a leak
   // is noticed last, and may be the effect.
+  // So may a race be, of a barrier that was missed.
+  std::ranges::stable_partition(
+      checked.findings, [](const Finding &each) { return each.rule == Rule::DivergentBarrier; });
   const auto cause = std::ranges::find_if(
       checked.findings, [&](const Finding &each) { return each.rule != Rule::Leak || !ending; });
   if (cause != checked.findings.end()) {

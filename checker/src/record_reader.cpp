@@ -38,6 +38,9 @@ public:
       process().stacks[record_["stack"].number] = analyzer_.stacks.addStack(record_);
     else if (type == "source")
       analyzer_.stacks.addSource(record_);
+    else if (type == "finding")
+      analyzer_.addFinding({record_, [&](std::uint64_t stack) { return process().stacks[stack]; }},
+                           number);
     else if (type == "tenure_trace")
       start();
     else if (type == "exit")

@@ -66,9 +66,19 @@ Environment environmentFor(const SessionOptions &options, const std::string &fol
 
 void FindingSet::add(report::Finding finding) {
   std::string key(id(finding.rule));
+  // An event that is no offload call is an access. Its line tells one mistake from another,
+  // whichever side of a race came first, and wherever the memory was made.
+  std::set<std::string> lines;
+  for (const report::Event &event : finding.events)
+    if (event.call.empty() && !event.stack.empty())
+      lines.insert(event.stack[0].line != 0
+                       ? fmt::format("{}:{}", event.stack[0].file, event.stack[0].line)
+                       : event.stack[0].place);
+  for (const std::string &line : lines)
+    key += line;
   for (const report::Event &event : finding.events)
     // One leak is the same whichever failure provoked it. A crash has no other event.
-    if (event.title != injectedTitle || finding.rule == model::Rule::Crash) {
+    if (lines.empty() && (event.title != injectedTitle || finding.rule == model::Rule::Crash)) {
       key += event.call;
       for (const report::Frame &frame : event.stack)
         key += frame.place;
@@ -150,14 +160,8 @@ report::Event Session::eventOf(std::string_view title, std::string_view call, st
 }
 
 void Session::takeFinding(const Record &record) {
-  report::Finding finding{.rule = static_cast<model::Rule>(record["finding"].number),
-                          .message = std::string(record["message"].text),
-                          .process = record["pid"].number,
-                          .times = record["times"].number};
-  const std::vector<Record::Field> parts = record.all("notes");
-  for (std::size_t i = 0; i + 3 < parts.size(); i += 4)
-    finding.events.push_back(eventOf(parts[i].text, parts[i + 1].text, finding.process,
-                                     parts[i + 2].number, parts[i + 3].number));
+  report::Finding finding = stacks_->withStacks(
+      {record, [&](std::uint64_t stack) { return run_.stacks[{record["pid"].number, stack}]; }});
   if (const std::uint64_t question = record["asks"].number) {
     const std::string link = fmt::format("{}/{}-{}", folder_.path(), finding.process, question);
     if (symlink(isSuppressed(finding, suppressions_) ? "yes" : "no", link.c_str()) != 0)

@@ -1,5 +1,9 @@
 #include "stack_table.h"
 
+#include "tenure/report/stack.h"
+
+#include <algorithm>
+
 namespace tenure::checker {
 
 using report::Frame;
@@ -26,6 +30,34 @@ void StackTable::addSource(const Record &record) {
 
 std::vector<Frame> StackTable::frames(std::uint32_t stack) {
   return stack == 0 ? std::vector<Frame>() : symbolizer.symbolize(stacks_.at(stack - 1)->first);
+}
+
+RecordedFinding::RecordedFinding(const Record &record,
+                                 const std::function<std::uint32_t(std::uint64_t)> &numberOf)
+    : finding{.rule = report::ruleNamed(record["finding"].text, "cannot read a finding"),
+              .message = std::string(record["message"].text),
+              .process = record["pid"].number,
+              .times = record["times"].number} {
+  const std::vector<Record::Field> parts = record.all("notes");
+  for (std::size_t i = 0; i + 3 < parts.size(); i += 4) {
+    finding.events.push_back({.title = std::string(parts[i].text),
+                              .call = std::string(parts[i + 1].text),
+                              .thread = static_cast<std::uint32_t>(parts[i + 2].number)});
+    stacks.push_back(numberOf(parts[i + 3].number));
+  }
+}
+
+report::Finding StackTable::withStacks(RecordedFinding recorded) {
+  std::vector<report::Event> &events = recorded.finding.events;
+  const bool ofAccess = std::ranges::any_of(events, &std::string::empty, &report::Event::call);
+  for (std::size_t i = 0; i < events.size(); ++i) {
+    events[i].stack = frames(recorded.stacks[i]);
+    if (ofAccess) {
+      events[i].stack = report::withoutRuntime(std::move(events[i].stack));
+      events[i].thread = 0;
+    }
+  }
+  return std::move(recorded.finding);
 }
 
 std::string StackTable::records() {

@@ -3,7 +3,20 @@
 #include "records.h"
 #include "tenure/report/symbolizer.h"
 
+#include <functional>
+
 namespace tenure::checker {
+
+/// A `finding` record.
+struct RecordedFinding {
+  /// `numberOf` turns its process's numbers of stacks into a `StackTable`'s.
+  RecordedFinding(const Record &record,
+                  const std::function<std::uint32_t(std::uint64_t)> &numberOf);
+
+  report::Finding finding;
+  /// One for each event.
+  std::vector<std::uint32_t> stacks;
+};
 
 /// The stacks of every process, each once, and the source lines of their frames.
 class StackTable {
@@ -14,6 +27,7 @@ public:
   void addSource(const Record &record);
   /// Empty for stack 0.
   std::vector<report::Frame> frames(std::uint32_t stack);
+  report::Finding withStacks(RecordedFinding recorded);
   /// A `source` record for every frame, so that a trace needs none of the program's files.
   std::string records();
 

@@ -1,6 +1,7 @@
 #include "trace_analyzer.h"
 
 #include "line_reader.h"
+#include "tenure/checker/session.h"
 #include "tenure/report/output_file.h"
 
 #include <algorithm>
@@ -78,6 +79,12 @@ void TraceAnalyzer::write(const CallRecord &call) {
     perfetto_->add(call, newFinding);
 }
 
+void TraceAnalyzer::addFinding(RecordedFinding recorded, std::uint64_t line) {
+  if (!recorded.finding.events.empty())
+    recorded.finding.events.front().line = line;
+  recorded_.push_back(std::move(recorded));
+}
+
 void TraceAnalyzer::note(std::string_view topic, std::string text) {
   if (std::ranges::count(topics_, topic) != 0)
     return;
@@ -86,17 +93,21 @@ void TraceAnalyzer::note(std::string_view topic, std::string text) {
 }
 
 CheckResult TraceAnalyzer::finish() {
+  FindingSet ofAccesses;
+  for (RecordedFinding &recorded : recorded_)
+    ofAccesses.add(stacks.withStacks(std::move(recorded)));
+  std::vector<Finding> all = std::move(ofAccesses.findings);
   for (const auto &[diagnostic, process, times, suppressed] : diagnostics_.entries()) {
     Finding finding{
         .rule = diagnostic.rule, .message = diagnostic.message, .process = process, .times = times};
     for (const auto &[text, site] : diagnostic.notes)
       finding.events.push_back(
           {text, site.function, site.thread, site.position, stacks.frames(site.stack), {}});
-    if (isSuppressed(finding, outputs_.suppressions))
-      ++checked_.suppressed;
-    else
-      checked_.findings.push_back(std::move(finding));
+    all.push_back(std::move(finding));
   }
+  checked_.suppressed += std::erase_if(
+      all, [&](const Finding &each) { return isSuppressed(each, outputs_.suppressions); });
+  checked_.findings = std::move(all);
   if (page_)
     page_->finish(checked_);
   if (perfetto_)

@@ -24,6 +24,8 @@ public:
   void end(Validator &validator, CallRecord &call);
   /// `call` stands for the exit itself.
   void exit(Validator &validator, CallRecord call);
+  /// One that the checker made of an access, on that line of the trace.
+  void addFinding(RecordedFinding recorded, std::uint64_t line);
   /// Only the first of a topic is kept.
   void note(std::string_view topic, std::string text);
   CheckResult finish();
@@ -36,6 +38,8 @@ private:
   const ReportOptions &outputs_;
   CheckResult checked_;
   DiagnosticSet diagnostics_;
+  /// Their stacks are read at the end, after the `source` records.
+  std::vector<RecordedFinding> recorded_;
   /// The call that is being validated.
   const CallRecord *current_ = nullptr;
   /// The positions of the calls that have given a new finding, and are not yet written.

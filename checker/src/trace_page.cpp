@@ -46,9 +46,11 @@ void TracePage::finish(const CheckResult &checked) {
         "only the calls that lead up to each finding and to the end are shown");
   timeline.findings = checked.findings;
   for (Finding &finding : timeline.findings)
-    for (report::Event &event : finding.events)
-      finding.row = event.row =
-          builder.pin(finding.process, {event.call.c_str(), event.line, event.thread});
+    for (report::Event &event : finding.events) {
+      const std::string &text = event.call.empty() ? event.title : event.call;
+      event.row = builder.pin(finding.process, {text.c_str(), event.line, event.thread});
+      finding.row = event.row ? event.row : finding.row;
+    }
   report::writePage(path_, title_, {&timeline, 1});
 }
 

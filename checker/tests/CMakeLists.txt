@@ -51,3 +51,7 @@ tenure_hw_suite(checked-clients
   WITH tenure-tool ${TENURE_RUN_LIBRARIES} client-22 client.cpp clients_test.sh expect.sh)
 tenure_hw_suite(checked-sycl
   COMMAND [[tenure run --offload liboffload -- tests/sycl_test --gtest_brief=1]])
+
+if(TARGET tenure-c++)
+  add_subdirectory(kernels)
+endif()

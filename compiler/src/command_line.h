@@ -44,7 +44,7 @@ struct CommandLine {
 
   std::vector<Item> items;
   std::optional<std::string> output;
-  /// `--instrument`: the host's accesses are to be visible to the search.
+  /// `--instrument`: the accesses of the host, and of kernels on the mock, are to be checked.
   bool instruments = false;
   /// Empty if none was named.
   std::vector<Target> targets;

@@ -100,7 +100,8 @@ Words describeTypes() {
 }
 
 bool isForDebugger(const CommandLine &line, const Target &target) {
-  return target.family() == Family::X86 && line.debugLevel() == DebugLevel::Full;
+  return target.family() == Family::X86 && line.debugLevel() == DebugLevel::Full &&
+         !line.instruments;
 }
 
 /// Runs the host pass. Returns the path of its module, which is saved only if the source uses SYCL.

@@ -4,6 +4,7 @@
 #include "device_globals.h"
 #include "device_object.h"
 #include "lowering.h"
+#include "mock_lowering.h"
 #include "source_error.h"
 #include "tenure/device_code.h"
 #include "unusable.h"
@@ -160,7 +161,7 @@ void exposeSymbols(llvm::Module &module, const Target &target) {
 
 /// The image that has `wanted`, which are kernels and exports.
 LinkedImage extract(const llvm::Module &whole, const std::vector<GlobalValue *> &wanted,
-                    const Target &target) {
+                    const Target &target, bool instruments) {
   llvm::ValueToValueMapTy copies;
   const std::unique_ptr<llvm::Module> module = llvm::CloneModule(whole, copies);
   LinkedImage result{{.target = target}, {}};
@@ -178,8 +179,9 @@ LinkedImage extract(const llvm::Module &whole, const std::vector<GlobalValue *> 
   Function *assertFails = module->getFunction("__assert_fail");
   if (assertFails != nullptr && (image.exports.empty() || target.family() == Family::X86))
     assertFails->replaceAllUsesWith(module->getFunction("tenureAssertFailed"));
-  if (Function *slot = module->getFunction("tenureSharedItemSlot"))
-    roots.push_back(slot);
+  for (const char *name : {"tenureSharedItemSlot", "tenureSharedAnySubGroupSize"})
+    if (Function *forTheMock = module->getFunction(name))
+      roots.push_back(forTheMock);
   keepOnly(*module, roots);
 
   for (Function &function : *module)
@@ -195,12 +197,15 @@ LinkedImage extract(const llvm::Module &whole, const std::vector<GlobalValue *> 
   if (target.family() == Family::SpirV)
     lowerKernelsForSpirV(*module, target);
   keepOnly(*module, roots);
-  exposeSymbols(*module, target);
-  // Line numbers were kept for the errors above. Only a mock's image with -g is for a debugger.
-  if (llvm::none_of(module->debug_compile_units(), [](const llvm::DICompileUnit *unit) {
-        return unit->getEmissionKind() == llvm::DICompileUnit::FullDebug;
-      }))
+  // Line numbers were kept for the errors above. On the mock they also serve findings and gdb.
+  if (target.family() == Family::X86)
+    lowerForTheMock(*module, instruments);
+  else
     llvm::StripDebugInfo(*module);
+  exposeSymbols(*module, target);
+  result.needsAsan = llvm::any_of(*module, [](const Function &function) {
+    return function.hasFnAttribute(llvm::Attribute::SanitizeAddress);
+  });
   result.bitcode = writeModule(*module);
   return result;
 }
@@ -208,7 +213,7 @@ LinkedImage extract(const llvm::Module &whole, const std::vector<GlobalValue *> 
 } // namespace
 
 std::vector<LinkedImage> linkDevice(std::span<const std::string_view> objects, const Target &target,
-                                    bool exporting) {
+                                    bool exporting, bool instruments) {
   llvm::LLVMContext context;
   const std::unique_ptr<llvm::Module> whole = linkObjects(objects, context);
   nameGlobals(*whole);
@@ -235,7 +240,7 @@ std::vector<LinkedImage> linkDevice(std::span<const std::string_view> objects, c
   std::vector<LinkedImage> modules;
   for (const std::vector<GlobalValue *> &group : groups)
     if (!group.empty())
-      modules.push_back(extract(*whole, group, target));
+      modules.push_back(extract(*whole, group, target, instruments));
   return modules;
 }
 

@@ -18,7 +18,7 @@ namespace {
 
 /// The bitcode of the objects, linked for each of its targets.
 std::vector<LinkedImage> linkEachTarget(std::string_view section, std::span<const Target> kept,
-                                        bool exporting) {
+                                        bool exporting, bool instruments) {
   const FatBinary objects = readContainer(section);
   std::vector<Target> targets;
   for (const DeviceImage &image : objects.images)
@@ -34,7 +34,8 @@ std::vector<LinkedImage> linkEachTarget(std::string_view section, std::span<cons
     for (const DeviceImage &image : objects.images)
       if (image.target == target)
         bitcode.push_back(image.code);
-    std::ranges::move(linkDevice(bitcode, target, exporting), std::back_inserter(images));
+    std::ranges::move(linkDevice(bitcode, target, exporting, instruments),
+                      std::back_inserter(images));
   }
   return images;
 }
@@ -45,6 +46,8 @@ std::vector<std::string> generate(const Workspace &workspace, const LinkedImage 
   const bool object = !linked.image.imports.empty() || !linked.image.exports.empty();
   Words options = toolchain::targetOptions(target);
   options += {"-O3", "-w", toolchain::outputOption(target)};
+  if (linked.needsAsan) // It would put its padding into the size of a device global.
+    options += {"-fsanitize=address", "-mllvm", "-asan-globals=0"};
   if (target.family() == Family::SpirV) // Each is used only by code that needs it.
     options +=
         {"-mllvm",
@@ -125,7 +128,7 @@ void link(Workspace &workspace, const CommandLine &line, Words arguments) {
       removeOutput.release();
       return Workspace::conclude(process, status);
     }
-    images = linkEachTarget(*section, line.keptTargets, exporting);
+    images = linkEachTarget(*section, line.keptTargets, exporting, line.instruments);
     // A function that only device code calls has a host twin, which pulls it out of an archive.
     again = false;
     for (const LinkedImage &linked : images)

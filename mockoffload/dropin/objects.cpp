@@ -1,5 +1,6 @@
 // Making, using and destroying objects, and the entry points for that which every version has.
 #include "dropin.h"
+#include "tenure/mock/watcher.h"
 
 #include <bit>
 #include <cstdio>
@@ -127,6 +128,10 @@ extern "C" TENURE_API void tenureServe(Offload *offload) {
   records().served = offload;
   records().inits = 0;
   records().clear();
+}
+
+extern "C" TENURE_API void tenureWatchDevices(validation::DeviceWatcher *watcher) {
+  mock::watcher = watcher;
 }
 
 void refuse(ol_errc_t code, std::string_view details) {

@@ -31,9 +31,10 @@ std::unique_ptr<Code> load(const Target &device, std::string_view image) {
   if (format == ImageFormat::Bitcode || !(jitted || isValid(device, image)))
     throw Error(Errc::InvalidBinary, "the device cannot load this image");
   if (const std::optional<std::string_view> body = posedBody(image))
-    return formatOf(*body) == ImageFormat::Elf ? loadNative(*body) : loadLight(*body);
+    return formatOf(*body) == ImageFormat::Elf ? loadNative(*body, device.subGroupSize())
+                                               : loadLight(*body);
   if (targetOf(image).family() == Family::X86)
-    return loadNative(image);
+    return loadNative(image, device.subGroupSize());
   if (format == ImageFormat::SpirV)
     return loadSpirV(image);
   return loadGpuCode(image, "build for x86_64 instead");

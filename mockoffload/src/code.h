@@ -26,7 +26,7 @@ bool isValid(const Target &device, std::string_view image);
 std::unique_ptr<Code> load(const Target &device, std::string_view image);
 
 std::unique_ptr<Code> loadLight(std::string_view units);
-std::unique_ptr<Code> loadNative(std::string_view sharedObject);
+std::unique_ptr<Code> loadNative(std::string_view sharedObject, unsigned subGroupSize);
 /// If the module cannot be translated, it loads as GPU code.
 std::unique_ptr<Code> loadSpirV(std::string_view module);
 /// Its launches fail, with `advice` on what to do instead.

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "addresses.h"
-#include "tenure/models/devices.h"
 #include "tenure/offload.h"
 #include "tenure/work_item.h"
 
@@ -27,7 +26,7 @@ inline DeviceFacts facts(const Target &device) {
           .megahertz = 1000,
           .groupSize = largestGroup,
           .groupSizes = {largestGroup, largestGroup, largestGroup},
-          .subGroupSize = Target::named(model::hostTarget).subGroupSize(),
+          .subGroupSize = device.subGroupSize(),
           .memory = DeviceMemory::deviceMemory,
           .largestAllocation = DeviceMemory::deviceMemory,
           .localMemory = mostLocalMemory};

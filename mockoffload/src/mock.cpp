@@ -4,6 +4,7 @@
 #include "code.h"
 #include "device_limits.h"
 #include "streams.h"
+#include "tenure/mock/watcher.h"
 #include "tenure/models/devices.h"
 
 #include <algorithm>
@@ -289,12 +290,11 @@ public:
     return enqueue(queue, Op::Copy, [&](const Queue &) {
       if (direction == Direction::ToDevice && !blocks_.contains(from)) { // As CUDA reads it: now.
         const auto *bytes = static_cast<const std::byte *>(from);
-        return Result<Work>([to, kept = std::vector(bytes, bytes + size)] {
+        return transfer(to, nullptr, size, [to, kept = std::vector(bytes, bytes + size)] {
           std::ranges::copy(kept, static_cast<std::byte *>(to));
         });
       }
-
-      return Result<Work>([to, from, size] { std::memmove(to, from, size); });
+      return transfer(to, from, size, [to, from, size] { std::memmove(to, from, size); });
     });
   }
 
@@ -306,9 +306,10 @@ public:
       if (const Status status = checkFill(on.device->target, to, pattern.size(), size);
           !status.ok())
         return status;
-      return Work([to, size, kept = std::vector(pattern.begin(), pattern.end())] {
-        repeat(kept, to, size);
-      });
+      return transfer(to, nullptr, size,
+                      [to, size, kept = std::vector(pattern.begin(), pattern.end())] {
+                        repeat(kept, to, size);
+                      });
     });
   }
 
@@ -333,13 +334,25 @@ public:
 
   Status launchHostFunction(QueueHandle queue, HostFunction function, void *data) override {
     return enqueue(queue, Op::LaunchHostFunction, [&](const Queue &) {
-      return Result<Work>([function, data] { function(data); });
+      const Work call = [function, data] { function(data); };
+      const auto watched = watchWork();
+      return Result<Work>(watched ? [watched, call] { watched->call(call); } : call);
     });
   }
 
 private:
   using Lock = std::unique_lock<std::mutex>;
   using Work = std::function<void()>;
+
+  static Result<Work> transfer(void *to, const void *from, std::size_t size, Work work) {
+    const auto watched = watchWork(to, size);
+    if (!watched)
+      return work;
+    return Work([watched, to, from, size, work = std::move(work)] {
+      watched->transfer(to, from, size);
+      work();
+    });
+  }
 
   template <class Returned, class Body> Returned locked(const Body &body) {
     if (stopped_)

@@ -2,6 +2,7 @@
 #include "code.h"
 #include "tenure/fat_binary.h"
 #include "tenure/mock/memory_file.h"
+#include "tenure/work_item.h"
 
 #include <cstring>
 #include <dlfcn.h>
@@ -87,7 +88,8 @@ std::string translateOnce(std::string_view module) {
 
 class SpirVCode final : public Code {
 public:
-  explicit SpirVCode(std::string_view image) : native_(loadNative(image)) {}
+  explicit SpirVCode(std::string_view image)
+      : native_(loadNative(image, on_device::MockGroup::lanes)) {}
 
   Kernel kernel(const char *name) override {
     const std::span<std::byte> table = global(("tenureParameters." + std::string(name)).c_str());

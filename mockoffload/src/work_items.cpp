@@ -2,41 +2,137 @@
 
 #include <boost/context/protected_fixedsize_stack.hpp>
 
+#include <thread>
+#include <utility>
+
 namespace tenure::mock {
+
+using on_device::MockGroup;
+using enum on_device::ItemState;
+
+WorkItems::Group::Group(WorkItems &owner, const Launch &launch)
+    : MockGroup(), owner(owner), local(launch.localMemory, 1) {
+  std::ranges::copy(launch.groups, count);
+  std::ranges::copy(launch.groupSize, size);
+  subGroupSize = owner.call_.subGroupSize;
+  localMemory = local.zeroed().data();
+  for (unsigned z = 0; z < size[2]; ++z)
+    for (unsigned y = 0; y < size[1]; ++y)
+      for (unsigned x = 0; x < (owner.call_.runsRows ? 1 : size[0]); ++x)
+        items.push_back({{{x, y, z}, this, Ended, nullptr}, nullptr});
+  exchanged.resize(items.size() + subGroupSize);
+  words = exchanged.data();
+  offerServices(*this);
+}
 
 // NOLINTBEGIN(modernize-avoid-setjmp-longjmp): device code has no unwinding to end a work-item
 // with.
-WorkItems::WorkItems() : MockGroup() {
-  barrier = [](MockGroup *group, bool wholeGroup) {
-    auto &self = *static_cast<WorkItems *>(group);
-    if (self.waiting_.size() == 1)
-      return;
-    Fiber &fiber = *self.running_;
-    fiber.state = wholeGroup ? Fiber::State::AtGroupBarrier : Fiber::State::AtSubGroupBarrier;
-    fiber.other = std::move(fiber.other).resume();
+void WorkItems::offerServices(Group &group) {
+  static constexpr auto own = [](MockGroup *any) -> Group & { return *static_cast<Group *>(any); };
+  group.barrier = [](MockGroup *any, bool wholeGroup) {
+    if (WorkItems &self = own(any).owner;
+        own(any).items.size() > 1 || self.call_.watcher != nullptr)
+      self.park(wholeGroup ? AtGroupBarrier : AtSubGroupBarrier);
   };
-  abandon = [](MockGroup *group) {
-    _longjmp(static_cast<WorkItems *>(group)->running_->abandoned, 1);
+  group.abandon = [](MockGroup *any) {
+    const WorkItems &self = own(any).owner;
+    if (self.call_.watcher != nullptr)
+      self.call_.watcher->abandonItem();
+    _longjmp(self.running_->abandoned, 1);
+  };
+  group.variable = [](MockGroup *any, const void *key, std::size_t size,
+                      std::size_t alignment) -> void * {
+    for (const auto &[known, memory] : own(any).variables)
+      if (known == key)
+        return memory.data();
+    AlignedBytes &memory =
+        own(any).variables.emplace_back(key, AlignedBytes(size, alignment)).second;
+    if (validation::KernelWatcher *watcher = own(any).owner.call_.watcher)
+      watcher->addLocalMemory(memory.span());
+    return memory.zeroed().data();
+  };
+  group.frame = [](MockGroup *any, std::size_t size, std::size_t alignment) -> void * {
+    Group &group = own(any);
+    if (group.frameSize == 0) {
+      group.frameSize = (size + alignment - 1) / alignment * alignment;
+      group.frames = {group.frameSize * group.items.size(), alignment};
+      for (std::size_t i = 0; i < group.items.size(); ++i)
+        group.items[i].frame = group.frames.data() + (i * group.frameSize);
+      if (const WorkItems &self = group.owner; self.call_.watcher != nullptr)
+        self.call_.watcher->resumeItem(0, self.running_->stackTop,
+                                       {group.frames.data(), group.frameSize});
+    }
+    return group.owner.item_->frame;
+  };
+  group.poll = [](MockGroup *any, std::uint64_t fingerprint) { own(any).owner.poll(fingerprint); };
+  group.nextIndex = [](MockGroup *any) {
+    WorkItems &self = own(any).owner;
+    self.polls_.item = nullptr;
+    if (self.call_.watcher != nullptr)
+      self.call_.watcher->takeIndex(self.indicesTaken_);
+    return self.indicesTaken_++;
+  };
+  group.check = [](void *, on_device::AccessSite *, void *address, const void *, std::size_t) {
+    return address;
   };
 }
 
-void WorkItems::takeWorkItems(Fiber &fiber) {
-  _setjmp(fiber.abandoned);
-  while (next_ < end_)
-    enter(fiber);
+void WorkItems::serve() {
+  running_->stackTop = __builtin_frame_address(0);
+  _setjmp(running_->abandoned);
+  do {
+    while (next_ != end_) {
+      Item &item = *next_++;
+      if (item.state == wantedInPass_) {
+        *call_.slot = item_ = &item;
+        const bool starts = std::exchange(item.state, Ended) == Ended;
+        if (call_.watcher != nullptr) [[unlikely]]
+          call_.watcher->resumeItem(static_cast<unsigned>(&item - group_->items.data()),
+                                    (item.fiber != nullptr ? item.fiber : running_)->stackTop,
+                                    {static_cast<std::byte *>(item.frame), group_->frameSize});
+        if (item.fiber != nullptr) [[unlikely]] {
+          idle_.push_back(running_);
+          switchTo(*std::exchange(item.fiber, nullptr));
+          if (launch_ == nullptr)
+            return;
+          continue;
+        }
+        if (starts)
+          call_.entry(call_.closure, &item, item.group);
+        else
+          (*static_cast<void (**)(void *)>(item.frame))(item.frame);
+      }
+      leftByPass_ |= item.state;
+    }
+  } while (advance());
 }
 // NOLINTEND(modernize-avoid-setjmp-longjmp)
 
-void WorkItems::enter(Fiber &fiber) {
-  const unsigned linear = next_++;
-  fiber.item = {{linear % size[0], linear / size[0] % size[1], linear / size[0] / size[1]}, this};
-  (*kernel_)();
+void WorkItems::poll(std::uint64_t fingerprint) {
+  // The second limit is for a loop that also changes something, such as a count of its tries.
+  constexpr unsigned mostRepeats = 64, mostPolls = 1U << 16;
+  if (polls_.item != item_)
+    polls_ = {.item = item_};
+  if (std::ranges::find(polls_.latest, fingerprint) != polls_.latest.end())
+    ++polls_.repeats;
+  else
+    polls_.latest[(polls_.count - polls_.repeats) % polls_.latest.size()] = fingerprint;
+  if (++polls_.count < mostPolls && polls_.repeats < mostRepeats)
+    return;
+  polls_.item = nullptr;
+  park(Spinning);
 }
 
-WorkItems::~WorkItems() {
-  kernel_ = nullptr;
-  for (Fiber &fiber : fibers_)
-    fiber.other = std::move(fiber.other).resume();
+void WorkItems::park(on_device::ItemState state) {
+  leftByPass_ |= item_->state = state;
+  item_->fiber = running_;
+  switchTo(idleFiber());
+}
+
+void WorkItems::switchTo(Fiber &fiber) {
+  previous_ = std::exchange(running_, &fiber);
+  boost::context::fiber back = std::move(fiber.context).resume();
+  previous_->context = std::move(back);
 }
 
 WorkItems::Fiber &WorkItems::idleFiber() {
@@ -48,82 +144,147 @@ WorkItems::Fiber &WorkItems::idleFiber() {
     return *fiber;
   }
   Fiber &fiber = fibers_.emplace_back();
-  fiber.other = {std::allocator_arg, boost::context::protected_fixedsize_stack(stackSize),
-                 [this, &fiber](boost::context::fiber &&scheduler) {
-                   for (fiber.other = std::move(scheduler); kernel_ != nullptr;
-                        fiber.other = std::move(fiber.other).resume())
-                     takeWorkItems(fiber);
-                   return std::move(fiber.other);
-                 }};
+  fiber.context = {std::allocator_arg, boost::context::protected_fixedsize_stack(stackSize),
+                   [this](boost::context::fiber &&back) {
+                     previous_->context = std::move(back);
+                     while (launch_ != nullptr) {
+                       serve();
+                       if (launch_ == nullptr)
+                         break;
+                       std::erase(idle_, &caller_);
+                       idle_.push_back(running_);
+                       switchTo(caller_);
+                     }
+                     previous_ = std::exchange(running_, &caller_);
+                     return std::move(caller_.context);
+                   }};
   return fiber;
 }
 
-void WorkItems::resume(Fiber &fiber) {
-  running_ = &fiber;
-  *slot_ = &fiber.item;
-  fiber.state = Fiber::State::Idle;
-  fiber.other = std::move(fiber.other).resume();
-  const unsigned *at = fiber.item.id;
-  if (fiber.state == Fiber::State::Idle)
-    idle_.push_back(&fiber);
-  else
-    waiting_[at[0] + (size[0] * (at[1] + (size[1] * at[2])))] = &fiber;
+WorkItems::~WorkItems() {
+  launch_ = nullptr;
+  for (Fiber &fiber : fibers_)
+    switchTo(fiber);
 }
 
-bool WorkItems::release(unsigned first, unsigned last, Fiber::State state) {
-  bool any = false;
-  for (unsigned item = first; item < last; ++item)
-    if (waiting_[item] != nullptr && waiting_[item]->state == state) {
-      any = true;
-      resume(*std::exchange(waiting_[item], nullptr));
-    }
-  return any;
+void WorkItems::beginPass(Item *first, unsigned wanted) {
+  first_ = next_ = first;
+  end_ = first +
+         std::min<std::ptrdiff_t>(call_.subGroupSize, std::to_address(group_->items.end()) - first);
+  wantedInPass_ = wanted;
+  leftByPass_ = 0;
+}
+
+void WorkItems::beginRound(std::list<Group>::iterator group, unsigned wanted) {
+  group_ = group;
+  if (call_.watcher != nullptr)
+    call_.watcher->resumeGroup(*group);
+  wantedInRound_ = wanted;
+  leftByRound_ = 0;
+  polls_.item = nullptr;
+  beginPass(group->items.data(), wanted);
 }
 
 // As on a GPU, a work-item that has ended counts as having come to every barrier.
-void WorkItems::runGroup() {
-  const auto items = static_cast<unsigned>(waiting_.size());
-  if (items == 1) {
-    Fiber alone;
-    running_ = &alone;
-    *slot_ = &alone.item;
-    next_ = 0, end_ = 1;
-    takeWorkItems(alone);
-    running_ = nullptr, *slot_ = nullptr;
-    return;
+bool WorkItems::advance() {
+  if (resident_.empty())
+    return false;
+  const auto pass = [&](const Item *first, const Item *end, bool wholeGroup) {
+    polls_.item = nullptr;
+    if (call_.watcher != nullptr)
+      call_.watcher->passBarrier(static_cast<unsigned>(first - group_->items.data()),
+                                 static_cast<unsigned>(end - first), wholeGroup);
+  };
+  leftByRound_ |= leftByPass_ & (Spinning | AtGroupBarrier);
+  if ((leftByPass_ & (Spinning | AtSubGroupBarrier)) == AtSubGroupBarrier) {
+    pass(first_, end_, false);
+    beginPass(first_, AtSubGroupBarrier);
+  } else if (end_ != std::to_address(group_->items.end())) {
+    beginPass(end_, wantedInRound_);
+  } else if ((leftByRound_ & Spinning) != 0) {
+    leaveSpinningGroup();
+  } else if (leftByRound_ != 0) {
+    pass(group_->items.data(), end_, true);
+    beginRound(group_, AtGroupBarrier);
+  } else {
+    return endGroup();
   }
-  for (bool starting = true; starting || idle_.size() != fibers_.size(); starting = false)
-    for (unsigned first = 0; first < items; first += lanes) {
-      const unsigned last = std::min(first + lanes, items);
-      if (starting)
-        for (next_ = first, end_ = last; next_ < end_;)
-          resume(idleFiber());
-      else
-        release(first, last, Fiber::State::AtGroupBarrier);
-      while (release(first, last, Fiber::State::AtSubGroupBarrier)) {
-      }
-    }
+  return true;
 }
 
-void WorkItems::run(const Launch &launch, on_device::MockItem **slot,
-                    const std::function<void()> &kernel) {
-  struct alignas(64) Line {
-    std::array<std::byte, 64> bytes;
-  };
-  std::vector<Line> local((launch.localMemory / sizeof(Line)) + 1);
-  localMemory = local.data();
-  std::array<unsigned, 1024> exchanged{};
-  words = exchanged.data();
-  subGroupSize = lanes;
-  kernel_ = &kernel;
-  slot_ = slot;
-  std::ranges::copy(launch.groups, count);
-  std::ranges::copy(launch.groupSize, size);
-  waiting_.assign(std::size_t{size[0]} * size[1] * size[2], nullptr);
-  for (id[2] = 0; id[2] < count[2]; ++id[2])
-    for (id[1] = 0; id[1] < count[1]; ++id[1])
-      for (id[0] = 0; id[0] < count[0]; ++id[0])
-        runGroup();
+void WorkItems::leaveSpinningGroup() {
+  constexpr unsigned cyclesBeforeNewGroup = 2;
+  if (std::next(group_) != resident_.end())
+    return beginRound(std::next(group_), Spinning);
+  if (++spinningCycles_ % cyclesBeforeNewGroup == 0) {
+    if (beginGroup())
+      return;
+    if (call_.watcher != nullptr)
+      call_.watcher->giveWay();
+    std::this_thread::yield();
+  }
+  beginRound(resident_.begin(), Spinning);
+}
+
+bool WorkItems::endGroup() {
+  const auto following = std::next(group_);
+  spare_.splice(spare_.end(), resident_, group_);
+  outOfIndices_ = indicesTaken_ != 0;
+  if (resident_.empty())
+    return beginGroup();
+  beginRound(following != resident_.end() ? following : resident_.begin(), Spinning);
+  return true;
+}
+
+bool WorkItems::beginGroup() {
+  // An H100 holds about so many work-items at once, and Linux allows about twice so many stacks.
+  constexpr std::size_t mostResident = std::size_t{1} << 18, mostParked = std::size_t{1} << 14;
+  const auto &[x, y, z] = launch_->groups;
+  // A kernel that takes indices is launched as one group, and any number may share its work.
+  const bool extra = groupsBegun_ / x / y >= z;
+  if (extra && (indicesTaken_ == 0 || outOfIndices_))
+    return false;
+  if (!resident_.empty() && (resident_.size() * group_->items.size() >= mostResident ||
+                             fibers_.size() - idle_.size() >= mostParked))
+    return false;
+  const bool isNew = spare_.empty();
+  if (isNew)
+    spare_.emplace_back(*this, *launch_);
+  resident_.splice(resident_.end(), spare_, spare_.begin());
+  Group &group = resident_.back();
+  const std::uint64_t number = extra ? 0 : groupsBegun_++;
+  group.id[0] = static_cast<unsigned>(number % x);
+  group.id[1] = static_cast<unsigned>(number / x % y);
+  group.id[2] = static_cast<unsigned>(number / x / y);
+  if (call_.watcher != nullptr) {
+    call_.watcher->beginGroup(group);
+    if (isNew)
+      call_.watcher->addLocalMemory(group.local.span());
+  }
+  beginRound(std::prev(resident_.end()), Ended);
+  return true;
+}
+
+void WorkItems::runRows() {
+  Group group(*this, *launch_);
+  auto &id = group.id;
+  for (id[2] = 0; id[2] < group.count[2]; ++id[2])
+    for (id[1] = 0; id[1] < group.count[1]; ++id[1])
+      for (id[0] = 0; id[0] < group.count[0]; ++id[0])
+        for (Item &row : group.items)
+          call_.entry(call_.closure, &row, &group);
+}
+
+void WorkItems::run(const Launch &launch, const KernelCall &call) {
+  launch_ = &launch;
+  call_ = call;
+  if (call.runsRows)
+    return runRows();
+  groupsBegun_ = indicesTaken_ = spinningCycles_ = 0;
+  outOfIndices_ = false;
+  beginGroup();
+  serve();
+  spare_.clear();
 }
 
 } // namespace tenure::mock

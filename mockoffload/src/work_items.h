@@ -1,59 +1,114 @@
 #pragma once
 
+#include "aligned_bytes.h"
 #include "tenure/offload.h"
-#include "tenure/work_item.h"
+#include "tenure/validation/device_watcher.h"
 
 #include <boost/context/fiber.hpp>
 
 #include <csetjmp>
 #include <deque>
-#include <functional>
+#include <list>
 
 namespace tenure::mock {
 
-/// Runs the work-items of one launch at a time, on the calling thread: group after group, and in a
-/// group each work-item until it ends or meets a barrier.
+/// A kernel with its arguments.
+struct KernelCall {
+  using Entry = void (*)(const void *closure, on_device::MockItem *, on_device::MockGroup *);
+
+  Entry entry;
+  const void *closure;
+  bool runsRows;
+  unsigned subGroupSize;
+  /// Where the kernel looks to learn which work-item it is.
+  on_device::MockItem **slot;
+  /// Null unless the kernel is instrumented.
+  validation::KernelWatcher *watcher;
+};
+
+/// Runs the work-items of one launch at a time, on the calling thread: group after group, sub-group
+/// after sub-group, and each work-item until it ends, meets a barrier or spins. Another group
+/// starts beside the running ones only when those do nothing but spin.
 ///
-/// A fiber takes work-items in turn until one has to wait, and only then is another needed. So a
-/// kernel with no barrier uses one, and a group of one none. They are kept for the next launch.
-class WorkItems : on_device::MockGroup {
+/// A kernel that is a coroutine returns at a barrier. Any other wait keeps the stack that it is on,
+/// and a fiber goes on with the next work-item. The fibers are kept for the next launch.
+class WorkItems {
 public:
-  WorkItems();
+  WorkItems() = default;
   WorkItems(const WorkItems &) = delete;
   WorkItems &operator=(const WorkItems &) = delete;
   ~WorkItems();
 
-  /// `*slot` is where `kernel` looks to learn which work-item it is.
-  void run(const Launch &launch, on_device::MockItem **slot, const std::function<void()> &kernel);
+  void run(const Launch &launch, const KernelCall &call);
 
 private:
   struct Fiber {
-    enum class State : std::uint8_t { Idle, AtSubGroupBarrier, AtGroupBarrier };
-
-    /// Whichever of the fiber and its scheduler is not running.
-    boost::context::fiber other;
-    State state = State::Idle;
-    on_device::MockItem item;
+    /// Empty while it runs.
+    boost::context::fiber context;
+    const void *stackTop = nullptr;
     std::jmp_buf abandoned;
   };
 
-  void runGroup();
-  /// Resumes the work-items from `first` to `last` that are in `state`. Returns whether any were.
-  bool release(unsigned first, unsigned last, Fiber::State state);
-  void resume(Fiber &fiber);
-  Fiber &idleFiber();
-  void takeWorkItems(Fiber &fiber);
-  void enter(Fiber &fiber);
+  struct Item : on_device::MockItem {
+    /// Where it waits: on this fiber, or else in its coroutine's frame.
+    Fiber *fiber;
+  };
 
-  const std::function<void()> *kernel_ = nullptr;
-  on_device::MockItem **slot_ = nullptr;
+  struct Group : on_device::MockGroup {
+    Group(WorkItems &owner, const Launch &launch);
+
+    WorkItems &owner;
+    std::vector<Item> items;
+    std::vector<unsigned> exchanged;
+    AlignedBytes local, frames;
+    std::size_t frameSize = 0;
+    std::vector<std::pair<const void *, AlignedBytes>> variables;
+  };
+
+  void runRows();
+  /// Runs work-items until the launch has none left.
+  void serve();
+  /// Called when a pass over a sub-group is over. Begins the next, if there is one.
+  bool advance();
+  void beginPass(Item *first, unsigned wanted);
+  void beginRound(std::list<Group>::iterator group, unsigned wanted);
+  /// Returns false if the launch has no further group, or there is no room for one.
+  bool beginGroup();
+  bool endGroup();
+  void leaveSpinningGroup();
+
+  /// Has the running work-item wait on the stack that it is on.
+  void park(on_device::ItemState state);
+  void switchTo(Fiber &fiber);
+  Fiber &idleFiber();
+  void poll(std::uint64_t fingerprint);
+  static void offerServices(Group &group);
+
+  const Launch *launch_ = nullptr;
+  KernelCall call_{};
+  std::uint64_t groupsBegun_ = 0, indicesTaken_ = 0;
+  /// Whether a group has ended that took indices, which shows that none is left.
+  bool outOfIndices_ = false;
+  std::list<Group> resident_, spare_;
+  std::list<Group>::iterator group_;
+  unsigned spinningCycles_ = 0;
+
+  /// A round is a pass over each sub-group of a group. A pass resumes those that are in the wanted
+  /// state, and notes the states that it leaves behind.
+  unsigned wantedInRound_ = 0, leftByRound_ = 0, wantedInPass_ = 0, leftByPass_ = 0;
+  Item *first_ = nullptr, *next_ = nullptr, *end_ = nullptr, *item_ = nullptr;
+
+  /// What the running work-item has polled lately.
+  struct {
+    const Item *item = nullptr;
+    std::array<std::uint64_t, 4> latest{};
+    unsigned count = 0, repeats = 0;
+  } polls_;
+
+  Fiber caller_;
   std::deque<Fiber> fibers_;
   std::vector<Fiber *> idle_;
-  /// By work-item: the fiber in which it waits, or null.
-  std::vector<Fiber *> waiting_;
-  Fiber *running_ = nullptr;
-  /// The work-items of the current sub-group that have not started.
-  unsigned next_ = 0, end_ = 0;
+  Fiber *running_ = &caller_, *previous_ = nullptr;
 };
 
 } // namespace tenure::mock

@@ -20,7 +20,7 @@ std::span<const RuleInfo> rules() {
   using enum Rule;
   static constexpr auto table = std::to_array<RuleInfo>({
       {UseAfterDestroy, "use-after-destroy",
-       "A handle is used after it was destroyed, or was never made."},
+       "A handle or an allocation is used after it was destroyed, or was never made."},
       {DoubleDestroy, "double-destroy",
        "A handle is destroyed or memory is freed twice, even if the first try failed."},
       {StaleHandle, "stale-handle", "A handle is used whose address now names another object."},
@@ -47,7 +47,8 @@ std::span<const RuleInfo> rules() {
       {Crash, "crash",
        "The process dies, or a sanitizer reports a memory error or undefined behaviour."},
       {DataRace, "data-race",
-       "Two threads access the same memory, at least one writes, and nothing orders them."},
+       "Two threads, work-items or commands access the same memory, at least one writes, and "
+       "nothing orders them."},
       {Expectation, "expectation", "An `expect` line of the scenario does not hold."},
       {SpuriousError, "spurious-error", "A step fails that should work."},
       {MissedError, "missed-error",
@@ -74,6 +75,16 @@ std::span<const RuleInfo> rules() {
        "The host's freed memory is read or written, or a lock in it is used."},
       {WrongAnswer, "wrong-answer",
        "A query about a context, an allocation, a bundle or a kernel gets a false answer."},
+      {OutOfBounds, "out-of-bounds",
+       "An access is outside its allocation, its device global, its local memory or its accessor's "
+       "range."},
+      {InaccessibleMemory, "inaccessible-memory",
+       "A kernel touches the host's own memory or another context's, or the host touches a "
+       "device's."},
+      {UninitializedRead, "uninitialized-read",
+       "A kernel reads device or local memory that nothing has written."},
+      {DivergentBarrier, "divergent-barrier",
+       "Only part of a group comes to a barrier or a group function."},
   });
   static_assert(table.size() == ruleCount(), "each rule needs a row");
   static_assert([] {

@@ -36,4 +36,19 @@ std::vector<Frame> trimmed(std::vector<Frame> stack) {
   return kept;
 }
 
+std::vector<Frame> withoutRuntime(std::vector<Frame> stack) {
+  const auto isRuntimes = [](const Frame &frame) {
+    // A kernel's entry has the symbol of its name's type information, around a function with no
+    // name.
+    const bool isEntry = frame.function.starts_with("typeinfo name for ") ||
+                         (frame.function.empty() && frame.line != 0);
+    return isEntry || !isUsers(frame) || frame.place.find("/libtenure.so") != std::string::npos ||
+           frame.file.find("include/sycl/tenure/") != std::string::npos ||
+           frame.file.ends_with("include/tenure/work_item.h");
+  };
+  if (!std::ranges::all_of(stack, isRuntimes))
+    std::erase_if(stack, isRuntimes);
+  return stack;
+}
+
 } // namespace tenure::report

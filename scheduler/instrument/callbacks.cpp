@@ -2,6 +2,7 @@
 //
 // Those for atomics do the operation too. It is always sequentially consistent on the real memory.
 #include "observer.h"
+#include "tenure/scheduler/access_watcher.h"
 
 #include <cstring>
 
@@ -9,6 +10,25 @@ namespace tenure::scheduler {
 namespace {
 
 using Kind = AtomicOperation::Kind;
+
+std::atomic<AccessWatcher> accessWatcher;
+
+[[gnu::always_inline]] inline void showWatcher(const void *site, const volatile void *address,
+                                               std::size_t size, HostAccess access) {
+  if (const AccessWatcher watcher = accessWatcher.load(std::memory_order_acquire)) [[unlikely]]
+    watcher(site, address, size, access);
+}
+
+[[gnu::always_inline]] inline void plainAccess(const void *site, const volatile void *address,
+                                               std::size_t size, bool writes) {
+  observer::access(site, address, size, writes);
+  showWatcher(site, address, size, writes ? HostAccess::Write : HostAccess::Read);
+}
+
+template <class T> void beforeAtomic(const void *site, const volatile T *address) {
+  observer::beforeAtomic(site, address);
+  showWatcher(site, address, sizeof(T), HostAccess::Atomic);
+}
 
 /// g++ puts hints for lock elision in the higher bits.
 std::memory_order orderOf(int order) { return static_cast<std::memory_order>(order & 7); }
@@ -26,14 +46,14 @@ template <class T> T observe(Kind kind, const volatile T *address, int order, T 
 }
 
 template <class T> T load(const void *site, const volatile T *address, int order) {
-  observer::beforeAtomic(site, address);
+  beforeAtomic(site, address);
   const T value = realLoad(address);
   return observe(Kind::Load, address, order, value, value);
 }
 
 template <class T, class Change>
 T update(const void *site, Kind kind, volatile T *address, int order, const Change &change) {
-  observer::beforeAtomic(site, address);
+  beforeAtomic(site, address);
   for (;;)
     if (const T before = realLoad(address), after = static_cast<T>(change(before));
         __sync_bool_compare_and_swap(address, before, after))
@@ -44,7 +64,7 @@ T update(const void *site, Kind kind, volatile T *address, int order, const Chan
 template <class T>
 T compareExchange(const void *site, volatile T *address, T expected, T desired, int success,
                   int failure) {
-  observer::beforeAtomic(site, address);
+  beforeAtomic(site, address);
   const T before = __sync_val_compare_and_swap(address, expected, desired);
   return before == expected ? observe(Kind::Update, address, success, before, desired)
                             : observe(Kind::FailedUpdate, address, failure, before, before);
@@ -58,7 +78,7 @@ T compareExchange(const void *site, volatile T *address, T expected, T desired, 
 
 #define TENURE_ACCESS(name, size, writes)                                                          \
   TENURE_CALLBACK void __tsan_##name##size(void *address) {                                        \
-    observer::access(TENURE_SITE, address, size, writes);                                          \
+    plainAccess(TENURE_SITE, address, size, writes);                                               \
   }
 #define TENURE_ACCESSES(name, writes)                                                              \
   TENURE_ACCESS(name, 1, writes)                                                                   \
@@ -104,16 +124,17 @@ TENURE_ACCESSES(write, true) TENURE_ACCESSES(unaligned_write, true)
 TENURE_ATOMICS(std::uint8_t, 8) TENURE_ATOMICS(std::uint16_t, 16) TENURE_ATOMICS(std::uint32_t, 32)
 TENURE_ATOMICS(std::uint64_t, 64) TENURE_ATOMICS(AtomicValue, 128)
 
+TENURE_CALLBACK void tenureWatchAccesses(AccessWatcher watcher) { accessWatcher = watcher; }
 TENURE_CALLBACK void __tsan_init() { observer::libraryLoaded(); }
 TENURE_CALLBACK void __tsan_func_entry(void *returnAddress) { observer::enterFunction(returnAddress); }
 // What this leaves in the result's register is the exit status of a `void main`.
 TENURE_CALLBACK int __tsan_func_exit() { return observer::leaveFunction(), 0; }
-TENURE_CALLBACK void __tsan_read_range(void *address, std::size_t size) { observer::access(TENURE_SITE, address, size, false); }
-TENURE_CALLBACK void __tsan_write_range(void *address, std::size_t size) { observer::access(TENURE_SITE, address, size, true); }
-TENURE_CALLBACK void __tsan_vptr_read(void *address) { observer::access(TENURE_SITE, address, sizeof(void *), false); }
+TENURE_CALLBACK void __tsan_read_range(void *address, std::size_t size) { plainAccess(TENURE_SITE, address, size, false); }
+TENURE_CALLBACK void __tsan_write_range(void *address, std::size_t size) { plainAccess(TENURE_SITE, address, size, true); }
+TENURE_CALLBACK void __tsan_vptr_read(void *address) { plainAccess(TENURE_SITE, address, sizeof(void *), false); }
 /// A destructor stores the pointer that is there already, which harms no reader.
 TENURE_CALLBACK void __tsan_vptr_update(void **address, void *value) {
-  observer::access(TENURE_SITE, static_cast<void *>(address), sizeof *address, *address != value);
+  plainAccess(TENURE_SITE, static_cast<void *>(address), sizeof *address, *address != value);
 }
 TENURE_CALLBACK void __tsan_atomic_thread_fence(int order) {
   std::atomic_thread_fence(std::memory_order_seq_cst);
@@ -122,13 +143,13 @@ TENURE_CALLBACK void __tsan_atomic_thread_fence(int order) {
 TENURE_CALLBACK void __tsan_atomic_signal_fence(int) {}
 
 TENURE_CALLBACK void *__tsan_memset(void *to, int byte, std::size_t size) {
-  observer::access(TENURE_SITE, to, size, true);
+  plainAccess(TENURE_SITE, to, size, true);
   return std::memset(to, byte, size);
 }
 #define TENURE_COPY(name)                                                                          \
   TENURE_CALLBACK void *__tsan_##name(void *to, const void *from, std::size_t size) {              \
-    observer::access(TENURE_SITE, from, size, false);                                              \
-    observer::access(TENURE_SITE, to, size, true);                                                 \
+    plainAccess(TENURE_SITE, from, size, false);                                              \
+    plainAccess(TENURE_SITE, to, size, true);                                                 \
     return std::memmove(to, from, size);                                                           \
   }
 TENURE_COPY(memcpy) TENURE_COPY(memmove)

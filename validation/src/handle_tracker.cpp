@@ -97,6 +97,24 @@ const Object *HandleTracker::ownerOf(Address address) const {
   return range == nullptr ? nullptr : range->owner.get();
 }
 
+HandleTracker::Extent HandleTracker::extentAt(Address address) const {
+  const auto next = ranges_.upper_bound(address);
+  const Address end = next != ranges_.end() ? next->first : UINTPTR_MAX;
+  if (next == ranges_.begin())
+    return {0, end, nullptr};
+  const auto &[begin, range] = *std::prev(next);
+  return address < range.end ? Extent{begin, range.end, range.owner}
+                             : Extent{range.end, end, nullptr};
+}
+
+void HandleTracker::addGlobal(const Ref &program, Address start, std::size_t size) {
+  // What a driver calls the global may also have a header before the value.
+  if (const Object *known = ownerOf(start + size - 1); known == program.get())
+    return;
+  program->parts.push_back(start);
+  cover(start, size, program);
+}
+
 bool HandleTracker::onlyFailedWaitsHold(const Object &object) const {
   return std::ranges::all_of(busy_, [&](const std::shared_ptr<Stream> &stream) {
     const auto place = stream->places.find(&object);
@@ -313,10 +331,8 @@ void HandleTracker::after(CallRecord &call) {
     if (symbol && symbol->source)
       call.used.push_back(symbol->source);
     enqueue(call, queue->stream);
-  } else if (call.effect == Effect::LocateGlobal && symbol && symbol->source &&
-             ownerOf(call.made) != symbol->source.get()) {
-    symbol->source->parts.push_back(call.made);
-    cover(call.made, call.size, symbol->source);
+  } else if (call.effect == Effect::LocateGlobal && symbol && symbol->source) {
+    addGlobal(symbol->source, call.made, call.size);
   }
 }
 

@@ -8,6 +8,8 @@ namespace tenure::on_device {
 /// SPIR-V has no local memory that a launch can size.
 inline constexpr unsigned long spirVLocalMemory = 32768;
 
+struct AccessSite;
+
 /// What the mock shares with the x86-64 code that it runs. Fat binaries are compiled against this
 /// layout, so fields can only be added at the end.
 struct MockGroup {
@@ -23,11 +25,23 @@ struct MockGroup {
   unsigned subGroupSize;
   /// One for each work-item.
   unsigned *words;
+
+  // `tenure-c++` adds the calls of these (tenure/mock_code.h).
+  void *(*variable)(MockGroup *, const void *key, unsigned long size, unsigned long alignment);
+  void *(*frame)(MockGroup *, unsigned long size, unsigned long alignment);
+  void (*poll)(MockGroup *, unsigned long fingerprint);
+  unsigned long (*nextIndex)(MockGroup *);
+  void *(*check)(void *checker, AccessSite *, void *address, const void *base, unsigned long size);
+  void *checker;
 };
 
 struct MockItem {
   unsigned id[3];
   MockGroup *group;
+  /// An `ItemState`.
+  unsigned state;
+  /// Of its coroutine.
+  void *frame;
 };
 
 } // namespace tenure::on_device

@@ -57,7 +57,7 @@ DeviceInfo DeviceQueries::describe(ol_platform_backend_t backend, int cudaOrdina
   if (info.facts.vendor == "tenure") {
     info.target = Target::named(info.name.substr(info.name.rfind(' ') + 1));
     info.compileTarget = Target::named("x86_64");
-    info.facts.subGroupSize = info.compileTarget.subGroupSize();
+    info.facts.subGroupSize = info.target.subGroupSize();
   }
   // On trunk, a context's devices must also have one driver.
   std::uint32_t driver = 0;

@@ -41,6 +41,10 @@ enum class Rule : std::uint8_t {
   WrongStatus,
   UseAfterFree,
   WrongAnswer,
+  OutOfBounds,
+  InaccessibleMemory,
+  UninitializedRead,
+  DivergentBarrier,
 };
 
 struct RuleInfo {

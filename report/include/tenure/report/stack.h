@@ -14,4 +14,7 @@ Frame sourceOf(std::span<const Frame> stack);
 /// runs.
 std::vector<Frame> trimmed(std::vector<Frame> stack);
 
+/// Keeps only the user's frames, and counts the SYCL runtime and its headers as the system's too.
+std::vector<Frame> withoutRuntime(std::vector<Frame> stack);
+
 } // namespace tenure::report

@@ -62,6 +62,9 @@ struct Object {
   std::list<Object *> children;
   std::list<Object *>::iterator inContext, inTracker;
 
+  /// What the checks of accesses keep about it (`checker/accesses/`).
+  std::shared_ptr<void> attachment;
+
   /// Such as "queue#2".
   std::string label() const;
   /// A symbol lives as long as its program.

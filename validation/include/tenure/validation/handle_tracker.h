@@ -49,6 +49,13 @@ public:
   Ref find(Address address) const;
   /// The allocation, or the program of the global, that `address` points or last pointed into.
   const Object *ownerOf(Address address) const;
+  /// An allocation, a global, or with no owner the gap between two.
+  struct Extent {
+    Address begin, end;
+    Ref owner;
+  };
+  Extent extentAt(Address address) const;
+  void addGlobal(const Ref &program, Address start, std::size_t size);
   /// Adds `pointer` to what `call` uses, if it points into an allocation or a global. The host may
   /// have got the address of a destroyed one, which so counts only if `isReserved(object)`.
   void addPointer(CallRecord &call, Address pointer, const auto &isReserved) const {

@@ -1,0 +1,55 @@
+// A program with one case for each name. A line that ends in `// NAME: RULE` is where that case
+// must get its one finding, and a case with no such line must get none (kernels_test.sh).
+#pragma once
+
+#include <sycl/sycl.hpp>
+
+#include <map>
+#include <string>
+
+using Case = void (*)(sycl::queue &);
+
+inline std::map<std::string, Case> &cases() {
+  static std::map<std::string, Case> all;
+  return all;
+}
+
+#define CASE(name)                                                                                 \
+  static void name(sycl::queue &queue);                                                            \
+  static const bool name##IsListed = cases().emplace(#name, name).second;                          \
+  static void name([[maybe_unused]] sycl::queue &queue)
+
+/// Unified shared memory for a scope.
+template <class T> struct Allocation {
+  Allocation(sycl::queue &queue, size_t count, sycl::usm::alloc kind = sycl::usm::alloc::device)
+      : queue(queue), data(sycl::malloc<T>(count, queue, kind)) {}
+  Allocation(const Allocation &) = delete;
+  Allocation &operator=(const Allocation &) = delete;
+  ~Allocation() {
+    queue.wait();
+    sycl::free(data, queue);
+  }
+
+  sycl::queue &queue;
+  T *data;
+};
+
+inline constexpr auto shared = sycl::usm::alloc::shared;
+
+/// Shared integers, all 0.
+struct Zeros : Allocation<int> {
+  Zeros(sycl::queue &queue, size_t count) : Allocation(queue, count, shared) {
+    std::fill_n(data, count, 0);
+  }
+};
+
+/// Runs `body` with an item and local memory of 64 integers.
+template <class Body> void inGroups(sycl::queue &queue, size_t groups, size_t size, Body body) {
+  queue
+      .submit([&](sycl::handler &handler) {
+        const sycl::local_accessor<int> local(64, handler);
+        handler.parallel_for(sycl::nd_range<1>(groups * size, size),
+                             [=](sycl::nd_item<1> item) { body(item, local); });
+      })
+      .wait();
+}

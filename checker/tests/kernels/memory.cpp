@@ -1,0 +1,269 @@
+// Memory that is freed, too small, out of reach or never written.
+#include "cases.h"
+
+#include <dlfcn.h>
+
+using sycl::ext::oneapi::experimental::device_global;
+
+namespace {
+
+device_global<int[4]> table, neighbour;
+
+void store(sycl::queue &queue, int *to, size_t count) {
+  queue
+      .parallel_for(count,
+                    [=](sycl::id<1> at) {
+                      to[at] =
+                          1; // pastTheEnd, farPastTheEnd: out-of-bounds; freed: use-after-destroy;
+                             // hostHeap, hostStack, nullPointer, otherDevice: inaccessible-memory
+                    })
+      .wait();
+}
+
+[[gnu::noinline]] int sumOf(const int *values, int count) {
+  int sum = 0;
+  for (int i = 0; i < count; ++i)
+    sum += values[i]; // inAnotherFunction: out-of-bounds
+  return sum;
+}
+
+struct Padded {
+  char tag;
+  double value;
+  unsigned flag : 1;
+};
+
+} // namespace
+
+CASE(exactFit) { store(queue, Allocation<int>(queue, 100).data, 100); }
+CASE(pastTheEnd) { store(queue, Allocation<int>(queue, 100).data, 101); }
+CASE(farPastTheEnd) { store(queue, Allocation<int>(queue, 100).data, 100'000); }
+CASE(hostHeap) { store(queue, std::vector<int>(100).data(), 100); }
+CASE(hostStack) { store(queue, std::array<int, 4>().data(), 4); }
+CASE(nullPointer) { store(queue, nullptr, 100); }
+CASE(otherDevice) {
+  sycl::queue other(sycl::device::get_devices().at(1));
+  store(queue, Allocation<int>(other, 4).data, 4);
+}
+CASE(freed) {
+  int *memory = sycl::malloc_device<int>(4, queue);
+  sycl::free(memory, queue);
+  store(queue, memory, 4);
+}
+
+CASE(freedButNotFollowed) {
+  int *memory = sycl::malloc_device<int>(4, queue);
+  sycl::free(memory, queue);
+  const Zeros out(queue, 1);
+  queue.single_task([=, out = out.data] { *out = *out != 0 ? *memory : 0; });
+}
+CASE(freedAndReadFromMemory) {
+  const Allocation<int *> holder(queue, 1, shared);
+  sycl::free(*holder.data = sycl::malloc_device<int>(4, queue), queue);
+  queue.single_task([holder = holder.data] {
+    **holder = 1; // freedAndReadFromMemory: use-after-destroy
+  });
+}
+CASE(freedUnderTheHost) {
+  int *memory = sycl::malloc_shared<int>(4, queue);
+  sycl::free(memory, queue);
+  *static_cast<volatile int *>(memory) = 1; // freedUnderTheHost: use-after-destroy
+}
+CASE(globalOfUnloadedLibrary) {
+  const Allocation<int *> holder(queue, 1, shared);
+  void *library = dlopen("libkernel-checks-library.so", RTLD_NOW);
+  reinterpret_cast<void (*)(sycl::queue &, int **)>(dlsym(library, "leakGlobal"))(queue,
+                                                                                  holder.data);
+  dlclose(library);
+  queue.single_task([holder = holder.data] {
+    **holder = 1; // globalOfUnloadedLibrary: use-after-destroy
+  });
+}
+
+CASE(oneByteBefore) {
+  const Allocation<char> bytes(queue, 256);
+  queue.single_task([bytes = bytes.data] {
+    bytes[-1] = 0; // oneByteBefore: out-of-bounds
+  });
+}
+CASE(lastByteOfAWord) {
+  const Allocation<char> bytes(queue, 7);
+  queue.single_task([words = reinterpret_cast<int *>(bytes.data)] {
+    words[0] = 0;
+    words[1] = 0; // lastByteOfAWord: out-of-bounds
+  });
+}
+CASE(intoAnotherAllocation) {
+  const Zeros one(queue, 4), other(queue, 4);
+  queue.single_task([one = one.data, distance = other.data - one.data] {
+    one[distance] = 1; // intoAnotherAllocation: out-of-bounds
+  });
+}
+CASE(misaligned) {
+  const Allocation<char> bytes(queue, 16);
+  queue.single_task([word = reinterpret_cast<int *>(bytes.data + 2)] {
+    *word = 0; // misaligned: inaccessible-memory
+  });
+}
+CASE(fromPointersAtTheEdges) {
+  const Zeros values(queue, 4);
+  queue.single_task([before = values.data - 1, end = values.data + 4] { before[1] = end[-1]; });
+}
+CASE(inAnotherFunction) {
+  const Zeros values(queue, 4);
+  queue.single_task([values = values.data] { values[0] = sumOf(values, 5); });
+}
+CASE(privateAndConstantMemory) {
+  const Zeros out(queue, 64);
+  inGroups(queue, 1, 64, [out = out.data](sycl::nd_item<1> item, auto) {
+    static constexpr int constants[]{1, 2, 3};
+    const int own[]{static_cast<int>(item.get_local_id(0)), 5};
+    sycl::group_barrier(item.get_group());
+    out[own[0]] = sumOf(own, 2) + sumOf(constants, 3);
+  });
+}
+CASE(atomicPastTheEnd) {
+  const Zeros values(queue, 4);
+  queue.parallel_for(5, [values = values.data](sycl::id<1> at) {
+    ++sycl::atomic_ref<int, sycl::memory_order::relaxed, sycl::memory_scope::device>(
+        values[at]); // atomicPastTheEnd: out-of-bounds
+  });
+}
+CASE(blockPastTheEnd) {
+  const Zeros values(queue, 4);
+  queue.single_task([values = values.data] {
+    __builtin_memset(values, 0, (size_t{1} << 30) + values[0]); // blockPastTheEnd: out-of-bounds
+  });
+}
+CASE(hostPastTheEnd) {
+  const Zeros values(queue, 64);
+  static_cast<volatile int *>(values.data)[64] = 1; // hostPastTheEnd: out-of-bounds
+}
+CASE(hostInDeviceMemory) {
+  const Allocation<int> values(queue, 4);
+  *static_cast<volatile int *>(values.data) = 1; // hostInDeviceMemory: inaccessible-memory
+}
+CASE(globalInBounds) {
+  queue.parallel_for(4, [](sycl::id<1> at) { table[at[0]] = neighbour[at[0]]; });
+}
+CASE(globalPastTheEnd) {
+  queue.parallel_for(20, [](sycl::id<1> at) {
+    table[at[0]] = 1; // globalPastTheEnd: out-of-bounds
+  });
+}
+
+CASE(pastAnAccessorsRange) {
+  sycl::buffer<int> buffer(16);
+  queue.submit([&](sycl::handler &handler) {
+    const sycl::accessor part(buffer, handler, sycl::range(4), sycl::id(2), sycl::write_only);
+    handler.parallel_for(5, [=](sycl::id<1> at) {
+      part[at] = 1; // pastAnAccessorsRange: out-of-bounds
+    });
+  });
+}
+CASE(pastARow) {
+  sycl::buffer<int, 2> buffer({4, 4});
+  queue.submit([&](sycl::handler &handler) {
+    const sycl::accessor all(buffer, handler, sycl::write_only);
+    handler.single_task([=] {
+      all[0][4] = 1; // pastARow: out-of-bounds
+    });
+  });
+}
+CASE(elementAsAPointer) {
+  sycl::buffer<int, 2> buffer({4, 4});
+  queue.submit([&](sycl::handler &handler) {
+    const sycl::accessor all(buffer, handler, sycl::write_only);
+    handler.single_task([=] {
+      (&all[0][0])[15] = 1;
+      (&all[3][4])[-2] = 1;
+    });
+  });
+}
+CASE(pastLocalMemory) {
+  inGroups(queue, 2, 65, [](sycl::nd_item<1> item, auto local) {
+    local[item.get_local_id(0)] = 1; // pastLocalMemory: out-of-bounds
+  });
+}
+CASE(intoTheNextLocalAccessor) {
+  queue.submit([&](sycl::handler &handler) {
+    const sycl::local_accessor<int> first(4, handler), second(4, handler);
+    handler.parallel_for(sycl::nd_range<1>(1, 1), [=](sycl::nd_item<1>) {
+      second[3] = 0;
+      first.begin()[4] = 1; // intoTheNextLocalAccessor: out-of-bounds
+    });
+  });
+}
+CASE(pastAGroupsVariable) {
+  inGroups(queue, 2, 5, [](sycl::nd_item<1> item, auto) {
+    int *values = *sycl::ext::oneapi::group_local_memory_for_overwrite<int[4]>(item.get_group());
+    values[item.get_local_id(0)] = 1; // pastAGroupsVariable: out-of-bounds
+  });
+}
+
+namespace {
+
+void load(sycl::queue &queue, const int *from, size_t count) {
+  const Zeros out(queue, count);
+  queue.parallel_for(count, [=, out = out.data](sycl::id<1> at) {
+    out[at] = from[at]; // neverWritten, partlyFilled, copiedUnwritten: uninitialized-read
+  });
+}
+
+} // namespace
+
+CASE(neverWritten) { load(queue, Allocation<int>(queue, 4).data, 4); }
+CASE(sharedIsTheHostsToWrite) { load(queue, Allocation<int>(queue, 4, shared).data, 4); }
+CASE(partlyFilled) {
+  const Allocation<int> values(queue, 3000);
+  queue.fill(values.data, 1, 2999).wait();
+  load(queue, values.data, 3000);
+}
+CASE(writtenInEveryWay) {
+  const Allocation<int> values(queue, 3000);
+  const std::vector<int> given(1000);
+  queue.memset(values.data, 0, 1000 * sizeof(int)).wait();
+  queue.copy(given.data(), values.data + 1000, 1000).wait();
+  store(queue, values.data + 2000, 1000);
+  load(queue, values.data, 3000);
+}
+CASE(copiedUnwritten) {
+  const Allocation<int> from(queue, 8), to(queue, 8);
+  store(queue, from.data, 7);
+  store(queue, to.data, 8);
+  queue.copy(from.data, to.data, 8).wait();
+  load(queue, to.data, 7);
+  load(queue, to.data, 8);
+}
+CASE(unwrittenBuffer) {
+  sycl::buffer<int> buffer(4);
+  queue.submit([&](sycl::handler &handler) {
+    const sycl::accessor all(buffer, handler);
+    handler.single_task([=] {
+      all[0] += 1; // unwrittenBuffer: uninitialized-read
+    });
+  });
+}
+CASE(localMemoryOfAnEarlierGroup) {
+  const Zeros out(queue, 2);
+  inGroups(queue, 2, 1, [out = out.data](sycl::nd_item<1> item, auto local) {
+    if (item.get_group(0) == 0)
+      local[0] = 1;
+    out[item.get_group(0)] = local[0]; // localMemoryOfAnEarlierGroup: uninitialized-read
+  });
+}
+CASE(padding) {
+  const Allocation<Padded> items(queue, 2);
+  queue.single_task([items = items.data] {
+    items[0].tag = 1, items[0].value = 2, items[0].flag = 1;
+    const Padded copy = items[0];
+    items[1] = copy;
+  });
+}
+CASE(memberBesideThePadding) {
+  const Allocation<Padded> items(queue, 2);
+  queue.single_task([items = items.data] {
+    items[0].tag = 1, items[0].flag = 1;
+    items[1] = items[0]; // memberBesideThePadding: uninitialized-read
+  });
+}

@@ -1,0 +1,306 @@
+// Races between work-items, commands and the host; and barriers that part of a group misses.
+#include "cases.h"
+
+#include <thread>
+
+namespace {
+
+using Item = sycl::nd_item<1>;
+using Counter = sycl::atomic_ref<int, sycl::memory_order::relaxed, sycl::memory_scope::device>;
+
+sycl::event increment(sycl::queue &queue, int *value, const std::vector<sycl::event> &after = {}) {
+  return queue.single_task(after, [=] {
+    ++*value; // twoQueues, twoQueuesThoughOneIsOver, concurrentQueue, kernelAndCopy,
+              // waitForAnotherCommand: data-race
+  });
+}
+
+sycl::queue concurrentLike(const sycl::queue &queue) {
+  return sycl::queue(queue.get_device(), sycl::ext::tenure::property::queue::concurrent());
+}
+
+void letItRun() { std::this_thread::sleep_for(std::chrono::milliseconds(30)); }
+
+} // namespace
+
+CASE(overARange) {
+  const Zeros sum(queue, 1);
+  queue.parallel_for(100, [sum = sum.data](sycl::id<1>) {
+    *sum = *sum + 1; // overARange: data-race
+  });
+}
+CASE(sameValue) {
+  const Zeros out(queue, 1);
+  inGroups(queue, 1, 2, [out = out.data](Item, auto) {
+    *out = 1; // sameValue: data-race
+  });
+}
+CASE(neighbouringBytes) {
+  const Allocation<char> bytes(queue, 5000);
+  queue.parallel_for(5000, [bytes = bytes.data](sycl::id<1> at) { bytes[at] = 1; });
+}
+CASE(byteOfAWord) {
+  const Zeros word(queue, 1);
+  queue.parallel_for(2, [word = word.data](sycl::id<1> at) {
+    if (at == 0)
+      *word = 1;
+    else
+      reinterpret_cast<char *>(word)[3] = 1; // byteOfAWord: data-race
+  });
+}
+CASE(missingBarrier) {
+  const Zeros out(queue, 64);
+  inGroups(queue, 1, 64, [out = out.data](Item item, auto local) {
+    const size_t own = item.get_local_id(0);
+    local[own] = 1;
+    out[own] = local[own / 2]; // missingBarrier: data-race
+  });
+}
+CASE(writeAfterManyReads) {
+  const Zeros out(queue, 65);
+  inGroups(queue, 1, 64, [out = out.data](Item item, auto) {
+    const size_t own = item.get_local_id(0);
+    out[own] = out[64];
+    if (own == 63)
+      out[64] = 1; // writeAfterManyReads: data-race
+  });
+}
+CASE(treeSum) {
+  const Zeros out(queue, 4);
+  inGroups(queue, 4, 64, [out = out.data](Item item, auto local) {
+    const size_t own = item.get_local_id(0);
+    local[own] = 1;
+    for (size_t half = 32; half != 0; half /= 2) {
+      sycl::group_barrier(item.get_group());
+      if (own < half)
+        local[own] += local[own + half];
+    }
+    if (own == 0)
+      out[item.get_group(0)] = local[0];
+  });
+}
+CASE(barrierAcrossGroups) {
+  const Zeros out(queue, 2);
+  inGroups(queue, 2, 4, [out = out.data](Item item, auto) {
+    if (item.get_global_id(0) == 0)
+      out[0] = 1;
+    sycl::group_barrier(item.get_group());
+    if (item.get_global_id(0) == 4)
+      out[1] = out[0]; // barrierAcrossGroups: data-race
+  });
+}
+
+static void shiftAfterSubGroupBarrier(sycl::queue &queue, size_t distance) {
+  const Zeros out(queue, 64);
+  inGroups(queue, 1, 64, [=, out = out.data](Item item, auto local) {
+    const size_t own = item.get_local_id(0);
+    local[own] = 1;
+    sycl::group_barrier(item.get_sub_group());
+    out[own] = local[own & ~distance]; // acrossSubGroups: data-race
+  });
+}
+CASE(withinSubGroups) { shiftAfterSubGroupBarrier(queue, 16); }
+CASE(acrossSubGroups) { shiftAfterSubGroupBarrier(queue, 32); }
+
+CASE(groupAlgorithms) {
+  const Zeros out(queue, 161);
+  inGroups(queue, 2, 80, [out = out.data](Item item, auto) {
+    const int sum = sycl::reduce_over_group(item.get_group(), 1, sycl::plus<>());
+    out[item.get_global_id(0)] = sycl::group_broadcast(item.get_group(), sum) +
+                                 sycl::shift_group_left(item.get_sub_group(), sum);
+  });
+  queue.parallel_for(sycl::range(160), sycl::reduction(out.data + 160, sycl::plus<>()),
+                     [out = out.data](sycl::id<1> at, auto &sum) { sum += out[at]; });
+}
+CASE(onlyAtomics) {
+  const Zeros count(queue, 1);
+  inGroups(queue, 4, 8, [count = count.data](Item, auto) { ++Counter(*count); });
+}
+CASE(plainAfterAtomics) {
+  const Zeros count(queue, 2);
+  inGroups(queue, 1, 8, [count = count.data](Item item, auto) {
+    ++Counter(*count);
+    if (item.get_local_id(0) == 7)
+      count[1] = count[0]; // plainAfterAtomics: data-race
+  });
+}
+CASE(failedExchangeOnlyReads) {
+  const Zeros values(queue, 2);
+  inGroups(queue, 1, 2, [values = values.data](Item item, auto) {
+    if (int expected = 5; item.get_local_id(0) == 0)
+      Counter(*values).compare_exchange_strong(expected, 6);
+    else
+      values[1] = values[0];
+  });
+}
+CASE(lastGroupSumsUp) {
+  constexpr int groups = 200;
+  const Zeros parts(queue, groups + 2);
+  inGroups(queue, groups, 4, [parts = parts.data](Item item, auto) {
+    if (item.get_local_id(0) == 3)
+      parts[item.get_group(0)] = 1;
+    sycl::group_barrier(item.get_group());
+    const bool isLast =
+        item.get_local_id(0) == 0 &&
+        Counter(parts[groups]).fetch_add(1, sycl::memory_order::acq_rel) == groups - 1;
+    if (sycl::any_of_group(item.get_group(), isLast) && item.get_local_id(0) == 2)
+      for (int group = 0; group < groups; ++group)
+        parts[groups + 1] += parts[group];
+  });
+}
+
+CASE(twoQueues) {
+  const Zeros value(queue, 1);
+  sycl::queue other(queue.get_device());
+  increment(queue, value.data);
+  increment(other, value.data).wait();
+}
+CASE(twoQueuesThoughOneIsOver) {
+  const Zeros value(queue, 1);
+  sycl::queue other(queue.get_device());
+  increment(queue, value.data);
+  letItRun();
+  increment(other, value.data).wait();
+}
+CASE(twoQueuesWithAnEvent) {
+  const Zeros value(queue, 1);
+  sycl::queue other(queue.get_device());
+  increment(queue, value.data, {increment(other, value.data, {increment(queue, value.data)})});
+}
+CASE(orderedQueue) {
+  const Zeros value(queue, 1);
+  increment(queue, value.data);
+  increment(queue, value.data);
+}
+CASE(concurrentQueue) {
+  sycl::queue concurrent = concurrentLike(queue);
+  const Zeros value(concurrent, 1);
+  increment(concurrent, value.data);
+  letItRun();
+  increment(concurrent, value.data);
+}
+CASE(concurrentQueueWithEvents) {
+  sycl::queue concurrent = concurrentLike(queue);
+  const Zeros values(concurrent, 20);
+  std::vector<sycl::event> all(20);
+  for (size_t i = 0; i < all.size(); ++i)
+    all[i] = increment(concurrent, values.data + i);
+  increment(concurrent, values.data + 7, all);
+}
+CASE(waitForAnotherCommand) {
+  sycl::queue concurrent = concurrentLike(queue);
+  const Zeros values(concurrent, 20);
+  increment(concurrent, values.data);
+  for (size_t i = 1; i < 20; ++i)
+    increment(concurrent, values.data + i).wait();
+  increment(concurrent, values.data);
+}
+CASE(accessorsOrderCommands) {
+  sycl::queue concurrent = concurrentLike(queue);
+  std::array<int, 4> values{};
+  sycl::buffer buffer(values.data(), sycl::range(4));
+  for (sycl::queue *each : {&queue, &concurrent, &concurrent, &queue})
+    each->submit([&](sycl::handler &handler) {
+      const sycl::accessor all(buffer, handler);
+      handler.parallel_for(4, [=](sycl::id<1> at) { ++all[at]; });
+    });
+  ++sycl::host_accessor(buffer)[0];
+}
+CASE(kernelAndCopy) {
+  const Zeros values(queue, 2);
+  sycl::queue other(queue.get_device());
+  increment(queue, values.data);
+  other.copy(values.data, values.data + 1, 1).wait();
+}
+CASE(hostReadsAtOnce) {
+  const Zeros values(queue, 2);
+  increment(queue, values.data);
+  values.data[1] = values.data[0]; // hostReadsAtOnce: data-race
+}
+CASE(hostReadsLater) {
+  const Zeros values(queue, 2);
+  increment(queue, values.data);
+  letItRun();
+  values.data[1] = values.data[0]; // hostReadsLater: data-race
+}
+CASE(hostUsesOtherBytes) {
+  const Zeros values(queue, 2);
+  const sycl::event event = increment(queue, values.data);
+  values.data[1] = 1;
+  sycl::event(event).wait();
+  values.data[1] = values.data[0];
+}
+CASE(hostTaskAfterItsEvent) {
+  const Zeros value(queue, 1);
+  const sycl::event event = increment(queue, value.data);
+  increment(queue, value.data, {queue.submit([&](sycl::handler &handler) {
+              handler.depends_on(event);
+              handler.host_task([&] { ++*value.data; });
+            })});
+}
+CASE(hostReadsACopyEarly) {
+  const Zeros value(queue, 1);
+  std::vector<int> result(2);
+  queue.copy(value.data, result.data(), 1);
+  *static_cast<volatile int *>(&result[1]) =
+      *static_cast<volatile int *>(result.data()); // hostReadsACopyEarly: data-race
+  queue.wait();
+}
+CASE(hostAndKernelSignalEachOther) {
+  using Flag = sycl::atomic_ref<int, sycl::memory_order::acq_rel, sycl::memory_scope::system>;
+  const Zeros values(queue, 3);
+  queue.single_task([values = values.data] {
+    while (Flag(values[0]).load() != 1) {
+    }
+    values[2] = values[1];
+    Flag(values[0]).store(2);
+  });
+  letItRun();
+  values.data[1] = 5;
+  Flag(values.data[0]).store(1);
+  while (Flag(values.data[0]).load() != 2)
+    std::this_thread::yield();
+  values.data[1] = values.data[2];
+}
+
+CASE(partOfAGroup) {
+  inGroups(queue, 2, 64, [](Item item, auto) {
+    if (item.get_local_id(0) < 7)
+      sycl::group_barrier(item.get_group()); // partOfAGroup: divergent-barrier
+  });
+}
+CASE(twoBarriers) {
+  inGroups(queue, 1, 4, [](Item item, auto) {
+    if (item.get_local_id(0) == 0)           // NOLINT(bugprone-branch-clone): that is the mistake.
+      sycl::group_barrier(item.get_group()); // twoBarriers: divergent-barrier
+    else
+      sycl::group_barrier(item.get_group());
+  });
+}
+CASE(moreTurnsOfALoop) {
+  inGroups(queue, 1, 4, [](Item item, auto) {
+    for (size_t turn = 0; turn <= item.get_local_id(0); ++turn)
+      sycl::group_barrier(item.get_group()); // moreTurnsOfALoop: divergent-barrier
+  });
+}
+CASE(partOfAReduction) {
+  inGroups(queue, 1, 64, [](Item item, auto) {
+    if (item.get_local_id(0) != 40)
+      sycl::reduce_over_group(item.get_group(), 1,
+                              sycl::plus<>()); // partOfAReduction: divergent-barrier
+  });
+}
+CASE(partOfAShuffle) {
+  inGroups(queue, 1, 64, [](Item item, auto) {
+    if (item.get_local_id(0) < 40)
+      sycl::shift_group_left(item.get_sub_group(), 1); // partOfAShuffle: divergent-barrier
+  });
+}
+CASE(wholeGroupsAndSubGroupsDiffer) {
+  inGroups(queue, 2, 64, [](Item item, auto) {
+    if (item.get_local_id(0) < 32)
+      sycl::shift_group_left(item.get_sub_group(), 1);
+    if (item.get_group(0) == 0)
+      sycl::group_barrier(item.get_group());
+  });
+}
