@@ -75,7 +75,8 @@ public:
 
   /// Null if there is no room.
   void *allocate(std::size_t size, Chooser &chooser);
-  bool free(void *address);
+  /// With `poisons`, AddressSanitizer reports a later access.
+  bool free(void *address, bool poisons);
   bool contains(const void *pointer) const;
   /// Whether it points into a freed block that is still kept.
   bool keepsFreed(const void *pointer) const;

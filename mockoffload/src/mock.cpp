@@ -280,8 +280,10 @@ public:
   Status free(ContextHandle context, MemoryHandle memory) override {
     return locked<Status>([&](Lock &lock) {
       finish(lock, context.address);
-      return blocks_.free(memory.address) ? Status{}
-                                          : Status{Errc::InvalidArgument, "no such allocation"};
+      // A search has its own rule for freed memory, which must come first.
+      return blocks_.free(memory.address, /*poisons=*/&chooser_ == &alwaysReuse_)
+                 ? Status{}
+                 : Status{Errc::InvalidArgument, "no such allocation"};
     });
   }
 

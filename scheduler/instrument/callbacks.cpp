@@ -125,6 +125,7 @@ TENURE_ATOMICS(std::uint8_t, 8) TENURE_ATOMICS(std::uint16_t, 16) TENURE_ATOMICS
 TENURE_ATOMICS(std::uint64_t, 64) TENURE_ATOMICS(AtomicValue, 128)
 
 TENURE_CALLBACK void tenureWatchAccesses(AccessWatcher watcher) { accessWatcher = watcher; }
+TENURE_CALLBACK bool tenureAccessesAreWatched() { return accessWatcher.load() != nullptr; }
 TENURE_CALLBACK void __tsan_init() { observer::libraryLoaded(); }
 TENURE_CALLBACK void __tsan_func_entry(void *returnAddress) { observer::enterFunction(returnAddress); }
 // What this leaves in the result's register is the exit status of a `void main`.

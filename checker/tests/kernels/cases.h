@@ -1,5 +1,5 @@
-// A program with one case for each name. A line that ends in `// NAME: RULE` is where that case
-// must get its one finding, and a case with no such line must get none (kernels_test.sh).
+// A program with one case for each name. The line after a comment `RULE: NAME, ...` is where those
+// cases must get their one finding, and any other case must get none (kernels_test.sh).
 #pragma once
 
 #include <sycl/sycl.hpp>

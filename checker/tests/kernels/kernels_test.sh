@@ -25,10 +25,13 @@ findings() {
 
 for name in $("$program"); do
   found=$(findings "$name")
-  if marked=$(grep -HnoP "//.* $name\b[^;:]*: \K[a-z-]+(?=;|\$)" "$here"/*.cpp); then
-    place=${marked%:*}
-    [[ $found == "${marked##*:} "* && $found == *"/${place##*/} "* && $found != *$'\n'* ]] ||
-      fail "$name: wanted only $marked, but got: $found"
+  read -r rule place < <(awk -v name="$name" '
+    $1 == "//" && $0 ~ "[:,] " name "(,|$)" { rule = $2 }
+    $1 != "//" && rule { sub(":", "", rule); sub(".*/", "", FILENAME); print rule, FILENAME ":" FNR; exit }
+    END { print "" }' "$here"/*.cpp)
+  if [[ $rule ]]; then
+    [[ $found == "$rule "* && $found == *"/$place "* && $found != *$'\n'* ]] ||
+      fail "$name: wanted only $rule at $place, but got: $found"
   else
     [[ -z $found ]] || fail "$name: wanted no finding, but got: $found"
   fi

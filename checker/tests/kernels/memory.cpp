@@ -13,9 +13,10 @@ void store(sycl::queue &queue, int *to, size_t count) {
   queue
       .parallel_for(count,
                     [=](sycl::id<1> at) {
-                      to[at] =
-                          1; // pastTheEnd, farPastTheEnd: out-of-bounds; freed: use-after-destroy;
-                             // hostHeap, hostStack, nullPointer, otherDevice: inaccessible-memory
+                      // out-of-bounds: pastTheEnd, farPastTheEnd
+                      // use-after-destroy: freed
+                      // inaccessible-memory: hostHeap, hostStack, nullPointer, otherDevice
+                      to[at] = 1;
                     })
       .wait();
 }
@@ -23,9 +24,12 @@ void store(sycl::queue &queue, int *to, size_t count) {
 [[gnu::noinline]] int sumOf(const int *values, int count) {
   int sum = 0;
   for (int i = 0; i < count; ++i)
-    sum += values[i]; // inAnotherFunction: out-of-bounds
+    // out-of-bounds: inAnotherFunction
+    sum += values[i];
   return sum;
 }
+
+using Counter = sycl::atomic_ref<int, sycl::memory_order::relaxed, sycl::memory_scope::device>;
 
 struct Padded {
   char tag;
@@ -61,13 +65,15 @@ CASE(freedAndReadFromMemory) {
   const Allocation<int *> holder(queue, 1, shared);
   sycl::free(*holder.data = sycl::malloc_device<int>(4, queue), queue);
   queue.single_task([holder = holder.data] {
-    **holder = 1; // freedAndReadFromMemory: use-after-destroy
+    // use-after-destroy: freedAndReadFromMemory
+    **holder = 1;
   });
 }
 CASE(freedUnderTheHost) {
   int *memory = sycl::malloc_shared<int>(4, queue);
   sycl::free(memory, queue);
-  *static_cast<volatile int *>(memory) = 1; // freedUnderTheHost: use-after-destroy
+  // use-after-destroy: freedUnderTheHost
+  *static_cast<volatile int *>(memory) = 1;
 }
 CASE(globalOfUnloadedLibrary) {
   const Allocation<int *> holder(queue, 1, shared);
@@ -76,33 +82,38 @@ CASE(globalOfUnloadedLibrary) {
                                                                                   holder.data);
   dlclose(library);
   queue.single_task([holder = holder.data] {
-    **holder = 1; // globalOfUnloadedLibrary: use-after-destroy
+    // use-after-destroy: globalOfUnloadedLibrary
+    **holder = 1;
   });
 }
 
 CASE(oneByteBefore) {
   const Allocation<char> bytes(queue, 256);
   queue.single_task([bytes = bytes.data] {
-    bytes[-1] = 0; // oneByteBefore: out-of-bounds
+    // out-of-bounds: oneByteBefore
+    bytes[-1] = 0;
   });
 }
 CASE(lastByteOfAWord) {
   const Allocation<char> bytes(queue, 7);
   queue.single_task([words = reinterpret_cast<int *>(bytes.data)] {
     words[0] = 0;
-    words[1] = 0; // lastByteOfAWord: out-of-bounds
+    // out-of-bounds: lastByteOfAWord
+    words[1] = 0;
   });
 }
 CASE(intoAnotherAllocation) {
   const Zeros one(queue, 4), other(queue, 4);
   queue.single_task([one = one.data, distance = other.data - one.data] {
-    one[distance] = 1; // intoAnotherAllocation: out-of-bounds
+    // out-of-bounds: intoAnotherAllocation
+    one[distance] = 1;
   });
 }
 CASE(misaligned) {
   const Allocation<char> bytes(queue, 16);
   queue.single_task([word = reinterpret_cast<int *>(bytes.data + 2)] {
-    *word = 0; // misaligned: inaccessible-memory
+    // inaccessible-memory: misaligned
+    *word = 0;
   });
 }
 CASE(fromPointersAtTheEdges) {
@@ -125,30 +136,34 @@ CASE(privateAndConstantMemory) {
 CASE(atomicPastTheEnd) {
   const Zeros values(queue, 4);
   queue.parallel_for(5, [values = values.data](sycl::id<1> at) {
-    ++sycl::atomic_ref<int, sycl::memory_order::relaxed, sycl::memory_scope::device>(
-        values[at]); // atomicPastTheEnd: out-of-bounds
+    // out-of-bounds: atomicPastTheEnd
+    ++Counter(values[at]);
   });
 }
 CASE(blockPastTheEnd) {
   const Zeros values(queue, 4);
   queue.single_task([values = values.data] {
-    __builtin_memset(values, 0, (size_t{1} << 30) + values[0]); // blockPastTheEnd: out-of-bounds
+    // out-of-bounds: blockPastTheEnd
+    __builtin_memset(values, 0, (size_t{1} << 30) + values[0]);
   });
 }
 CASE(hostPastTheEnd) {
   const Zeros values(queue, 64);
-  static_cast<volatile int *>(values.data)[64] = 1; // hostPastTheEnd: out-of-bounds
+  // out-of-bounds: hostPastTheEnd
+  static_cast<volatile int *>(values.data)[64] = 1;
 }
 CASE(hostInDeviceMemory) {
   const Allocation<int> values(queue, 4);
-  *static_cast<volatile int *>(values.data) = 1; // hostInDeviceMemory: inaccessible-memory
+  // inaccessible-memory: hostInDeviceMemory
+  *static_cast<volatile int *>(values.data) = 1;
 }
 CASE(globalInBounds) {
   queue.parallel_for(4, [](sycl::id<1> at) { table[at[0]] = neighbour[at[0]]; });
 }
 CASE(globalPastTheEnd) {
   queue.parallel_for(20, [](sycl::id<1> at) {
-    table[at[0]] = 1; // globalPastTheEnd: out-of-bounds
+    // out-of-bounds: globalPastTheEnd
+    table[at[0]] = 1;
   });
 }
 
@@ -157,7 +172,8 @@ CASE(pastAnAccessorsRange) {
   queue.submit([&](sycl::handler &handler) {
     const sycl::accessor part(buffer, handler, sycl::range(4), sycl::id(2), sycl::write_only);
     handler.parallel_for(5, [=](sycl::id<1> at) {
-      part[at] = 1; // pastAnAccessorsRange: out-of-bounds
+      // out-of-bounds: pastAnAccessorsRange
+      part[at] = 1;
     });
   });
 }
@@ -166,7 +182,8 @@ CASE(pastARow) {
   queue.submit([&](sycl::handler &handler) {
     const sycl::accessor all(buffer, handler, sycl::write_only);
     handler.single_task([=] {
-      all[0][4] = 1; // pastARow: out-of-bounds
+      // out-of-bounds: pastARow
+      all[0][4] = 1;
     });
   });
 }
@@ -182,7 +199,8 @@ CASE(elementAsAPointer) {
 }
 CASE(pastLocalMemory) {
   inGroups(queue, 2, 65, [](sycl::nd_item<1> item, auto local) {
-    local[item.get_local_id(0)] = 1; // pastLocalMemory: out-of-bounds
+    // out-of-bounds: pastLocalMemory
+    local[item.get_local_id(0)] = 1;
   });
 }
 CASE(intoTheNextLocalAccessor) {
@@ -190,14 +208,16 @@ CASE(intoTheNextLocalAccessor) {
     const sycl::local_accessor<int> first(4, handler), second(4, handler);
     handler.parallel_for(sycl::nd_range<1>(1, 1), [=](sycl::nd_item<1>) {
       second[3] = 0;
-      first.begin()[4] = 1; // intoTheNextLocalAccessor: out-of-bounds
+      // out-of-bounds: intoTheNextLocalAccessor
+      first.begin()[4] = 1;
     });
   });
 }
 CASE(pastAGroupsVariable) {
   inGroups(queue, 2, 5, [](sycl::nd_item<1> item, auto) {
     int *values = *sycl::ext::oneapi::group_local_memory_for_overwrite<int[4]>(item.get_group());
-    values[item.get_local_id(0)] = 1; // pastAGroupsVariable: out-of-bounds
+    // out-of-bounds: pastAGroupsVariable
+    values[item.get_local_id(0)] = 1;
   });
 }
 
@@ -206,7 +226,8 @@ namespace {
 void load(sycl::queue &queue, const int *from, size_t count) {
   const Zeros out(queue, count);
   queue.parallel_for(count, [=, out = out.data](sycl::id<1> at) {
-    out[at] = from[at]; // neverWritten, partlyFilled, copiedUnwritten: uninitialized-read
+    // uninitialized-read: neverWritten, partlyFilled, copiedUnwritten
+    out[at] = from[at];
   });
 }
 
@@ -240,7 +261,8 @@ CASE(unwrittenBuffer) {
   queue.submit([&](sycl::handler &handler) {
     const sycl::accessor all(buffer, handler);
     handler.single_task([=] {
-      all[0] += 1; // unwrittenBuffer: uninitialized-read
+      // uninitialized-read: unwrittenBuffer
+      all[0] += 1;
     });
   });
 }
@@ -249,7 +271,8 @@ CASE(localMemoryOfAnEarlierGroup) {
   inGroups(queue, 2, 1, [out = out.data](sycl::nd_item<1> item, auto local) {
     if (item.get_group(0) == 0)
       local[0] = 1;
-    out[item.get_group(0)] = local[0]; // localMemoryOfAnEarlierGroup: uninitialized-read
+    // uninitialized-read: localMemoryOfAnEarlierGroup
+    out[item.get_group(0)] = local[0];
   });
 }
 CASE(padding) {
@@ -264,6 +287,7 @@ CASE(memberBesideThePadding) {
   const Allocation<Padded> items(queue, 2);
   queue.single_task([items = items.data] {
     items[0].tag = 1, items[0].flag = 1;
-    items[1] = items[0]; // memberBesideThePadding: uninitialized-read
+    // uninitialized-read: memberBesideThePadding
+    items[1] = items[0];
   });
 }

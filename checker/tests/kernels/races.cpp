@@ -10,8 +10,9 @@ using Counter = sycl::atomic_ref<int, sycl::memory_order::relaxed, sycl::memory_
 
 sycl::event increment(sycl::queue &queue, int *value, const std::vector<sycl::event> &after = {}) {
   return queue.single_task(after, [=] {
-    ++*value; // twoQueues, twoQueuesThoughOneIsOver, concurrentQueue, kernelAndCopy,
-              // waitForAnotherCommand: data-race
+    // data-race: twoQueues, twoQueuesThoughOneIsOver, kernelAndCopy
+    // data-race: concurrentQueue, waitForAnotherCommand
+    ++*value;
   });
 }
 
@@ -26,13 +27,15 @@ void letItRun() { std::this_thread::sleep_for(std::chrono::milliseconds(30)); }
 CASE(overARange) {
   const Zeros sum(queue, 1);
   queue.parallel_for(100, [sum = sum.data](sycl::id<1>) {
-    *sum = *sum + 1; // overARange: data-race
+    // data-race: overARange
+    *sum = *sum + 1;
   });
 }
 CASE(sameValue) {
   const Zeros out(queue, 1);
   inGroups(queue, 1, 2, [out = out.data](Item, auto) {
-    *out = 1; // sameValue: data-race
+    // data-race: sameValue
+    *out = 1;
   });
 }
 CASE(neighbouringBytes) {
@@ -45,7 +48,8 @@ CASE(byteOfAWord) {
     if (at == 0)
       *word = 1;
     else
-      reinterpret_cast<char *>(word)[3] = 1; // byteOfAWord: data-race
+      // data-race: byteOfAWord
+      reinterpret_cast<char *>(word)[3] = 1;
   });
 }
 CASE(missingBarrier) {
@@ -53,7 +57,8 @@ CASE(missingBarrier) {
   inGroups(queue, 1, 64, [out = out.data](Item item, auto local) {
     const size_t own = item.get_local_id(0);
     local[own] = 1;
-    out[own] = local[own / 2]; // missingBarrier: data-race
+    // data-race: missingBarrier
+    out[own] = local[own / 2];
   });
 }
 CASE(writeAfterManyReads) {
@@ -62,7 +67,8 @@ CASE(writeAfterManyReads) {
     const size_t own = item.get_local_id(0);
     out[own] = out[64];
     if (own == 63)
-      out[64] = 1; // writeAfterManyReads: data-race
+      // data-race: writeAfterManyReads
+      out[64] = 1;
   });
 }
 CASE(treeSum) {
@@ -86,7 +92,8 @@ CASE(barrierAcrossGroups) {
       out[0] = 1;
     sycl::group_barrier(item.get_group());
     if (item.get_global_id(0) == 4)
-      out[1] = out[0]; // barrierAcrossGroups: data-race
+      // data-race: barrierAcrossGroups
+      out[1] = out[0];
   });
 }
 
@@ -96,7 +103,8 @@ static void shiftAfterSubGroupBarrier(sycl::queue &queue, size_t distance) {
     const size_t own = item.get_local_id(0);
     local[own] = 1;
     sycl::group_barrier(item.get_sub_group());
-    out[own] = local[own & ~distance]; // acrossSubGroups: data-race
+    // data-race: acrossSubGroups
+    out[own] = local[own & ~distance];
   });
 }
 CASE(withinSubGroups) { shiftAfterSubGroupBarrier(queue, 16); }
@@ -121,7 +129,8 @@ CASE(plainAfterAtomics) {
   inGroups(queue, 1, 8, [count = count.data](Item item, auto) {
     ++Counter(*count);
     if (item.get_local_id(0) == 7)
-      count[1] = count[0]; // plainAfterAtomics: data-race
+      // data-race: plainAfterAtomics
+      count[1] = count[0];
   });
 }
 CASE(failedExchangeOnlyReads) {
@@ -215,13 +224,15 @@ CASE(kernelAndCopy) {
 CASE(hostReadsAtOnce) {
   const Zeros values(queue, 2);
   increment(queue, values.data);
-  values.data[1] = values.data[0]; // hostReadsAtOnce: data-race
+  // data-race: hostReadsAtOnce
+  values.data[1] = values.data[0];
 }
 CASE(hostReadsLater) {
   const Zeros values(queue, 2);
   increment(queue, values.data);
   letItRun();
-  values.data[1] = values.data[0]; // hostReadsLater: data-race
+  // data-race: hostReadsLater
+  values.data[1] = values.data[0];
 }
 CASE(hostUsesOtherBytes) {
   const Zeros values(queue, 2);
@@ -242,8 +253,8 @@ CASE(hostReadsACopyEarly) {
   const Zeros value(queue, 1);
   std::vector<int> result(2);
   queue.copy(value.data, result.data(), 1);
-  *static_cast<volatile int *>(&result[1]) =
-      *static_cast<volatile int *>(result.data()); // hostReadsACopyEarly: data-race
+  // data-race: hostReadsACopyEarly
+  result[1] = result[0];
   queue.wait();
 }
 CASE(hostAndKernelSignalEachOther) {
@@ -266,13 +277,15 @@ CASE(hostAndKernelSignalEachOther) {
 CASE(partOfAGroup) {
   inGroups(queue, 2, 64, [](Item item, auto) {
     if (item.get_local_id(0) < 7)
-      sycl::group_barrier(item.get_group()); // partOfAGroup: divergent-barrier
+      // divergent-barrier: partOfAGroup
+      sycl::group_barrier(item.get_group());
   });
 }
 CASE(twoBarriers) {
   inGroups(queue, 1, 4, [](Item item, auto) {
-    if (item.get_local_id(0) == 0)           // NOLINT(bugprone-branch-clone): that is the mistake.
-      sycl::group_barrier(item.get_group()); // twoBarriers: divergent-barrier
+    if (item.get_local_id(0) == 0) // NOLINT(bugprone-branch-clone): that is the mistake.
+      // divergent-barrier: twoBarriers
+      sycl::group_barrier(item.get_group());
     else
       sycl::group_barrier(item.get_group());
   });
@@ -280,20 +293,22 @@ CASE(twoBarriers) {
 CASE(moreTurnsOfALoop) {
   inGroups(queue, 1, 4, [](Item item, auto) {
     for (size_t turn = 0; turn <= item.get_local_id(0); ++turn)
-      sycl::group_barrier(item.get_group()); // moreTurnsOfALoop: divergent-barrier
+      // divergent-barrier: moreTurnsOfALoop
+      sycl::group_barrier(item.get_group());
   });
 }
 CASE(partOfAReduction) {
   inGroups(queue, 1, 64, [](Item item, auto) {
     if (item.get_local_id(0) != 40)
-      sycl::reduce_over_group(item.get_group(), 1,
-                              sycl::plus<>()); // partOfAReduction: divergent-barrier
+      // divergent-barrier: partOfAReduction
+      sycl::reduce_over_group(item.get_group(), 1, sycl::plus<>());
   });
 }
 CASE(partOfAShuffle) {
   inGroups(queue, 1, 64, [](Item item, auto) {
     if (item.get_local_id(0) < 40)
-      sycl::shift_group_left(item.get_sub_group(), 1); // partOfAShuffle: divergent-barrier
+      // divergent-barrier: partOfAShuffle
+      sycl::shift_group_left(item.get_sub_group(), 1);
   });
 }
 CASE(wholeGroupsAndSubGroupsDiffer) {

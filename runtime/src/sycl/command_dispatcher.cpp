@@ -2,6 +2,9 @@
 
 #include "base/queue_mode.h"
 
+/// A tool that looks for races between commands may define this (docs/kernels.md).
+extern "C" [[gnu::weak, gnu::visibility("default")]] bool tenureAccessesAreWatched();
+
 namespace sycl::detail {
 namespace {
 
@@ -48,6 +51,9 @@ CommandDispatcher::CommandDispatcher(const context &in, const sycl::device &targ
           core, errors,
           properties.has_property<ext::tenure::property::queue::concurrent>() ||
               tenure::queuesAreConcurrent())),
+      keepsApart_(first_.queue->concurrent && tenureAccessesAreWatched != nullptr &&
+                  tenureAccessesAreWatched()),
+      others_((keepsApart_ ? mostQueuesApart : mostQueues) - 1),
       order{.inOrder = properties.has_property<property::queue::in_order>(),
             .issuesInOrder = order.inOrder || !first_.queue->concurrent} {}
 
@@ -171,16 +177,16 @@ HeldEvents &CommandDispatcher::chooseQueue(const Command &command) {
         tenure::core::isOver(each, each.mark()))
       return queueAt(index);
   const size_t start = nextQueue_.fetch_add(1, std::memory_order_relaxed);
-  for (size_t tried = 0; tried < count; ++tried)
+  for (size_t tried = 0; tried < count && !keepsApart_; ++tried)
     if (HeldEvents &each = queueAt((start + tried) % count); each.queue->core.event().finished())
       return each;
-  if (count == mostQueues)
+  if (count > others_.size())
     return queueAt(start % count);
   auto added = std::make_unique<HeldEvents>(
       std::make_shared<DeviceQueue>(owner.createQueue(deviceIndex_), errors, true));
   const std::scoped_lock lock(mutex_);
   const size_t index = queueCount_.load(std::memory_order_relaxed);
-  if (index == mostQueues)
+  if (index > others_.size())
     return queueAt(start % index);
   others_[index - 1] = std::move(added);
   queueCount_.store(index + 1, std::memory_order_release);

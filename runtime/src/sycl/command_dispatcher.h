@@ -49,6 +49,7 @@ public:
 private:
   /// How many of the core's queues a concurrent queue may have: CUDA's default number of channels.
   static constexpr size_t mostQueues = 8;
+  static constexpr size_t mostQueuesApart = 1024;
 
   /// Whether `submitAny` would do nothing more for it than `submit` does, only more slowly.
   bool isPlainLaunch(const Command &command) const {
@@ -67,9 +68,11 @@ private:
   const size_t deviceIndex_;
   const bool timed_;
   HeldEvents first_;
+  /// Whether independent commands get a queue each, so that the driver's order is just SYCL's.
+  const bool keepsApart_;
   /// The lock is for adding one. The count includes the first, and is raised with release.
   std::mutex mutex_;
-  std::array<std::unique_ptr<HeldEvents>, mostQueues - 1> others_;
+  llvm::SmallVector<std::unique_ptr<HeldEvents>, mostQueues - 1> others_;
   std::atomic<size_t> queueCount_ = 1, nextQueue_ = 0;
   std::atomic<bool> queueDestroyed_ = false;
 
