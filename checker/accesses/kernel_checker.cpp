@@ -60,7 +60,7 @@ public:
     group_->order.begin(
         (group.id[0] + (group.count[0] * (group.id[1] + (group.count[1] * group.id[2])))) * size,
         size, group.subGroupSize);
-    group_->barriers.assign(size, 0);
+    group_->barriers.assign(size, {});
     group_->hasFailedAssert = false;
     for (const Region &local : group_->locals)
       local.shadow->reset();
@@ -94,8 +94,8 @@ public:
     if (std::ranges::adjacent_find(waiting, std::not_equal_to()) != waiting.end() &&
         !group_->hasFailedAssert && !kernel_.imports)
       reportDivergence(waiting, first, wholeGroup);
-    for (Address &site : waiting)
-      site = wholeGroup || (site & ofWholeGroup) == 0 ? 0 : site;
+    for (Wait &wait : waiting)
+      wait = wait.ofWholeGroup && !wholeGroup ? wait : Wait();
     ItemOrder::passBarrier(group_->order, first, wholeGroup);
   }
 
@@ -110,15 +110,21 @@ public:
   }
 
 private:
+  /// The optimiser may have copied a barrier's code, so its site tells it from another.
+  struct Wait {
+    const AccessSite *site = nullptr;
+    Address code = 0;
+    bool ofWholeGroup = false;
+
+    bool operator==(const Wait &other) const { return site == other.site; }
+  };
   struct Group {
     ItemOrder::Group order;
     std::deque<Region> locals;
-    /// Where each work-item waits, or 0.
-    std::vector<Address> barriers;
+    /// One for each work-item.
+    std::vector<Wait> barriers;
     bool hasFailedAssert;
   };
-  /// Set in the place of a barrier that is not a sub-group's.
-  static constexpr Address ofWholeGroup = Address{1} << 63;
 
   /// Most accesses are plain, in the same region as their site's last, and of exactly one cell.
   static void *check(void *checker, AccessSite *site, void *pointer, const void *base,
@@ -155,8 +161,8 @@ private:
     if (site.kind == Describe) {
       described_ = size;
     } else if (site.kind == Barrier) {
-      group_->barriers[actor_.order.item - group_->order.first] =
-          std::bit_cast<Address>(code) | (size != 0 ? ofWholeGroup : 0);
+      group_->barriers[actor_.order.item - group_->order.first] = {
+          &site, std::bit_cast<Address>(code), size != 0};
     } else if (site.kind == Read || site.kind == Write || site.kind == Member) {
       return access(site, code, address, base, size,
                     site.kind == Write ? AccessKind::Write : AccessKind::Read, Scope::System);
@@ -336,13 +342,13 @@ private:
     return scratch_.data();
   }
 
-  void reportDivergence(std::span<const Address> waiting, unsigned first, bool wholeGroup) {
-    const auto there = std::ranges::find_if(waiting, [&](Address site) {
-      return site != 0 && ((site & ofWholeGroup) != 0) == wholeGroup;
+  void reportDivergence(std::span<const Wait> waiting, unsigned first, bool wholeGroup) {
+    const auto there = std::ranges::find_if(waiting, [&](const Wait &wait) {
+      return wait.site != nullptr && wait.ofWholeGroup == wholeGroup;
     });
     const auto missing =
-        std::ranges::find_if(waiting, [&](Address site) { return site != *there; });
-    const std::array<Address, 2> sites{*there & ~ofWholeGroup, *missing & ~ofWholeGroup};
+        std::ranges::find_if(waiting, [&](const Wait &wait) { return wait != *there; });
+    const std::array<Address, 2> sites{there->code, missing->code};
     if (actor_.repeats(Rule::DivergentBarrier, sites[0]))
       return;
     const Command &command = *actor_.command;

@@ -129,11 +129,13 @@ CaseResult ProgramRunner::run(const CaseRequest &request) {
   ending = all.empty() ? std::nullopt : std::optional(std::move(all.front()));
   // A faulty call is refused, and what the program then does is only an effect of that. But a leak
   // is noticed last, and may be the effect.
-  // So may a race be, of a barrier that was missed.
-  std::ranges::stable_partition(
-      checked.findings, [](const Finding &each) { return each.rule == Rule::DivergentBarrier; });
-  const auto cause = std::ranges::find_if(
+  auto cause = std::ranges::find_if(
       checked.findings, [&](const Finding &each) { return each.rule != Rule::Leak || !ending; });
+  // A race may be the effect of a missed barrier, which is noticed after it.
+  if (const auto barrier =
+          std::ranges::find(checked.findings, Rule::DivergentBarrier, &Finding::rule);
+      barrier != checked.findings.end() && cause->rule == Rule::DataRace)
+    cause = barrier;
   if (cause != checked.findings.end()) {
     result.finding = std::move(*cause);
     result.finding->process = 0;

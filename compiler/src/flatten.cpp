@@ -55,7 +55,7 @@ private:
           isBarrier(callee->getName()) || callee->getName().starts_with("tenureMark"))
         continue;
       const bool isWanted = usesAny(*call, wanted_);
-      if (!isWanted && !smallOnesToo_)
+      if (!isWanted && (!smallOnesToo_ || callee->hasFnAttribute(Attribute::NoInline)))
         continue;
       const unsigned added = flatten(*callee);
       if (InlineFunctionInfo info; size + added <= largestCaller && (isWanted || added <= small) &&

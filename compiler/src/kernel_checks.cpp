@@ -194,6 +194,8 @@ void callCheck(CallBase &mark) {
                                   GlobalValue::PrivateLinkage, fields);
   SmallVector<CallBase *> ranges;
   Value *base = baseOf(address, ranges);
+  if (auto *global = dyn_cast<GlobalVariable>(base); global != nullptr && isGlobal(global))
+    base = fieldOf(builder, global, sizeof(on_device::GlobalKey));
   Value *flag =
       builder.CreateSelect(isOutside(builder, address, size, ranges),
                            builder.getInt64(AccessSite::outsideRange), builder.getInt64(0));

@@ -18,9 +18,9 @@ fail() {
 findings() {
   local options=(run)
   [[ $how == run ]] || options=(fuzz --seed 1 --cases 3 --jobs 1 --out "$work")
-  "$tenure" "${options[@]}" --json -- "$program" "$1" >"$work/log" 2>&1 || (($? == 1)) || echo "a crash"
-  jq -r '.findings[] | [.rule, (.events[] | select((.call // "") == "") | .stack[0] | "\(.file):\(.line)")]
-    | join(" ") + " "' "$work/log" || echo "no result"
+  "$tenure" "${options[@]}" --json -- "$program" "$1" >"$work/json" 2>"$work/log" || (($? == 1)) || echo "a crash"
+  jq -r '.findings[] | [.rule, (.scenes[] | select((.call // "") == "") | .stack[0] | "\(.file):\(.line)")]
+    | join(" ") + " "' "$work/json" || echo "no result"
 }
 
 for name in $("$program"); do
