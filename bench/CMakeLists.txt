@@ -1,3 +1,5 @@
+include(kernels.cmake)
+
 add_executable(tenure-bench scenarios.cpp search.cpp)
 target_link_libraries(tenure-bench PRIVATE fast_allocator tenure_properties benchmark::benchmark)
 # Google Benchmark names its statics with __COUNTER__.

@@ -49,6 +49,11 @@ CASE(otherDevice) {
   sycl::queue other(sycl::device::get_devices().at(1));
   store(queue, Allocation<int>(other, 4).data, 4);
 }
+// Only trunk's liboffload knows of contexts (plain_test.sh).
+CASE(otherContext) {
+  sycl::queue other(sycl::context(queue.get_device()), queue.get_device());
+  store(queue, Allocation<int>(other, 4).data, 4);
+}
 CASE(freed) {
   int *memory = sycl::malloc_device<int>(4, queue);
   sycl::free(memory, queue);
