@@ -216,7 +216,8 @@ void lowerLocalMemory(Module &module, const Target &target) {
 bool isBuiltIn(const Function &function) {
   const StringRef name = function.getName();
   return function.isIntrinsic() || !mathName(function).empty() || name == "printf" ||
-         name == "vprintf" || name.contains("__spirv_") || name.starts_with("__ubsan_");
+         name == "vprintf" || name.contains("__spirv_") || name.starts_with("__ubsan_") ||
+         name.starts_with("__asan_");
 }
 
 void lowerBuiltIns(Module &module, const Target &target) {

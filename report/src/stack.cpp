@@ -41,6 +41,7 @@ std::vector<Frame> withoutRuntime(std::vector<Frame> stack) {
     // A kernel's entry has the symbol of its name's type information, around a function with no
     // name.
     const bool isEntry = frame.function.starts_with("typeinfo name for ") ||
+                         frame.function.starts_with("_ZTS") ||
                          (frame.function.empty() && frame.line != 0);
     return isEntry || !isUsers(frame) || frame.place.find("/libtenure.so") != std::string::npos ||
            frame.file.find("include/sycl/tenure/") != std::string::npos ||

@@ -33,7 +33,7 @@
 
 /// For a class whose layout has changed since release 0.1.0, so that the inline functions of the
 /// two have different symbols.
-#define TENURE_SECOND_LAYOUT [[gnu::abi_tag("2")]]
+#define TENURE_SECOND_LAYOUT [[gnu::abi_tag("v2")]]
 
 namespace sycl {
 
