@@ -170,7 +170,7 @@ bool Actor::conflicts(const Use &earlier, std::uint32_t item, const Use &now) co
 void Actor::addBeside(const Region &region, ShadowPage &page, std::size_t cell, Stamp now) {
   const Use &use = uses[now.use];
   Stamp *place = nullptr;
-  bool isCovered = false;
+  unsigned standIns = 0;
   std::size_t layer = 1;
   for (; layer < ShadowPage::mostLayers && page.layers[layer]; ++layer) {
     Stamp &stamp = page.layers[layer][cell];
@@ -186,14 +186,47 @@ void Actor::addBeside(const Region &region, ShadowPage &page, std::size_t cell, 
     }
     if (conflicts(earlier, stamp.item, use))
       race(region, stamp, now.use);
-    isCovered = isCovered || (alike && earlier.command == command && !order.synchronises);
+    standIns += alike && earlier.command == command && !order.synchronises ? 1 : 0;
   }
-  if (isCovered)
+  if (standIns > (isOutOfTurn ? 1 : 0))
     return;
   if (place == nullptr)
     place =
         layer < ShadowPage::mostLayers ? &page.addLayer(layer)[cell] : &page.layers.back()[cell];
   *place = now;
+}
+
+void Actor::accessStream(const Region &region, std::size_t offset, std::size_t size, unsigned shift,
+                         std::uint32_t use) {
+  const bool isWrite = uses[use].kind == AccessKind::Write;
+  region.shadow->forEachPage(
+      offset, size, [&](ShadowPage &page, std::size_t first, std::size_t count) {
+        const auto visit = [&](std::size_t cell) {
+          isWrite ? accessCell<true>(region, page, cell, use)
+                  : accessCell<false>(region, page, cell, use);
+        };
+        const auto isInStep = [&](const auto &layer) {
+          return !layer || layer[0].use < ownFrom_ ||
+                 (layer[0].item == order.item && layer[0].phase == (Stamp::ofStream | shift));
+        };
+        const std::uint32_t firstItem = order.item;
+        if (count == page.size && page.shift == ShadowPage::pageShift &&
+            std::ranges::all_of(page.layers, isInStep)) {
+          order.phase = Stamp::ofStream | shift;
+          visit(0);
+          order.phase = 0;
+        } else {
+          if (page.shift > shift)
+            page.split(shift, floor_);
+          for (std::size_t at = 0; at < count; at += std::size_t{1} << page.shift) {
+            order.item = firstItem + static_cast<std::uint32_t>(at >> shift);
+            visit((first + at) >> page.shift);
+          }
+        }
+        order.item = firstItem + static_cast<std::uint32_t>(count >> shift);
+        if (isWrite)
+          page.setWritten(first, count);
+      });
 }
 
 void Actor::access(const Region &region, std::size_t offset, std::size_t size, std::uint32_t use) {

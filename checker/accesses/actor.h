@@ -76,6 +76,10 @@ public:
 
   /// Checks an access for races and records it. A write also counts as initialising.
   void access(const Region &region, std::size_t offset, std::size_t size, std::uint32_t use);
+  /// The same for elements of `1 << shift` bytes, which the work-items from `order.item` on
+  /// accessed in turn.
+  void accessStream(const Region &region, std::size_t offset, std::size_t size, unsigned shift,
+                    std::uint32_t use);
   /// The same for one cell, with no regard to initialising.
   template <bool PlainWrite>
   [[gnu::always_inline]] void accessCell(const Region &region, ShadowPage &page, std::size_t cell,
@@ -89,14 +93,14 @@ public:
         if (!follows(page.layers[layer][cell])) [[unlikely]]
           race(region, page.layers[layer][cell], use);
       (written != nullptr ? written : page.addLayer(0))[cell] = now;
-    } else if (others != nullptr && !page.layers[2] && others[cell].use < floor_) {
-      others[cell] = now;
-    } else if (others != nullptr && !page.layers[2] && !order.synchronises && onlyPlain &&
-               others[cell].use >= ownFrom_) {
-      if (order.follows(others[cell]))
-        others[cell] = now;
-    } else {
+    } else if (Stamp *const more = page.layers[2].get();
+               others == nullptr || page.layers[3] || !isSpare(others[cell]) ||
+               (more != nullptr && !isSpare(more[cell]))) {
       addBeside(region, page, cell, now);
+    } else if (others[cell].use < floor_ || order.follows(others[cell])) {
+      others[cell] = now;
+    } else if (isOutOfTurn) {
+      (more != nullptr ? more : page.addLayer(2))[cell] = now;
     }
   }
 
@@ -119,6 +123,8 @@ public:
   ItemOrder order;
   /// Set if all its accesses but plain writes are plain reads, of which no two conflict.
   bool onlyPlain = false;
+  /// Set if its accesses are not checked in the order of the work-items. Then two readers are kept.
+  bool isOutOfTurn = false;
 
 private:
   [[gnu::always_inline]] bool follows(Stamp earlier) {
@@ -126,6 +132,10 @@ private:
       return true;
     return earlier.use >= ownFrom_ ? order.follows(earlier)
                                    : earlier.use == latestFollowed_ || followsOther(earlier);
+  }
+  /// Whether a plain read can take no harm from it, and one like it may stand for it.
+  bool isSpare(Stamp other) const {
+    return other.use < floor_ || (onlyPlain && !order.synchronises && other.use >= ownFrom_);
   }
   bool followsOther(Stamp earlier);
   bool conflicts(const Use &earlier, std::uint32_t item, const Use &now) const;

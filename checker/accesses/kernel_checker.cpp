@@ -2,6 +2,7 @@
 #include "access_checks.h"
 #include "kernel_crash.h"
 #include "process_state.h"
+#include "site_streams.h"
 
 #include <fmt/core.h>
 
@@ -14,23 +15,6 @@ namespace {
 using model::Rule;
 using on_device::AccessSite;
 using on_device::MockGroup;
-
-/// What a place in the code has learnt, so that its next access needs no search.
-struct SiteNotes {
-  /// They hold only while this is the checker's.
-  std::uint64_t generation;
-  /// The region of its latest access, and the pointer that this was derived from.
-  Address begin, size, base;
-  const Region *region;
-  ShadowPage *pages;
-  std::uint32_t use;
-  Scope scope;
-  /// The rule of its first access outside all regions, which those after it share.
-  std::optional<Rule> strayed;
-};
-static_assert(sizeof(SiteNotes) <= sizeof(AccessSite::notes));
-
-SiteNotes &notesOf(AccessSite &site) { return *reinterpret_cast<SiteNotes *>(site.notes); }
 
 /// Whether the address is in an image of the mock's, and so a constant unless it is in a global.
 bool isInImage(Address address, const void *ownCode) {
@@ -47,10 +31,12 @@ public:
   KernelChecker(std::shared_ptr<Command> command, const on_device::KernelDescription &kernel)
       : CrashWatcher(command), kernel_(kernel), actor_(checks_.uses, std::move(command)) {
     actor_.onlyPlain = true;
+    actor_.isOutOfTurn = kernel.form == on_device::KernelForm::Row;
   }
 
   void beginGroup(MockGroup &group) override {
-    group.check = check;
+    group.check = actor_.isOutOfTurn ? checkInRow : check;
+    itemInRow_ = &group.item;
     group.checker = this;
     Command &command = *actor_.command;
     std::ranges::copy(group.count, command.groups.begin());
@@ -60,7 +46,8 @@ public:
     group_->order.begin(
         (group.id[0] + (group.count[0] * (group.id[1] + (group.count[1] * group.id[2])))) * size,
         size, group.subGroupSize);
-    group_->barriers.assign(size, {});
+    group.item = group_->order.first;
+    group_->barriers.assign(actor_.isOutOfTurn ? 0 : size, {});
     group_->hasFailedAssert = false;
     for (const Region &local : group_->locals)
       local.shadow->reset();
@@ -126,10 +113,35 @@ private:
     bool hasFailedAssert;
   };
 
-  /// Most accesses are plain, in the same region as their site's last, and of exactly one cell.
   static void *check(void *checker, AccessSite *site, void *pointer, const void *base,
                      std::size_t size) {
+    return checkFrom(__builtin_return_address(0), *static_cast<KernelChecker *>(checker), site,
+                     pointer, base, size);
+  }
+
+  /// A site opens a stream with its first access, and after that when two in a row were in step.
+  static void *checkInRow(void *checker, AccessSite *site, void *pointer, const void *base,
+                          std::size_t size) {
     auto &self = *static_cast<KernelChecker *>(checker);
+    const auto address = std::bit_cast<Address>(pointer);
+    const Address origin = address - (size * *self.itemInRow_);
+    self.actor_.order.item = static_cast<std::uint32_t>(*self.itemInRow_);
+    if (site->stream.end != 0)
+      self.streams_.close(*site);
+    const bool isInStep = address == site->stream.next && origin == site->stream.origin;
+    site->stream = {address + size, 0, 0, origin};
+    if (isInStep || notesOf(*site).generation != self.generation_) [[unlikely]]
+      return self.access(
+          *site, __builtin_return_address(0), address, std::bit_cast<Address>(base), size,
+          site->kind == AccessSite::Kind::Write ? AccessKind::Write : AccessKind::Read,
+          Scope::System, /*mayOpenStream=*/true);
+    return checkFrom(__builtin_return_address(0), self, site, pointer, base, size);
+  }
+
+  /// Most accesses are plain, in the same region as their site's last, and of exactly one cell.
+  [[gnu::always_inline]] static void *checkFrom(const void *code, KernelChecker &self,
+                                                AccessSite *site, void *pointer, const void *base,
+                                                std::size_t size) {
     const SiteNotes &notes = notesOf(*site);
     const Address offset = std::bit_cast<Address>(pointer) - notes.begin;
     if (notes.generation == self.generation_ && offset < notes.size &&
@@ -151,8 +163,8 @@ private:
         }
       }
     }
-    return self.checkAny(*site, __builtin_return_address(0), std::bit_cast<Address>(pointer),
-                         std::bit_cast<Address>(base), size);
+    return self.checkAny(*site, code, std::bit_cast<Address>(pointer), std::bit_cast<Address>(base),
+                         size);
   }
 
   [[gnu::noinline]] void *checkAny(AccessSite &site, const void *code, Address address,
@@ -242,7 +254,7 @@ private:
   }
 
   void *access(AccessSite &site, const void *code, Address address, Address base, std::size_t size,
-               AccessKind kind, Scope scope) {
+               AccessKind kind, Scope scope, bool mayOpenStream = false) {
     const bool isOutsideRange = (size & AccessSite::outsideRange) != 0;
     size &= ~AccessSite::outsideRange;
     if (size == 0 || isPrivate(address))
@@ -276,10 +288,11 @@ private:
       return scratch(size);
     }
     checkWritten(site, *region, address, size);
-    actor_.access(*region, address - region->begin, size, notes.use);
     if (!isAtomic(kind))
       notes = {generation_, region->begin, region->size, base, region, region->shadow->pages.data(),
                notes.use,   scope,         notes.strayed};
+    if (!mayOpenStream || !streams_.open(site, address, base, size))
+      actor_.access(*region, address - region->begin, size, notes.use);
     return std::bit_cast<void *>(address);
   }
 
@@ -326,8 +339,12 @@ private:
   void checkWritten(AccessSite &site, const Region &region, Address address, std::size_t size) {
     if (site.needs == AccessSite::Needs::None || kernel_.imports)
       return;
-    if (const std::size_t missing = region.shadow->countUnwritten(address - region.begin, size);
-        site.needs == AccessSite::Needs::All ? missing != 0 : missing == size)
+    const auto isMissing = [&] {
+      const std::size_t missing = region.shadow->countUnwritten(address - region.begin, size);
+      return site.needs == AccessSite::Needs::All ? missing != 0 : missing == size;
+    };
+    // A stream may have written it.
+    if (isMissing() && (!streams_.closeAll() || isMissing()))
       actor_.report(Rule::UninitializedRead, notesOf(site).use, size, region.owner, [&] {
         return fmt::format("is at offset {} of {}, where nothing has been written",
                            address - region.begin, region.name());
@@ -383,6 +400,7 @@ private:
   const on_device::KernelDescription &kernel_;
   std::uint64_t generation_ = ++generations;
   Actor actor_;
+  const std::uint64_t *itemInRow_ = nullptr;
   std::map<const MockGroup *, Group> groups_;
   Group *group_ = nullptr;
   /// Those that it has touched, by where they begin.
@@ -392,6 +410,8 @@ private:
   std::optional<std::size_t> described_;
   Scope scope_ = Scope::System;
   std::vector<Line> scratch_;
+  /// Last, because it uses the rest to close them.
+  SiteStreams streams_{actor_};
 };
 
 } // namespace

@@ -24,6 +24,9 @@ Stamp *ShadowPage::addLayer(std::size_t layer) {
 
 void ShadowPage::split(unsigned finer, std::uint32_t floor) {
   const std::size_t before = cells();
+  for (const auto &layer : layers)
+    if (layer && layer[0].use >= floor && layer[0].phase >= Stamp::ofStream)
+      finer = std::min(finer, layer[0].phase - Stamp::ofStream);
   const unsigned factor = shift - finer;
   shift = static_cast<std::uint8_t>(finer);
   auto old = std::move(layers);
@@ -32,8 +35,15 @@ void ShadowPage::split(unsigned finer, std::uint32_t floor) {
                                     [&](Stamp each) { return each.use >= floor; }))
       continue;
     Stamp *stamps = addLayer(layer == 0 ? 0 : next++);
-    for (std::size_t cell = 0; cell < cells(); ++cell)
-      stamps[cell] = old[layer][cell >> factor];
+    for (std::size_t cell = 0; cell < cells(); ++cell) {
+      const Stamp stamp = old[layer][cell >> factor];
+      stamps[cell] = stamp.phase < Stamp::ofStream
+                         ? stamp
+                         : Stamp{stamp.use,
+                                 stamp.item + static_cast<std::uint32_t>(
+                                                  cell << finer >> (stamp.phase - Stamp::ofStream)),
+                                 0};
+    }
   }
 }
 

@@ -16,6 +16,10 @@ struct Stamp {
   std::uint32_t use;
   /// The work-item's number in its launch, and how many barriers and releases it has passed.
   std::uint32_t item, phase;
+
+  /// With this bit in `phase`, it is the stamp of a whole page, each of whose elements had the next
+  /// work-item. The other bits are the logarithm of an element's size.
+  static constexpr std::uint32_t ofStream = 1U << 31;
 };
 
 /// A page has one stamp of each layer for each *cell*. Cells start as large as the page, and are

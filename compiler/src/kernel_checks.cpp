@@ -8,6 +8,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PatternMatch.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 namespace tenure::compiler {
 namespace {
@@ -182,14 +183,54 @@ Value *isOutside(IRBuilder<> &builder, Value *address, Value *size, ArrayRef<Cal
   return outside;
 }
 
-void callCheck(CallBase &mark) {
+/// Puts `call` in a branch, for an access that does not continue its site's stream. Returns the
+/// address to use.
+Value *skipInStream(CallInst &call, Value *group, Value *isOutside) {
+  using Stream = AccessSite::Stream;
+  IRBuilder<> builder(&call);
+  Value *const site = call.getArgOperand(1), *const pointer = call.getArgOperand(2);
+  const auto number = [&](Value *value) {
+    return builder.CreatePtrToInt(value, builder.getInt64Ty());
+  };
+  const auto field = [&](std::size_t offset) {
+    return fieldOf(builder, site, offsetof(AccessSite, stream) + offset);
+  };
+  const auto load = [&](Value *from) { return builder.CreateLoad(builder.getInt64Ty(), from); };
+  Value *const address = number(pointer), *const size = builder.CreateAnd(
+                                              call.getArgOperand(4), ~AccessSite::outsideRange);
+  Value *origin = builder.CreateSub(
+      address,
+      builder.CreateMul(size, load(fieldOf(builder, group, offsetof(on_device::MockGroup, item)))));
+  Value *continues = builder.CreateAnd(
+      {builder.CreateICmpEQ(address, load(field(offsetof(Stream, next)))),
+       builder.CreateICmpULT(address, load(field(offsetof(Stream, end)))),
+       builder.CreateICmpEQ(number(call.getArgOperand(3)), load(field(offsetof(Stream, base)))),
+       builder.CreateICmpEQ(origin, load(field(offsetof(Stream, origin)))),
+       builder.CreateNot(isOutside)});
+  Instruction *inStream = nullptr, *outside = nullptr;
+  SplitBlockAndInsertIfThenElse(continues, call.getIterator(), &inStream, &outside);
+  builder.SetInsertPoint(&call);
+  PHINode *result = builder.CreatePHI(builder.getPtrTy(), 2);
+  call.moveBefore(outside->getIterator());
+  result->addIncoming(pointer, inStream->getParent());
+  result->addIncoming(&call, outside->getParent());
+  builder.SetInsertPoint(inStream);
+  builder.CreateStore(builder.CreateAdd(address, size), field(offsetof(Stream, next)));
+  return result;
+}
+
+AccessSite::Kind kindOf(const CallBase &mark) {
+  return static_cast<AccessSite::Kind>(cast<ConstantInt>(mark.getArgOperand(2))->getZExtValue() &
+                                       0xFF);
+}
+
+void callCheck(CallBase &mark, bool hasStreams) {
   Module &module = *mark.getModule();
   IRBuilder<> builder(&mark);
   Value *const address = mark.getArgOperand(0), *const size = mark.getArgOperand(1);
-  Constant *fields =
-      ConstantStruct::getAnon({cast<Constant>(mark.getArgOperand(2)),
-                               Constant::getNullValue(ArrayType::get(
-                                   builder.getInt64Ty(), sizeof(AccessSite::notes) / 8))});
+  Constant *fields = ConstantStruct::getAnon(
+      {cast<Constant>(mark.getArgOperand(2)),
+       Constant::getNullValue(ArrayType::get(builder.getInt64Ty(), (sizeof(AccessSite) / 8) - 1))});
   auto *site = new GlobalVariable(module, fields->getType(), /*isConstant=*/false,
                                   GlobalValue::PrivateLinkage, fields);
   SmallVector<CallBase *> ranges;
@@ -214,7 +255,8 @@ void callCheck(CallBase &mark) {
       block->setLength(builder.CreateSelect(builder.CreateICmpEQ(call, address), block->getLength(),
                                             Constant::getNullValue(block->getLength()->getType())));
     }
-  mark.replaceAllUsesWith(call);
+  const bool mayStream = hasStreams && isa<ConstantInt>(size) && kindOf(mark) != SiteKind::Member;
+  mark.replaceAllUsesWith(mayStream ? skipInStream(*call, group, outside) : call);
   mark.eraseFromParent();
 }
 
@@ -274,10 +316,26 @@ bool dropPrivateMarks(Function &function) {
   return any;
 }
 
-void callChecker(Module &module) {
+bool hasOnlyPlainAccesses(Function &function) {
+  return all_of(instructions(function), [](const Instruction &each) {
+    return calleeName(&each) != accessMark ||
+           is_contained({SiteKind::Read, SiteKind::Write, SiteKind::Member},
+                        kindOf(cast<CallBase>(each)));
+  });
+}
+
+FunctionSet functionsWithMarks(Module &module) {
+  FunctionSet found;
+  if (Function *marks = module.getFunction(accessMark))
+    for (User *mark : marks->users())
+      found.insert(cast<Instruction>(mark)->getFunction());
+  return found;
+}
+
+void callChecker(Module &module, const FunctionSet &runningRows) {
   if (Function *marks = module.getFunction(accessMark)) {
     for (User *mark : to_vector(marks->users()))
-      callCheck(*cast<CallBase>(mark));
+      callCheck(*cast<CallBase>(mark), runningRows.contains(cast<CallBase>(mark)->getFunction()));
     marks->eraseFromParent();
   }
   listGlobals(module);

@@ -5,7 +5,7 @@
 // after that, and tell neither an atomic's scope nor the pointer that an address was derived from.
 #pragma once
 
-#include <llvm/IR/Module.h>
+#include "flatten.h"
 
 namespace tenure::compiler {
 
@@ -16,7 +16,11 @@ void markAccesses(llvm::Module &module);
 /// constant. Returns whether there were any.
 bool dropPrivateMarks(llvm::Function &function);
 
+/// Whether it has no mark of an atomic operation, a fence or a barrier.
+bool hasOnlyPlainAccesses(llvm::Function &function);
+FunctionSet functionsWithMarks(llvm::Module &module);
+
 /// Turns the marks that are left into calls of `MockGroup::check`, and lists the device globals.
-void callChecker(llvm::Module &module);
+void callChecker(llvm::Module &module, const FunctionSet &runningRows);
 
 } // namespace tenure::compiler

@@ -3,6 +3,7 @@
 #include "mock_calls.h"
 
 #include <llvm/IR/InstIterator.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 namespace tenure::compiler {
@@ -26,7 +27,7 @@ void passItem(Function &entry, Value *item) {
 }
 
 /// Puts a loop along axis 0 around `call`. Returns the work-item of each turn.
-Value *loopOverRow(CallInst &call) {
+Value *loopOverRow(CallInst &call, bool instrumented) {
   Function &entry = *call.getFunction();
   BasicBlock *before = call.getParent();
   BasicBlock *loop = before->splitBasicBlock(&call);
@@ -44,11 +45,18 @@ Value *loopOverRow(CallInst &call) {
   builder.CreateStore(x, fieldOf(builder, item, offsetof(MockItem, id)));
   loop->getTerminator()->eraseFromParent();
   builder.SetInsertPoint(loop);
+  if (instrumented) {
+    Value *number = fieldOf(builder, entry.getArg(2), offsetof(MockGroup, item));
+    builder.CreateStore(
+        builder.CreateAdd(builder.CreateLoad(builder.getInt64Ty(), number), builder.getInt64(1)),
+        number);
+  }
   Value *next = builder.CreateAdd(x, builder.getInt32(1), "", /*HasNUW=*/true, /*HasNSW=*/true);
   builder.CreateCondBr(builder.CreateICmpULT(next, size), loop, after);
   x->addIncoming(builder.getInt32(0), before);
   x->addIncoming(next, loop);
-  for (llvm::Argument &argument : entry.args())
+  // The checker reads the group too.
+  for (llvm::Argument &argument : drop_end(entry.args(), instrumented ? 1 : 0))
     argument.addAttr(Attribute::NoAlias);
   return item;
 }
@@ -75,7 +83,8 @@ void suspendAtBarriers(Function &entry) {
                 builder.CreateIntrinsic(Intrinsic::coro_align, {builder.getInt64Ty()}, {})});
   Value *handle = builder.CreateIntrinsic(Intrinsic::coro_begin, {id, memory});
   // The optimiser drops a frame whose handle goes nowhere.
-  builder.CreateStore(handle, fieldOf(builder, item, offsetof(MockItem, frame)));
+  builder.CreateStore(handle, fieldOf(builder, item, offsetof(MockItem, frame)),
+                      /*isVolatile=*/true);
 
   BasicBlock *const leave = BasicBlock::Create(context, "", &entry), *const destroyed =
                                                                          BasicBlock::Create(
@@ -108,7 +117,7 @@ void suspendAtBarriers(Function &entry) {
 
 } // namespace
 
-void wrapKernel(Function &kernel, on_device::KernelForm form) {
+void wrapKernel(Function &kernel, on_device::KernelForm form, bool instrumented) {
   LLVMContext &context = kernel.getContext();
   IRBuilder<> builder(context);
   Type *pointer = builder.getPtrTy();
@@ -128,7 +137,8 @@ void wrapKernel(Function &kernel, on_device::KernelForm form) {
   CallInst *call = builder.CreateCall(&kernel, entry->getArg(0));
   call->addParamAttr(0, kernel.getParamAttribute(0, Attribute::ByVal));
   builder.CreateRetVoid();
-  Value *item = form == on_device::KernelForm::Row ? loopOverRow(*call) : entry->getArg(1);
+  Value *item =
+      form == on_device::KernelForm::Row ? loopOverRow(*call, instrumented) : entry->getArg(1);
   InlineFunctionInfo info;
   std::ignore = InlineFunction(*call, info);
   kernel.eraseFromParent();

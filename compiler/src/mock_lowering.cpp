@@ -112,6 +112,23 @@ FunctionSet functionsThat(Module &module, function_ref<bool(const Function &)> h
   return found;
 }
 
+/// Those that never wait, and call nothing that asks for the work-item.
+FunctionSet kernelsThatRunRows(Module &module, const FunctionSet &polling) {
+  FunctionSet needItem = usersOfTheItem(module);
+  needItem.insert_range(withCallers(functionsWithMarks(module)));
+  // A table, such as a vtable, may lead any kernel to one of them.
+  if (any_of(needItem,
+             [](const Function *each) { return any_of(each->users(), IsaPred<Constant>); }))
+    return {};
+  FunctionSet found = functionsThat(module, isKernel);
+  found.remove_if([&](Function *kernel) {
+    return polling.contains(kernel) || !canBeWrapped(*kernel) || !hasOnlyPlainAccesses(*kernel) ||
+           any_of(instructions(*kernel),
+                  [&](Instruction &each) { return usesAny(each, needItem); });
+  });
+  return found;
+}
+
 Constant *constantIn(Module &module, Constant *value) {
   return new GlobalVariable(module, value->getType(), /*isConstant=*/true,
                             GlobalValue::PrivateLinkage, value);
@@ -158,25 +175,18 @@ void lowerForTheMock(Module &module, bool instruments) {
     flatten(module, usersOfTheItem(module), /*smallOnesToo=*/true, dropPrivateMarks);
     ModuleAnalysisManager analyses;
     GlobalDCEPass().run(module, analyses);
-    callChecker(module);
   } else if (!forDebugger) {
     flatten(module, usersOfTheItem(module), /*smallOnesToo=*/false,
             [](Function &) { return false; });
   }
 
-  const FunctionSet needItem = usersOfTheItem(module);
-  // A table, such as a vtable, may lead any kernel to one of them.
-  const bool anyInTable = any_of(
-      needItem, [](const Function *each) { return any_of(each->users(), IsaPred<Constant>); });
+  const FunctionSet runningRows = forDebugger ? FunctionSet() : kernelsThatRunRows(module, polling);
+  if (instruments)
+    callChecker(module, runningRows);
+
   for (Function *kernel : functionsThat(module, isKernel)) {
-    const bool callsForItem = any_of(instructions(*kernel), [&](Instruction &instruction) {
-      return usesAny(instruction, needItem);
-    });
-    KernelForm form = instruments || callsForItem || anyInTable || polling.contains(kernel)
-                          ? KernelForm::Item
-                          : KernelForm::Row;
-    // AddressSanitizer would not see into a coroutine's frame.
-    if (forDebugger || kernel->hasFnAttribute(Attribute::SanitizeAddress) || !canBeWrapped(*kernel))
+    KernelForm form = runningRows.contains(kernel) ? KernelForm::Row : KernelForm::Item;
+    if (forDebugger || !canBeWrapped(*kernel))
       form = KernelForm::Plain;
     const auto required =
         static_cast<unsigned>(kernel->getFnAttributeAsParsedInteger("tenure-sub-group-size"));
@@ -186,7 +196,7 @@ void lowerForTheMock(Module &module, bool instruments) {
         description->getType(), /*isConstant=*/true, GlobalValue::ExternalLinkage, description,
         StringRef(on_device::descriptionPrefix) + kernel->getName()));
     if (form != KernelForm::Plain)
-      wrapKernel(*kernel, form);
+      wrapKernel(*kernel, form, instruments);
   }
 }
 

@@ -51,26 +51,23 @@ void WorkItems::offerServices(Group &group) {
       watcher->addLocalMemory(memory.span());
     return memory.zeroed().data();
   };
-  group.frame = [](MockGroup *any, std::size_t size, std::size_t alignment) -> void * {
+  group.makeFrames = [](MockGroup *any, std::size_t size, std::size_t alignment) {
     Group &group = own(any);
-    if (group.frameSize == 0) {
-      group.frameSize = (size + alignment - 1) / alignment * alignment;
-      group.frames = {group.frameSize * group.items.size(), alignment};
-      for (std::size_t i = 0; i < group.items.size(); ++i)
-        group.items[i].frame = group.frames.data() + (i * group.frameSize);
-      if (const WorkItems &self = group.owner; self.call_.watcher != nullptr)
-        self.call_.watcher->resumeItem(0, self.running_->stackTop,
-                                       {group.frames.data(), group.frameSize});
-    }
-    return group.owner.item_->frame;
+    group.frameSize = (size + alignment - 1) / alignment * alignment;
+    group.frames = {group.frameSize * group.items.size(), alignment};
+    for (std::size_t i = 0; i < group.items.size(); ++i)
+      group.items[i].frame = group.frames.data() + (i * group.frameSize);
+    if (const WorkItems &self = group.owner; self.call_.watcher != nullptr)
+      self.call_.watcher->resumeItem(0, self.running_->stackTop,
+                                     {group.frames.data(), group.frameSize});
   };
   group.poll = [](MockGroup *any, std::uint64_t fingerprint) { own(any).owner.poll(fingerprint); };
   group.nextIndex = [](MockGroup *any) {
     WorkItems &self = own(any).owner;
     self.polls_.item = nullptr;
-    if (self.call_.watcher != nullptr)
+    if (self.call_.watcher != nullptr && (!self.call_.runsRows || self.indicesTaken_ == 0))
       self.call_.watcher->takeIndex(self.indicesTaken_);
-    return self.indicesTaken_++;
+    return any->item = self.indicesTaken_++;
   };
   group.check = [](void *, on_device::AccessSite *, void *address, const void *, std::size_t) {
     return address;
@@ -270,17 +267,24 @@ void WorkItems::runRows() {
   auto &id = group.id;
   for (id[2] = 0; id[2] < group.count[2]; ++id[2])
     for (id[1] = 0; id[1] < group.count[1]; ++id[1])
-      for (id[0] = 0; id[0] < group.count[0]; ++id[0])
+      for (id[0] = 0; id[0] < group.count[0]; ++id[0]) {
+        if (validation::KernelWatcher *watcher = call_.watcher) {
+          watcher->beginGroup(group);
+          if (groupsBegun_++ == 0)
+            watcher->addLocalMemory(group.local.span());
+          watcher->resumeItem(0, __builtin_frame_address(0), {});
+        }
         for (Item &row : group.items)
           call_.entry(call_.closure, &row, &group);
+      }
 }
 
 void WorkItems::run(const Launch &launch, const KernelCall &call) {
   launch_ = &launch;
   call_ = call;
+  groupsBegun_ = indicesTaken_ = spinningCycles_ = 0;
   if (call.runsRows)
     return runRows();
-  groupsBegun_ = indicesTaken_ = spinningCycles_ = 0;
   outOfIndices_ = false;
   beginGroup();
   serve();

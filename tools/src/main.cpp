@@ -290,6 +290,8 @@ int attempt(Exit (*command)(const Arguments &), const Arguments &arguments) {
   } catch (const model::InvalidStep &mistake) {
     return stopped(BadInput, "", mistake);
   } catch (const std::exception &error) {
+    if (std::ferror(stdout) != 0) // A long result fails while it is printed.
+      return stopped(BadInput, "tenure: cannot write the result: ", error);
     return stopped(BadInput, "tenure: ", error);
   }
 }

@@ -253,6 +253,13 @@ CASE(writtenInEveryWay) {
   store(queue, values.data + 2000, 1000);
   load(queue, values.data, 3000);
 }
+CASE(readsWhatItHasJustWritten) {
+  const Allocation<int> values(queue, 5000), out(queue, 5000);
+  queue.parallel_for(5000, [values = values.data, out = out.data](sycl::id<1> at) {
+    values[at] = 1;
+    out[at] = values[at];
+  });
+}
 CASE(copiedUnwritten) {
   const Allocation<int> from(queue, 8), to(queue, 8);
   store(queue, from.data, 7);

@@ -52,6 +52,29 @@ CASE(byteOfAWord) {
       reinterpret_cast<char *>(word)[3] = 1;
   });
 }
+CASE(stencilInPlace) {
+  const Zeros values(queue, 5001);
+  queue.parallel_for(5000, [values = values.data](sycl::id<1> at) {
+    // data-race: stencilInPlace
+    values[at] = values[at] + values[at + 1];
+  });
+}
+CASE(updateInPlace) {
+  const Zeros values(queue, 100'000), other(queue, 100'001);
+  inGroups(queue, 1000, 100, [values = values.data, other = other.data](Item item, auto) {
+    const size_t own = item.get_global_id(0);
+    values[own] += other[own] + other[own + 1];
+  });
+}
+CASE(oneStrayWriteAmongMany) {
+  const Zeros values(queue, 100'000);
+  inGroups(queue, 1000, 100, [values = values.data](Item item, auto) {
+    values[item.get_global_id(0)] = 1;
+    if (item.get_global_id(0) == 99'000)
+      // data-race: oneStrayWriteAmongMany
+      values[5000] = 2;
+  });
+}
 CASE(missingBarrier) {
   const Zeros out(queue, 64);
   inGroups(queue, 1, 64, [out = out.data](Item item, auto local) {

@@ -4,7 +4,7 @@
 // The compiler adds calls of these members of `MockGroup`:
 //
 // - `variable` gives the group's instance of a variable in local memory.
-// - `frame` gives the work-item the memory of its coroutine.
+// - `makeFrames` sets the `frame` of each of the group's work-items.
 // - `poll` follows each atomic or volatile read, with a hash of the address and the value. A
 //   work-item that keeps reading the same gives way there.
 // - `nextIndex` gives out the indices of a range, in a kernel that polls or is instrumented.
@@ -33,7 +33,9 @@ enum class KernelForm : std::uint8_t {
   /// It takes the addresses of its closure, of a `MockItem` and of the `MockGroup`. At a barrier it
   /// sets the item's state and returns; the first word of its frame is then what resumes it.
   Item,
-  /// It takes the same, never waits, and runs every work-item along axis 0.
+  /// It takes the same, never waits, and runs every work-item along axis 0. If it is instrumented,
+  /// it counts them in
+  /// `MockGroup::item`.
   Row,
 };
 
@@ -84,6 +86,13 @@ struct AccessSite {
   bool acquires, releases;
   /// What the code takes the address to be a multiple of.
   std::uint32_t alignment;
+  /// A *stream* is accesses to one element after another, by one work-item after another. In a
+  /// kernel that runs rows, an access that continues it only moves `next`, and the checker looks at
+  /// all of them later. It continues it if it is at `next`, which is below `end`; has this `base`;
+  /// and is at `origin` plus its size times the number of the work-item.
+  struct Stream {
+    std::uint64_t next, end, base, origin;
+  } stream;
   /// The checker's own, and zero at first.
   alignas(8) unsigned char notes[64];
 };

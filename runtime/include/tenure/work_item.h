@@ -28,11 +28,13 @@ struct MockGroup {
 
   // `tenure-c++` adds the calls of these (tenure/mock_code.h).
   void *(*variable)(MockGroup *, const void *key, unsigned long size, unsigned long alignment);
-  void *(*frame)(MockGroup *, unsigned long size, unsigned long alignment);
+  void (*makeFrames)(MockGroup *, unsigned long size, unsigned long alignment);
   void (*poll)(MockGroup *, unsigned long fingerprint);
   unsigned long (*nextIndex)(MockGroup *);
   void *(*check)(void *checker, AccessSite *, void *address, const void *base, unsigned long size);
   void *checker;
+  /// In an instrumented kernel that runs rows: the running work-item's number in its launch.
+  unsigned long item;
 };
 
 struct MockItem {
