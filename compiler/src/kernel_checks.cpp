@@ -35,6 +35,7 @@ struct Marker {
                           isAcquireOrStronger(order),
                           isReleaseOrStronger(order),
                           static_cast<std::uint32_t>(alignment.value()),
+                          {},
                           {}};
     std::uint64_t fields = 0;
     std::memcpy(&fields, &site, sizeof fields);
@@ -237,9 +238,9 @@ void callCheck(CallBase &mark, bool hasStreams) {
   Value *base = baseOf(address, ranges);
   if (auto *global = dyn_cast<GlobalVariable>(base); global != nullptr && isGlobal(global))
     base = fieldOf(builder, global, sizeof(on_device::GlobalKey));
-  Value *flag =
-      builder.CreateSelect(isOutside(builder, address, size, ranges),
-                           builder.getInt64(AccessSite::outsideRange), builder.getInt64(0));
+  Value *outside = isOutside(builder, address, size, ranges);
+  Value *flag = builder.CreateSelect(outside, builder.getInt64(AccessSite::outsideRange),
+                                     builder.getInt64(0));
   Value *group = currentGroup(builder);
   CallInst *call =
       callMock(builder, group, offsetof(on_device::MockGroup, check), builder.getPtrTy(),

@@ -71,16 +71,28 @@ void suspendAtBarriers(Function &entry) {
     return;
   entry.setPresplitCoroutine();
   LLVMContext &context = entry.getContext();
+  // The entry block is about to be split, and its variables must stay in it.
+  for (Instruction &instruction : make_early_inc_range(entry.getEntryBlock()))
+    if (isa<AllocaInst>(instruction) && &instruction != &entry.getEntryBlock().front())
+      instruction.moveBefore(entry.getEntryBlock().begin());
   IRBuilder<> builder(&*entry.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
   Value *const null = ConstantPointerNull::get(builder.getPtrTy()), *const none =
                                                                         ConstantTokenNone::get(
                                                                             context);
   Value *const item = entry.getArg(1), *const group = entry.getArg(2);
   Value *id = builder.CreateIntrinsic(Intrinsic::coro_id, {builder.getInt32(0), null, null, null});
-  Value *memory =
-      callMock(builder, group, offsetof(MockGroup, frame), builder.getPtrTy(),
-               {group, builder.CreateIntrinsic(Intrinsic::coro_size, {builder.getInt64Ty()}, {}),
-                builder.CreateIntrinsic(Intrinsic::coro_align, {builder.getInt64Ty()}, {})});
+  Value *const size = builder.CreateIntrinsic(Intrinsic::coro_size, {builder.getInt64Ty()}, {});
+  Value *const alignment =
+      builder.CreateIntrinsic(Intrinsic::coro_align, {builder.getInt64Ty()}, {});
+  // The first work-item's call gives all of them their frames.
+  const BasicBlock::iterator body = builder.GetInsertPoint();
+  builder.SetInsertPoint(SplitBlockAndInsertIfThen(
+      builder.CreateIsNull(pointerIn(builder, item, offsetof(MockItem, frame))), body,
+      /*Unreachable=*/false));
+  callMock(builder, group, offsetof(MockGroup, makeFrames), builder.getVoidTy(),
+           {group, size, alignment});
+  builder.SetInsertPoint(body);
+  Value *memory = pointerIn(builder, item, offsetof(MockItem, frame));
   Value *handle = builder.CreateIntrinsic(Intrinsic::coro_begin, {id, memory});
   // The optimiser drops a frame whose handle goes nowhere.
   builder.CreateStore(handle, fieldOf(builder, item, offsetof(MockItem, frame)),

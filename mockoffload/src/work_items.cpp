@@ -74,33 +74,38 @@ void WorkItems::offerServices(Group &group) {
   };
 }
 
+// A fiber that was parked comes back in a later pass, but at the same work-item.
 void WorkItems::serve() {
   running_->stackTop = __builtin_frame_address(0);
-  _setjmp(running_->abandoned);
+  if (_setjmp(running_->abandoned) != 0)
+    next_ = item_ + 1;
   do {
-    while (next_ != end_) {
-      Item &item = *next_++;
-      if (item.state == wantedInPass_) {
-        *call_.slot = item_ = &item;
-        const bool starts = std::exchange(item.state, Ended) == Ended;
-        if (call_.watcher != nullptr) [[unlikely]]
-          call_.watcher->resumeItem(static_cast<unsigned>(&item - group_->items.data()),
-                                    (item.fiber != nullptr ? item.fiber : running_)->stackTop,
-                                    {static_cast<std::byte *>(item.frame), group_->frameSize});
-        if (item.fiber != nullptr) [[unlikely]] {
-          idle_.push_back(running_);
-          switchTo(*std::exchange(item.fiber, nullptr));
-          if (launch_ == nullptr)
-            return;
-          continue;
-        }
-        if (starts)
-          call_.entry(call_.closure, &item, item.group);
-        else
-          (*static_cast<void (**)(void *)>(item.frame))(item.frame);
+    for (Item *item = next_; item != end_;) {
+      if (item->state != wantedInPass_) {
+        ++item;
+        continue;
       }
-      leftByPass_ |= item.state;
+      *call_.slot = item_ = item;
+      const bool starts = std::exchange(item->state, Ended) == Ended;
+      if (call_.watcher != nullptr) [[unlikely]]
+        call_.watcher->resumeItem(static_cast<unsigned>(item - group_->items.data()),
+                                  (item->fiber != nullptr ? item->fiber : running_)->stackTop,
+                                  {static_cast<std::byte *>(item->frame), group_->frameSize});
+      if (item->fiber != nullptr) [[unlikely]] {
+        idle_.push_back(running_);
+        switchTo(*std::exchange(item->fiber, nullptr));
+        if (launch_ == nullptr)
+          return;
+        item = next_;
+        continue;
+      }
+      if (starts)
+        call_.entry(call_.closure, item, item->group);
+      else
+        (*static_cast<void (**)(void *)>(item->frame))(item->frame);
+      ++item;
     }
+    next_ = end_;
   } while (advance());
 }
 // NOLINTEND(modernize-avoid-setjmp-longjmp)
@@ -121,7 +126,8 @@ void WorkItems::poll(std::uint64_t fingerprint) {
 }
 
 void WorkItems::park(on_device::ItemState state) {
-  leftByPass_ |= item_->state = state;
+  item_->state = state;
+  next_ = item_ + 1;
   item_->fiber = running_;
   switchTo(idleFiber());
 }
@@ -169,7 +175,6 @@ void WorkItems::beginPass(Item *first, unsigned wanted) {
   end_ = first +
          std::min<std::ptrdiff_t>(call_.subGroupSize, std::to_address(group_->items.end()) - first);
   wantedInPass_ = wanted;
-  leftByPass_ = 0;
 }
 
 void WorkItems::beginRound(std::list<Group>::iterator group, unsigned wanted) {
@@ -192,8 +197,11 @@ bool WorkItems::advance() {
       call_.watcher->passBarrier(static_cast<unsigned>(first - group_->items.data()),
                                  static_cast<unsigned>(end - first), wholeGroup);
   };
-  leftByRound_ |= leftByPass_ & (Spinning | AtGroupBarrier);
-  if ((leftByPass_ & (Spinning | AtSubGroupBarrier)) == AtSubGroupBarrier) {
+  unsigned left = 0;
+  for (const Item &item : std::span(first_, end_))
+    left |= item.state;
+  leftByRound_ |= left & (Spinning | AtGroupBarrier);
+  if ((left & (Spinning | AtSubGroupBarrier)) == AtSubGroupBarrier) {
     pass(first_, end_, false);
     beginPass(first_, AtSubGroupBarrier);
   } else if (end_ != std::to_address(group_->items.end())) {

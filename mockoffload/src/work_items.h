@@ -94,8 +94,8 @@ private:
   unsigned spinningCycles_ = 0;
 
   /// A round is a pass over each sub-group of a group. A pass resumes those that are in the wanted
-  /// state, and notes the states that it leaves behind.
-  unsigned wantedInRound_ = 0, leftByRound_ = 0, wantedInPass_ = 0, leftByPass_ = 0;
+  /// state.
+  unsigned wantedInRound_ = 0, leftByRound_ = 0, wantedInPass_ = 0;
   Item *first_ = nullptr, *next_ = nullptr, *end_ = nullptr, *item_ = nullptr;
 
   /// What the running work-item has polled lately.

@@ -43,7 +43,9 @@ std::vector<Frame> withoutRuntime(std::vector<Frame> stack) {
     const bool isEntry = frame.function.starts_with("typeinfo name for ") ||
                          frame.function.starts_with("_ZTS") ||
                          (frame.function.empty() && frame.line != 0);
-    return isEntry || !isUsers(frame) || frame.place.find("/libtenure.so") != std::string::npos ||
+    const bool isSycls = frame.function.find("sycl::") < frame.function.find_first_of("<(");
+    return isEntry || isSycls || !isUsers(frame) ||
+           frame.place.find("/libtenure.so") != std::string::npos ||
            frame.file.find("include/sycl/tenure/") != std::string::npos ||
            frame.file.ends_with("include/tenure/work_item.h");
   };
