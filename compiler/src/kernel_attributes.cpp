@@ -1,6 +1,6 @@
 #include "kernel_attributes.h"
 
-#include "lowering.h"
+#include "agreement.h"
 #include "source_error.h"
 
 #include <llvm/ADT/SetVector.h>

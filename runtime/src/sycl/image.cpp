@@ -11,6 +11,7 @@ namespace {
 /// Calls `use` with a channel's type, and with the value that stands for 1.
 template <class Use> auto withChannelOf(image_format format, const Use &use) {
   using enum image_format;
+  // NOLINTBEGIN(bugprone-branch-clone): the types differ.
   switch (format) {
   case r8g8b8a8_unorm:
   case b8g8r8a8_unorm:
@@ -34,6 +35,7 @@ template <class Use> auto withChannelOf(image_format format, const Use &use) {
   default:
     return use(float(), 1);
   }
+  // NOLINTEND(bugprone-branch-clone)
 }
 
 /// The other formats are red, green, blue and alpha, though some names have two letters swapped.

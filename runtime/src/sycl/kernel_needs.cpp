@@ -65,12 +65,9 @@ void NotedLibrary::readLine(std::string_view line) {
 
 } // namespace
 
-// Libraries load and unload one at a time.
 void addNeeds(const Library &library, const char *begin, const char *end) noexcept {
-  if (notedLibraries.load(std::memory_order_acquire) == nullptr)
-    notedLibraries.store(new NotedLibraries,
-                         std::memory_order_release); // NOLINT(bugprone-unhandled-exception-at-new)
-  NotedLibraries &noted = *notedLibraries.load(std::memory_order_acquire);
+  [[clang::no_destroy]] static NotedLibraries noted;
+  notedLibraries.store(&noted, std::memory_order_release);
   const std::scoped_lock lock(noted.mutex);
   if (std::ranges::count(noted.all, &library, &NotedLibrary::library) == 0)
     noted.all.push_back({&library, {begin, end}});

@@ -14,6 +14,8 @@
 #define SYCL_BACKEND_TENURE_OFFLOAD 1
 #define SYCL_DEVICE_COPYABLE 1
 #define SYCL_FEATURE_SET_FULL 1
+// DPC++'s word that a kernel needs no name. Without it oneDPL gives several kernels the same one.
+#define __SYCL_UNNAMED_LAMBDA__ 1 // NOLINT(bugprone-reserved-identifier)
 // NOLINTEND(modernize-macro-to-enum)
 
 // `tenure-c++` looks for the annotation, which clang keeps even on a declaration.

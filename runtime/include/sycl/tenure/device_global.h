@@ -16,8 +16,9 @@ template <class T, class List = empty_properties_t> class device_global {
   /// The first of a list of elements, after which no default argument could give the place.
   struct First {
     template <class U, detail::If<std::is_convertible_v<U, Innermost>> = 0>
-    constexpr First(const U &value, Key key = Key::at(TENURE_UNIT, __builtin_FILE_NAME(),
-                                                      __builtin_LINE(), __builtin_COLUMN()))
+    constexpr First(const U &value,
+                    Key key = Key::at(TENURE_UNIT, __builtin_FILE_NAME(), __builtin_LINE(),
+                                      __builtin_COLUMN())) noexcept
         : value(static_cast<Innermost>(value)), key(key) {}
     Innermost value;
     Key key;

@@ -1,4 +1,4 @@
-// group, sub_group and nd_item. Their ids come from the device.
+// group, sub_group and nd_item. Only a group holds its place; the others ask the device each time.
 #pragma once
 
 #include "sycl/tenure/atomic.h"
@@ -30,18 +30,12 @@ public:
   static constexpr int dimensions = Dimensions;
   static constexpr memory_scope fence_scope = memory_scope::work_group;
 
-  id_type get_group_id() const noexcept {
-    return detail::alongAxes<id_type>(detail::hardware::groupId);
-  }
+  id_type get_group_id() const noexcept { return id_; }
   id_type get_local_id() const noexcept {
     return detail::alongAxes<id_type>(detail::hardware::localId);
   }
-  range_type get_local_range() const noexcept {
-    return looped_[0] != 0 ? looped_ : detail::alongAxes<range_type>(detail::hardware::groupSize);
-  }
-  range_type get_group_range() const noexcept {
-    return detail::alongAxes<range_type>(detail::hardware::groupCount);
-  }
+  range_type get_local_range() const noexcept { return size_; }
+  range_type get_group_range() const noexcept { return count_; }
   range_type get_max_local_range() const noexcept { return get_local_range(); }
 
   size_t get_group_id(int dimension) const noexcept { return get_group_id()[dimension]; }
@@ -72,15 +66,21 @@ public:
   template <class Function>
   void parallel_for_work_item(range_type logical, const Function &function) const noexcept;
 
-  friend bool operator==(const group &a, const group &b) noexcept { return a.looped_ == b.looped_; }
+  friend bool operator==(const group &a, const group &b) noexcept {
+    return a.id_ == b.id_ && a.size_ == b.size_ && a.count_ == b.count_;
+  }
   friend bool operator!=(const group &a, const group &b) noexcept { return !(a == b); }
 
 private:
   friend detail::Access;
-  explicit group(const range_type &looped = {}) : looped_(looped) {}
+  /// In a hierarchical kernel `size` is not the device's, which is 1.
+  explicit group(
+      const range_type &size = detail::alongAxes<range_type>(detail::hardware::groupSize))
+      : id_(detail::alongAxes<id_type>(detail::hardware::groupId)), size_(size),
+        count_(detail::alongAxes<range_type>(detail::hardware::groupCount)) {}
 
-  /// In a hierarchical kernel, the work-items that the device's only one loops over. Else zeros.
-  range_type looped_;
+  id_type id_;
+  range_type size_, count_;
 };
 
 class sub_group {
@@ -143,12 +143,18 @@ public:
   id<Dimensions> get_global_id() const noexcept {
     return detail::alongAxes<id<Dimensions>>(detail::hardware::globalId) + offset_;
   }
-  id<Dimensions> get_local_id() const noexcept { return get_group().get_local_id(); }
+  id<Dimensions> get_local_id() const noexcept {
+    return detail::alongAxes<id<Dimensions>>(detail::hardware::localId);
+  }
   range<Dimensions> get_global_range() const noexcept {
     return get_group_range() * get_local_range();
   }
-  range<Dimensions> get_local_range() const noexcept { return get_group().get_local_range(); }
-  range<Dimensions> get_group_range() const noexcept { return get_group().get_group_range(); }
+  range<Dimensions> get_local_range() const noexcept {
+    return detail::alongAxes<range<Dimensions>>(detail::hardware::groupSize);
+  }
+  range<Dimensions> get_group_range() const noexcept {
+    return detail::alongAxes<range<Dimensions>>(detail::hardware::groupCount);
+  }
   id<Dimensions> get_offset() const noexcept { return offset_; }
   nd_range<Dimensions> get_nd_range() const noexcept {
     return {get_global_range(), get_local_range(), offset_};

@@ -61,7 +61,7 @@ private:
 template <int Dimensions>
 template <class Function>
 void group<Dimensions>::parallel_for_work_item(const Function &function) const noexcept {
-  parallel_for_work_item(looped_, function);
+  parallel_for_work_item(size_, function);
 }
 
 template <int Dimensions>
@@ -70,13 +70,13 @@ void group<Dimensions>::parallel_for_work_item(range_type logical,
                                                const Function &function) const noexcept {
   using detail::Access;
   using Item = item<Dimensions, false>;
-  const id_type size = looped_, first = get_group_id() * size;
-  const range_type all = get_group_range() * looped_;
+  const id_type size = size_, first = get_group_id() * size;
+  const range_type all = get_group_range() * size_;
   for (size_t index = 0, count = logical.size(); index < count; ++index) {
     const id_type at = detail::unlinear(index, logical), physical = at % size;
     function(Access::make<h_item<Dimensions>>(Access::make<Item>(first + physical, all),
                                               Access::make<Item>(at, logical),
-                                              Access::make<Item>(physical, looped_)));
+                                              Access::make<Item>(physical, size_)));
   }
 }
 

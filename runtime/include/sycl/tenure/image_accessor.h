@@ -56,7 +56,7 @@ public:
 protected:
   template <class Array, class Place> static Array along(const Place &at) {
     Array axes{};
-    for (size_t d = 0; d < Dimensions; ++d)
+    for (size_t d = 0; d < size_t{Dimensions}; ++d)
       axes[d] = static_cast<typename Array::value_type>(elementAt(at, d));
     return axes;
   }
@@ -72,7 +72,7 @@ private:
   friend Access;
   Identity identity() const { return Access::identity(bytes_); }
 
-  static const ImageLayout &supported(const ImageLayout &layout) {
+  static ImageLayout supported(const ImageLayout &layout) {
     if (Target == target::device)
       raise(errc::feature_not_supported, "the device has no images");
     return layout;

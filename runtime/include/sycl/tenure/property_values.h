@@ -33,7 +33,7 @@ template <class... Values> class properties : Values... {
 public:
   constexpr properties() = default;
   template <bool Any = sizeof...(Values) != 0, detail::If<Any> = 0>
-  constexpr properties(Values... /*values*/) {}
+  constexpr properties(Values... /*values*/) noexcept {}
 
   template <class Key> static constexpr bool has_property() {
     return (std::is_same_v<Key, typename Values::key_t> || ...);
@@ -49,6 +49,7 @@ inline constexpr property_value<device_image_scope_key> device_image_scope;
 enum class host_access_enum : std::uint8_t { read, write, read_write, none };
 struct host_access_key;
 template <host_access_enum Access>
+// NOLINTNEXTLINE(modernize-avoid-c-style-cast): it takes a template's argument for a cast.
 inline constexpr property_value<host_access_key, Access> host_access;
 inline constexpr auto host_access_read = host_access<host_access_enum::read>;
 inline constexpr auto host_access_write = host_access<host_access_enum::write>;

@@ -64,7 +64,7 @@ extern "C" [[clang::sycl_external]] __attribute__((weak)) std::uint64_t tenureUn
 #endif
 
 /// With a `Body` that is private to a source file, the site is too.
-template <class Name, class Body = void> TENURE_PER_LIBRARY Site &siteOf() {
+template <class Name, class Body = void> TENURE_PER_LIBRARY Site &siteOf() noexcept {
 #ifdef SYCL_LANGUAGE_VERSION
   static Site site{__builtin_sycl_unique_stable_name(Name), TENURE_UNIT, &thisLibrary, nullptr,
                    nullptr};

@@ -42,7 +42,9 @@ constexpr bool hasInternalLinkage(std::string_view symbol) {
 template <auto &Id> constexpr std::uint64_t keyOf() {
 #ifdef SYCL_LANGUAGE_VERSION
   const std::string_view symbol = __builtin_sycl_unique_stable_name(Constant<Id>);
-  std::uint64_t key = hasInternalLinkage(symbol) ? TENURE_UNIT : 0;
+  std::uint64_t key = 0;
+  if (hasInternalLinkage(symbol))
+    key = TENURE_UNIT;
   for (const char letter : symbol)
     key = (key ^ static_cast<unsigned char>(letter)) * 0x100'0000'01B3;
   return key;

@@ -110,9 +110,9 @@ public:
   size_t get_work_item_buffer_size() const { return each_; }
   size_t get_max_statement_size() const { return each_; }
 
-  template <class T> friend const stream &operator<<(const stream &out, const T &value) {
-    out.put(value);
-    return out;
+  template <class T> const stream &operator<<(const T &value) const {
+    put(value);
+    return *this;
   }
 
   friend bool operator==(const stream &a, const stream &b) { return a.identity_ == b.identity_; }

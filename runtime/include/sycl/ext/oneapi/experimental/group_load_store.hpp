@@ -8,6 +8,7 @@ namespace sycl::ext::oneapi::experimental {
 enum class data_placement_enum : std::uint8_t { blocked, striped };
 struct data_placement_key;
 template <data_placement_enum Placement>
+// NOLINTNEXTLINE(modernize-avoid-c-style-cast): it takes a template's argument for a cast.
 inline constexpr property_value<data_placement_key, Placement> data_placement;
 inline constexpr auto data_placement_blocked = data_placement<data_placement_enum::blocked>;
 inline constexpr auto data_placement_striped = data_placement<data_placement_enum::striped>;
