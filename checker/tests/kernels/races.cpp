@@ -165,6 +165,68 @@ CASE(failedExchangeOnlyReads) {
       values[1] = values[0];
   });
 }
+/// The first work-item hands a value to another sub-group, which hands it to another group.
+static void handOverTwice(sycl::queue &queue, bool readsAfterRelease) {
+  const Zeros memory(queue, 4);
+  inGroups(queue, 2, 64, [=, memory = memory.data](Item item, auto) {
+    using sycl::memory_order, sycl::memory_scope;
+    const Counter near(memory[0]), far(memory[1]);
+    if (item.get_global_id(0) == 0) {
+      memory[2] = 1;
+      near.store(1, memory_order::release, memory_scope::work_group);
+      // data-race: readAfterItsRelease
+      memory[3] = readsAfterRelease ? memory[2] : 0;
+    } else if (item.get_global_id(0) == 32) {
+      while (near.load(memory_order::acquire, memory_scope::work_group) == 0) {
+      }
+      far.store(1, memory_order::release);
+    } else if (item.get_global_id(0) == 64) {
+      while (far.load(memory_order::acquire) == 0) {
+      }
+      ++memory[2];
+    }
+  });
+}
+CASE(orderThroughTwoScopes) { handOverTwice(queue, false); }
+CASE(readAfterItsRelease) { handOverTwice(queue, true); }
+
+static void addUnderLock(sycl::queue &queue, size_t unlocked) {
+  const Zeros memory(queue, 2);
+  inGroups(queue, 100, 8, [=, memory = memory.data](Item item, auto) {
+    const bool locks = item.get_global_id(0) != unlocked;
+    while (locks && Counter(memory[0]).exchange(1, sycl::memory_order::acquire) != 0) {
+    }
+    // data-race: oneWithoutTheLock
+    ++memory[1];
+    if (locks)
+      Counter(memory[0]).store(0, sycl::memory_order::release);
+  });
+}
+CASE(allUnderOneLock) { addUnderLock(queue, SIZE_MAX); }
+CASE(oneWithoutTheLock) { addUnderLock(queue, 500); }
+
+/// Each work-item reads what another has copied.
+static void copyInGroup(sycl::queue &queue, size_t count, size_t waiting) {
+  const Zeros memory(queue, 16);
+  inGroups(queue, 1, 8, [=, memory = memory.data](Item item, auto local) {
+    using Global = sycl::decorated_global_ptr<const int>;
+    const size_t own = item.get_local_id(0);
+    const auto to = local.template get_multi_ptr<sycl::access::decorated::yes>();
+    // out-of-bounds: groupCopiesTooMuch
+    const sycl::device_event copy = item.async_work_group_copy(to, Global(memory + 8), count);
+    if (own < waiting)
+      // divergent-barrier: oneWaitsForAGroupsCopy
+      copy.wait();
+    if (waiting != 1)
+      // data-race: nobodyWaitsForAGroupsCopy
+      memory[own] = local[0];
+  });
+}
+CASE(groupCopies) { copyInGroup(queue, 8, 8); }
+CASE(groupCopiesTooMuch) { copyInGroup(queue, 9, 8); }
+CASE(oneWaitsForAGroupsCopy) { copyInGroup(queue, 8, 1); }
+CASE(nobodyWaitsForAGroupsCopy) { copyInGroup(queue, 8, 0); }
+
 CASE(lastGroupSumsUp) {
   constexpr int groups = 200;
   const Zeros parts(queue, groups + 2);
