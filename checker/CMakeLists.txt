@@ -29,7 +29,7 @@ add_library(tenure_shim OBJECT
   shim/stacks.cpp
   accesses/access_checks.cpp accesses/actor.cpp accesses/command_order.cpp accesses/host_accesses.cpp
   accesses/item_order.cpp accesses/kernel_checker.cpp accesses/kernel_crash.cpp accesses/shadow.cpp
-  accesses/site_streams.cpp)
+  accesses/site_streams.cpp accesses/barrier_waits.cpp)
 target_include_directories(tenure_shim PUBLIC shim accesses)
 target_link_libraries(tenure_shim PUBLIC tenure_trace_format tenure_scheduler Threads::Threads ${CMAKE_DL_LIBS})
 set(libraries tenure-redirect)

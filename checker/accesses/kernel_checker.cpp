@@ -1,5 +1,6 @@
 // The checks of one run of an instrumented kernel.
 #include "access_checks.h"
+#include "barrier_waits.h"
 #include "kernel_crash.h"
 #include "process_state.h"
 #include "site_streams.h"
@@ -47,8 +48,9 @@ public:
         (group.id[0] + (group.count[0] * (group.id[1] + (group.count[1] * group.id[2])))) * size,
         size, group.subGroupSize);
     group.item = group_->order.first;
-    group_->barriers.assign(actor_.isOutOfTurn ? 0 : size, {});
-    group_->hasFailedAssert = false;
+    group_->barriers.begin(actor_.isOutOfTurn ? 0 : size);
+    if (kernel_.imports) // The other library's barriers may be unseen.
+      group_->barriers.excuse();
     for (const Region &local : group_->locals)
       local.shadow->reset();
   }
@@ -77,16 +79,11 @@ public:
   }
 
   void passBarrier(unsigned first, unsigned count, bool wholeGroup) override {
-    const std::span waiting = std::span(group_->barriers).subspan(first, count);
-    if (std::ranges::adjacent_find(waiting, std::not_equal_to()) != waiting.end() &&
-        !group_->hasFailedAssert && !kernel_.imports)
-      reportDivergence(waiting, first, wholeGroup);
-    for (Wait &wait : waiting)
-      wait = wait.ofWholeGroup && !wholeGroup ? wait : Wait();
+    group_->barriers.pass(actor_, group_->order.first, first, count, wholeGroup);
     ItemOrder::passBarrier(group_->order, first, wholeGroup);
   }
 
-  void abandonItem() override { group_->hasFailedAssert = true; }
+  void abandonItem() override { group_->barriers.excuse(); }
 
   void giveWay() override {
     if (!checks_.giveWay())
@@ -97,20 +94,10 @@ public:
   }
 
 private:
-  /// The optimiser may have copied a barrier's code, so its site tells it from another.
-  struct Wait {
-    const AccessSite *site = nullptr;
-    Address code = 0;
-    bool ofWholeGroup = false;
-
-    bool operator==(const Wait &other) const { return site == other.site; }
-  };
   struct Group {
     ItemOrder::Group order;
     std::deque<Region> locals;
-    /// One for each work-item.
-    std::vector<Wait> barriers;
-    bool hasFailedAssert;
+    BarrierWaits barriers;
   };
 
   static void *check(void *checker, AccessSite *site, void *pointer, const void *base,
@@ -173,8 +160,8 @@ private:
     if (site.kind == Describe) {
       described_ = size;
     } else if (site.kind == Barrier) {
-      group_->barriers[actor_.order.item - group_->order.first] = {
-          &site, std::bit_cast<Address>(code), size != 0};
+      group_->barriers.arrive(actor_.order.item - group_->order.first,
+                              {&site, std::bit_cast<Address>(code), size != 0});
     } else if (site.kind == Read || site.kind == Write || site.kind == Member) {
       return access(site, code, address, base, size,
                     site.kind == Write ? AccessKind::Write : AccessKind::Read, Scope::System);
@@ -357,35 +344,6 @@ private:
     scratch_.reserve(most / sizeof(Line));
     scratch_.assign(((std::min(size, most) - 1) / sizeof(Line)) + 1, {});
     return scratch_.data();
-  }
-
-  void reportDivergence(std::span<const Wait> waiting, unsigned first, bool wholeGroup) {
-    const auto there = std::ranges::find_if(waiting, [&](const Wait &wait) {
-      return wait.site != nullptr && wait.ofWholeGroup == wholeGroup;
-    });
-    const auto missing =
-        std::ranges::find_if(waiting, [&](const Wait &wait) { return wait != *there; });
-    const std::array<Address, 2> sites{there->code, missing->code};
-    if (actor_.repeats(Rule::DivergentBarrier, sites[0]))
-      return;
-    const Command &command = *actor_.command;
-    const auto nameOf = [&](auto place) {
-      return Actor::nameOf(command, group_->order.first + first +
-                                        static_cast<std::uint32_t>(place - waiting.begin()));
-    };
-    Diagnostic diagnostic{
-        {Rule::DivergentBarrier,
-         fmt::format(
-             "in {}, only {} of a {}'s {} work-items come to a barrier or a group function: {} {}",
-             command.name, std::ranges::count(waiting, *there), wholeGroup ? "group" : "sub-group",
-             waiting.size(), nameOf(missing), sites[1] == 0 ? "has ended" : "waits at another"),
-         {}},
-        {{nameOf(there) + " waits", {.function = "", .stack = numberStack({sites.data(), 1})}}}};
-    if (sites[1] != 0)
-      diagnostic.notes.push_back(
-          {nameOf(missing) + " waits", {.function = "", .stack = numberStack({&sites[1], 1})}});
-    diagnostic.notes.push_back({"the kernel was launched", command.queued});
-    actor_.reportFirst(sites[0], 0, std::move(diagnostic));
   }
 
   struct alignas(256) Line {

@@ -22,6 +22,11 @@ void printText(std::FILE *out, const checker::CheckResult &checked, std::string_
     fmt::print(out, "{}", describe(finding));
   for (const std::string &note : checked.notes)
     fmt::print(out, "{}note: {}\n", prefix, note);
+  if (!checked.findings.empty())
+    fmt::print(out,
+               "{}next: --report FILE.html shows what led there, and --suppress {}:TEXT passes "
+               "over a finding that has TEXT\n",
+               prefix, id(checked.findings.back().rule));
 }
 
 std::string findingCount(const checker::CheckResult &checked) {

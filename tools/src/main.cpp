@@ -187,8 +187,7 @@ void addFuzzOptions(CLI::App &command, Arguments &arguments) {
                  "light libraries and for 10 with real ones.\nWith no option that picks the cases, "
                  "it takes --threads 3 --faults."
                  "\nIt first replays the findings in --out, and goes on from where the same "
-                 "command was stopped.\n"
-                 "Example: tenure fuzz --time 10 -- ./my_test");
+                 "command was stopped.");
 }
 
 void addExploreOptions(CLI::App &command, Arguments &arguments) {
@@ -296,6 +295,25 @@ int attempt(Exit (*command)(const Arguments &), const Arguments &arguments) {
   }
 }
 
+/// It throws for a command that has none.
+void addExamples(CLI::App &app) {
+  const std::map<std::string, std::string> examples{
+      {"fuzz", "--time 10 -- ./my_test"},
+      {"replay", "findings/deadlock-1f2e.schedule -- ./my_test"},
+      {"explore", "--bound 2 -- ./my_test"},
+      {"run", "--report run.html -- ./my_test"},
+      {"check", "--report run.html run.trace"},
+      {"merge", "shards --out findings"},
+      {"inspect", "./my_test"},
+      {"devices", "--offload liboffload"},
+      {"rules", "--json"}};
+  for (CLI::App *command : app.get_subcommands({})) {
+    const std::string &name = command->get_name();
+    command->footer(
+        fmt::format("{}\nExample: tenure {} {}", command->get_footer(), name, examples.at(name)));
+  }
+}
+
 int run(int argc, char **argv) {
   CLI::App app("Hunts lifetime bugs in a GPU offload runtime.", "tenure");
   app.set_version_flag("--version", "tenure " TENURE_VERSION);
@@ -345,6 +363,7 @@ int run(int argc, char **argv) {
              "BINARY", "A fat binary, object, archive, library or program");
   addOffload(add("devices", "List the devices", devices), arguments);
   add("rules", "List the rules", rules);
+  addExamples(app);
   // A program's own arguments are kept from CLI11, which would read some of them as lists.
   const std::vector<std::string> &words = arguments.words = {argv, argv + argc};
   const auto mark = programMarkIn(words);

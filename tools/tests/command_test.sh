@@ -13,7 +13,10 @@ json() {
   [[ $(jq "$1" out) == true ]] || wrong "${*:2} --json does not meet $1"
 }
 
-for command in fuzz replay explore run check merge inspect devices rules; do check 0 --json "$command" --help; done
+for command in fuzz replay explore run check merge inspect devices rules; do
+  check 0 --json "$command" --help
+  has "Example: tenure $command "
+done
 check 2 Usage
 check 2 fuz fuz
 check 2 --sead fuzz --sead 1

@@ -7,6 +7,7 @@
 #include <map>
 #include <string>
 
+using Item = sycl::nd_item<1>;
 using Case = void (*)(sycl::queue &);
 
 inline std::map<std::string, Case> &cases() {

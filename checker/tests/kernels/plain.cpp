@@ -7,7 +7,6 @@
 
 namespace {
 
-using Item = sycl::nd_item<1>;
 using Flag = sycl::atomic_ref<int, sycl::memory_order::acq_rel, sycl::memory_scope::device>;
 
 void require(bool holds) {

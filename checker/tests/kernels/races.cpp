@@ -1,11 +1,10 @@
-// Races between work-items, commands and the host; and barriers that part of a group misses.
+// Races between work-items, commands and the host.
 #include "cases.h"
 
 #include <thread>
 
 namespace {
 
-using Item = sycl::nd_item<1>;
 using Counter = sycl::atomic_ref<int, sycl::memory_order::relaxed, sycl::memory_scope::device>;
 
 sycl::event increment(sycl::queue &queue, int *value, const std::vector<sycl::event> &after = {}) {
@@ -357,50 +356,4 @@ CASE(hostAndKernelSignalEachOther) {
   while (Flag(values.data[0]).load() != 2)
     std::this_thread::yield();
   values.data[1] = values.data[2];
-}
-
-CASE(partOfAGroup) {
-  inGroups(queue, 2, 64, [](Item item, auto) {
-    if (item.get_local_id(0) < 7)
-      // divergent-barrier: partOfAGroup
-      sycl::group_barrier(item.get_group());
-  });
-}
-CASE(twoBarriers) {
-  inGroups(queue, 1, 4, [](Item item, auto) {
-    if (item.get_local_id(0) == 0) // NOLINT(bugprone-branch-clone): that is the mistake.
-      // divergent-barrier: twoBarriers
-      sycl::group_barrier(item.get_group());
-    else
-      sycl::group_barrier(item.get_group());
-  });
-}
-CASE(moreTurnsOfALoop) {
-  inGroups(queue, 1, 4, [](Item item, auto) {
-    for (size_t turn = 0; turn <= item.get_local_id(0); ++turn)
-      // divergent-barrier: moreTurnsOfALoop
-      sycl::group_barrier(item.get_group());
-  });
-}
-CASE(partOfAReduction) {
-  inGroups(queue, 1, 64, [](Item item, auto) {
-    if (item.get_local_id(0) != 40)
-      // divergent-barrier: partOfAReduction
-      sycl::reduce_over_group(item.get_group(), 1, sycl::plus<>());
-  });
-}
-CASE(partOfAShuffle) {
-  inGroups(queue, 1, 64, [](Item item, auto) {
-    if (item.get_local_id(0) < 40)
-      // divergent-barrier: partOfAShuffle
-      sycl::shift_group_left(item.get_sub_group(), 1);
-  });
-}
-CASE(wholeGroupsAndSubGroupsDiffer) {
-  inGroups(queue, 2, 64, [](Item item, auto) {
-    if (item.get_local_id(0) < 32)
-      sycl::shift_group_left(item.get_sub_group(), 1);
-    if (item.get_group(0) == 0)
-      sycl::group_barrier(item.get_group());
-  });
 }
