@@ -152,8 +152,7 @@ void AccessChecks::lookForInstrumentedCode() {
   if (isOn_ || dl_iterate_phdr(isCallbacks, nullptr) == 0)
     return;
   // Under the scheduler, its own callbacks come first.
-  for (void *library : {static_cast<void *>(RTLD_DEFAULT),
-                        dlopen("libtenure-instrument.so", RTLD_NOW | RTLD_NOLOAD)})
+  for (void *library : {RTLD_DEFAULT, dlopen("libtenure-instrument.so", RTLD_NOW | RTLD_NOLOAD)})
     if (void *watch = dlsym(library, scheduler::watchAccessesSymbol))
       reinterpret_cast<void (*)(scheduler::AccessWatcher)>(watch)(checkHostAccess);
   dlerror(); // Clears the error, so that the program does not see it.
@@ -241,14 +240,20 @@ void AccessChecks::checkFree(Object &memory, const CallRecord &call) {
           1);
 }
 
-std::shared_ptr<Command> AccessChecks::pendingCopyTo(Address address, std::size_t size,
-                                                     Region &gap) {
+std::shared_ptr<Command> AccessChecks::takeRacingCopy(const Command &user, Address address,
+                                                      std::size_t size, Region &gap) {
   const std::scoped_lock lock(processState().mutex);
   std::erase_if(pendingCopies_, [](const PendingCopy &copy) { return !copy.command->isUnseen(); });
   Address begin = gap.begin, end = gap.begin + gap.size;
-  for (const PendingCopy &copy : pendingCopies_) {
-    if (copy.begin < address + size && address < copy.end)
+  for (auto next = pendingCopies_.begin(); next != pendingCopies_.end(); ++next) {
+    const PendingCopy copy = *next;
+    if (copy.begin < address + size && address < copy.end) {
+      gap = {};
+      if (copy.command->precedes(user))
+        return nullptr;
+      pendingCopies_.erase(next);
       return copy.command;
+    }
     begin = copy.end <= address ? std::max(begin, copy.end) : begin;
     end = copy.begin > address ? std::min(end, copy.begin) : end;
   }

@@ -51,9 +51,10 @@ public:
   /// Takes note that `command` uses the region, for when it is freed. It needs the lock of the
   /// shadows.
   void addUser(const Region &region, const std::shared_ptr<Command> &command);
-  /// The command that is yet to write those bytes of ordinary host memory, if any. Narrows `gap` to
-  /// leave out all such.
-  std::shared_ptr<Command> pendingCopyTo(Address address, std::size_t size, Region &gap);
+  /// The copy to those bytes of ordinary host memory that `user` does not follow, if any; each is
+  /// given out once. Narrows `gap` to leave out the destinations of all copies that are under way.
+  std::shared_ptr<Command> takeRacingCopy(const Command &user, Address address, std::size_t size,
+                                          Region &gap);
   /// A kernel that is not instrumented may write any allocation that there is.
   void runUnseenKernel() { ++unseenKernels_; }
 

@@ -188,7 +188,7 @@ void Actor::addBeside(const Region &region, ShadowPage &page, std::size_t cell, 
       race(region, stamp, now.use);
     standIns += alike && earlier.command == command && !order.synchronises ? 1 : 0;
   }
-  if (standIns > (isOutOfTurn ? 1 : 0))
+  if (standIns > (isOutOfTurn ? 1U : 0U))
     return;
   if (place == nullptr)
     place =

@@ -9,6 +9,7 @@
 #include <atomic>
 #include <deque>
 #include <set>
+#include <utility>
 
 namespace tenure::checker {
 

@@ -49,9 +49,9 @@ void reportPendingCopy(Actor &host, const Command &copy, Address site, AccessKin
 
   std::shared_ptr<Command> copy;
   if (!region.owner) {
-    copy = checks.pendingCopyTo(address, size, region);
-    if (!copy || copy->precedes(*command))
-      return copy ? Region() : region;
+    copy = checks.takeRacingCopy(*command, address, size, region);
+    if (!copy)
+      return region;
   }
   const bool isDevices =
       region.owner && (region.owner->deviceOnly || region.owner->kind == HandleKind::Program);

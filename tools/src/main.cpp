@@ -309,8 +309,8 @@ void addExamples(CLI::App &app) {
       {"rules", "--json"}};
   for (CLI::App *command : app.get_subcommands({})) {
     const std::string &name = command->get_name();
-    command->footer(
-        fmt::format("{}\nExample: tenure {} {}", command->get_footer(), name, examples.at(name)));
+    command->footer(command->get_footer() + "\nExample: tenure " + (name + " ") +
+                    examples.at(name));
   }
 }
 

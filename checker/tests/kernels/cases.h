@@ -15,9 +15,13 @@ inline std::map<std::string, Case> &cases() {
   return all;
 }
 
+inline bool addCase(const char *name, Case run) noexcept {
+  return cases().emplace(name, run).second;
+}
+
 #define CASE(name)                                                                                 \
   static void name(sycl::queue &queue);                                                            \
-  static const bool name##IsListed = cases().emplace(#name, name).second;                          \
+  static const bool name##IsListed = addCase(#name, name);                                         \
   static void name([[maybe_unused]] sycl::queue &queue)
 
 /// Unified shared memory for a scope.
@@ -28,7 +32,7 @@ template <class T> struct Allocation {
   Allocation &operator=(const Allocation &) = delete;
   ~Allocation() {
     queue.wait();
-    sycl::free(data, queue);
+    sycl::free(static_cast<void *>(data), queue);
   }
 
   sycl::queue &queue;
