@@ -124,13 +124,20 @@ int main() {
   attempt([&] { return queue.parallel_for(space, Sized<1000>()); });
   attempt([&] { return queue.parallel_for(space, [](auto) noexcept [[sycl::reqd_sub_group_size(1 + 2)]] {}); });
   attempt([&] { return queue.single_task([]() [[sycl::device_has(sycl::aspect::fp16, sycl::aspect::cpu)]] {}); });
+  attempt([&] {
+    return queue.parallel_for(sycl::nd_range<1>(20, 20), [](sycl::nd_item<1> at) [[intel::reqd_sub_group_size(8)]] {
+      if (at.get_local_id(0) == 0) std::printf("%u ", at.get_sub_group().get_group_linear_range());
+    });
+  });
   std::printf("%d%d", sycl::is_compatible<Sized<8>>(queue.get_device()), sycl::is_compatible<Sized<1000>>(queue.get_device()));
 }
 END
 check 0 "unknown attribute 'nodiscrad'" -fsycl-targets=mock -Wl,--gc-sections needs.cpp -o needs
 lacks "sycl::" && lacks /usr/
-[[ $(./needs) == "ran nd_range kernel_not_supported kernel_not_supported kernel_not_supported 10" ]] ||
+no=kernel_not_supported
+[[ $(./needs) == "ran nd_range $no $no $no $no 10" ]] ||
   wrong "needs.cpp printed '$(./needs)'"
+[[ $(TENURE_MOCK_DEVICES=spirv64 ./needs) == *" 3 ran 10" ]] || wrong "the mock's Intel device has no sub-groups of 8"
 
 # What two sources disagree on shows at the link.
 write twice.cpp <<'END'

@@ -22,6 +22,14 @@ std::vector<info::fp_config> ieeeArithmetic() {
   return {denorm, inf_nan, round_to_nearest, round_to_zero, round_to_inf, fma};
 }
 
+/// The default is the last and largest. The mock's Intel device has a real one's sizes.
+std::vector<size_t> subGroupSizesOf(const tenure::DeviceInfo &info) {
+  if (info.target.family() == tenure::Family::SpirV &&
+      info.compileTarget.family() == tenure::Family::X86)
+    return {8, 16, info.facts.subGroupSize};
+  return {info.facts.subGroupSize};
+}
+
 /// CUDA's default. The mock prints at once, and the others print nothing.
 size_t printfBufferOf(const tenure::DeviceInfo &info) {
   const tenure::Family family = info.compileTarget.family();
@@ -168,8 +176,9 @@ TENURE_DEVICE(max_compute_units, infoOf(object).facts.computeUnits)
 TENURE_DEVICE(max_work_item_dimensions, 3)
 TENURE_DEVICE(max_work_group_size, infoOf(object).facts.groupSize)
 TENURE_DEVICE(max_num_sub_groups,
-              infoOf(object).facts.groupSize / infoOf(object).facts.subGroupSize)
-TENURE_DEVICE(sub_group_sizes, {infoOf(object).facts.subGroupSize})
+              infoOf(object).facts.groupSize /
+                  static_cast<std::uint32_t>(subGroupSizesOf(infoOf(object)).front()))
+TENURE_DEVICE(sub_group_sizes, subGroupSizesOf(infoOf(object)))
 TENURE_DEVICE(max_clock_frequency, infoOf(object).facts.megahertz)
 TENURE_DEVICE(address_bits, 64)
 TENURE_DEVICE(max_mem_alloc_size, infoOf(object).facts.largestAllocation)

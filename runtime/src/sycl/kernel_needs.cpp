@@ -125,6 +125,10 @@ std::string KernelAttributes::objection(const device &target) const {
   if (subGroupSize != 0 &&
       std::ranges::count(target.get_info<info::device::sub_group_sizes>(), subGroupSize) == 0)
     return concat("needs sub-groups of ", subGroupSize, ", which the device does not have");
+  if (subGroupSize != 0 && code.family() != tenure::Family::X86 &&
+      subGroupSize != code.subGroupSize())
+    return concat("needs sub-groups of ", subGroupSize, ", which code for ", code.name(),
+                  " does not have");
   for (unsigned bit = 0; bit < 64 && aspects >> bit != 0; ++bit)
     if ((aspects >> bit & 1) != 0 && !target.has(static_cast<aspect>(bit)))
       return concat("needs aspect ", bit, ", which the device does not have");
