@@ -45,7 +45,8 @@ std::vector<std::string> CaseResult::caveats() const {
 }
 
 ProgramRunner::ProgramRunner(Program program)
-    : program_(std::move(program)), session_(program_.checker, program_.suppressions),
+    : program_(std::move(program)),
+      session_(program_.checker.suitedTo(program_.command.front()), program_.suppressions),
       server_(std::make_unique<ForkServer>(
           program_.command, withScheduler(program_.command.front(), session_.environment()))) {}
 
@@ -150,7 +151,7 @@ CaseResult ProgramRunner::run(const CaseRequest &request) {
 }
 
 int ProgramRunner::debug(const Program &program, const CaseRequest &request) {
-  Session session(program.checker, program.suppressions);
+  Session session(program.checker.suitedTo(program.command.front()), program.suppressions);
   const SharedChannel shared;
   shared.write(request, program);
   shared.channel->request.debugged = true;

@@ -83,7 +83,7 @@ RunResult runAll(const Run &run, Session &session, bool hasSuppressions) {
 
 RunResult runChecked(const Run &run, const ReportOptions &outputs) {
   const bool readsTrace = !outputs.report.empty() || !outputs.perfetto.empty();
-  SessionOptions options = static_cast<const SessionOptions &>(run);
+  SessionOptions options = run.suitedTo(run.command.front());
   std::optional<TemporaryFolder> folder;
   if (readsTrace && run.trace.empty())
     options.trace = folder.emplace().path() + "/trace";

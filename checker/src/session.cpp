@@ -7,6 +7,9 @@
 #include "tenure/report/output_file.h"
 
 #include <fmt/core.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Program.h>
 
 #include <csignal>
 #include <dlfcn.h>
@@ -63,6 +66,23 @@ Environment environmentFor(const SessionOptions &options, const std::string &fol
 }
 
 } // namespace
+
+/// Tenure's runtime takes any version, and only trunk says which context owns an allocation.
+SessionOptions SessionOptions::suitedTo(const std::string &program) const {
+  SessionOptions suited = *this;
+  const llvm::ErrorOr<std::string> path = llvm::sys::findProgramByName(program);
+  if (real || !api.empty() || !path || !llvm::sys::fs::is_regular_file(*path))
+    return suited;
+  if (const auto file =
+          llvm::MemoryBuffer::getFile(*path, /*IsText=*/false, /*RequiresNullTerminator=*/false)) {
+    // The names of the libraries that it needs are near its start.
+    const llvm::StringRef start = (*file)->getBuffer().take_front(std::size_t{16} << 20);
+    if (start.contains("libtenure-instrument.so") && start.contains("libtenure.so") &&
+        !start.contains("libLLVMOffload"))
+      suited.api = versionOf(Api::Trunk).name;
+  }
+  return suited;
+}
 
 void FindingSet::add(report::Finding finding) {
   std::string key(id(finding.rule));

@@ -334,6 +334,8 @@ FunctionSet functionsWithMarks(Module &module) {
 }
 
 void callChecker(Module &module, const FunctionSet &runningRows) {
+  for (Function *kernel : runningRows)
+    keepVariablesFirst(*kernel);
   if (Function *marks = module.getFunction(accessMark)) {
     for (User *mark : to_vector(marks->users()))
       callCheck(*cast<CallBase>(mark), runningRows.contains(cast<CallBase>(mark)->getFunction()));

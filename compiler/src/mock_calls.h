@@ -34,6 +34,15 @@ inline llvm::Value *pointerIn(llvm::IRBuilder<> &builder, llvm::Value *object, s
   return builder.CreateLoad(builder.getPtrTy(), fieldOf(builder, object, offset));
 }
 
+/// Call it before a split of the entry block, outside which an `alloca` is no plain variable.
+inline void keepVariablesFirst(llvm::Function &function) {
+  llvm::BasicBlock &entry = function.getEntryBlock();
+  for (llvm::Instruction &instruction : llvm::make_early_inc_range(llvm::drop_begin(entry)))
+    if (const auto *variable = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
+        variable != nullptr && variable->isStaticAlloca())
+      instruction.moveBefore(entry.begin());
+}
+
 /// Emits what finds the running work-item's `MockGroup`.
 inline llvm::Value *currentGroup(llvm::IRBuilder<> &builder) {
   llvm::GlobalVariable *item = builder.GetInsertBlock()->getModule()->getNamedGlobal(itemVariable);

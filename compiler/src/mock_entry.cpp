@@ -72,10 +72,7 @@ void suspendAtBarriers(Function &entry) {
     return;
   entry.setPresplitCoroutine();
   LLVMContext &context = entry.getContext();
-  // The entry block is about to be split, and its variables must stay in it.
-  for (Instruction &instruction : make_early_inc_range(entry.getEntryBlock()))
-    if (isa<AllocaInst>(instruction) && &instruction != &entry.getEntryBlock().front())
-      instruction.moveBefore(entry.getEntryBlock().begin());
+  keepVariablesFirst(entry);
   IRBuilder<> builder(&*entry.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
   Value *const null = ConstantPointerNull::get(builder.getPtrTy()), *const none =
                                                                         ConstantTokenNone::get(

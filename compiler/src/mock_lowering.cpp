@@ -10,6 +10,7 @@
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/IPO/GlobalDCE.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 namespace tenure::compiler {
 namespace {
@@ -28,14 +29,17 @@ void askForVariables(Module &module) {
     variable.setThreadLocal(false);
     variable.replaceInitializer(ConstantInt::getFalse(module.getContext()));
     for (User *user : to_vector(variable.users())) {
+      keepVariablesFirst(*cast<Instruction>(user)->getFunction());
       IRBuilder<> builder(cast<Instruction>(user));
       Value *group = currentGroup(builder);
-      CallInst *call =
-          callMock(builder, group, offsetof(MockGroup, variable), builder.getPtrTy(),
-                   {group, &variable, builder.getInt64(size), builder.getInt64(alignment)});
-      call->setDoesNotAccessMemory();
-      call->addFnAttr(Attribute::WillReturn);
-      user->replaceAllUsesWith(call);
+      builder.SetInsertPoint(SplitBlockAndInsertIfThen(
+          builder.CreateICmpNE(pointerIn(builder, group, offsetof(MockGroup, latestKey)),
+                               &variable),
+          builder.GetInsertPoint(), /*Unreachable=*/false));
+      callMock(builder, group, offsetof(MockGroup, variable), builder.getVoidTy(),
+               {group, &variable, builder.getInt64(size), builder.getInt64(alignment)});
+      builder.SetInsertPoint(cast<Instruction>(user));
+      user->replaceAllUsesWith(pointerIn(builder, group, offsetof(MockGroup, latestVariable)));
       cast<Instruction>(user)->eraseFromParent();
     }
   }

@@ -40,16 +40,17 @@ void WorkItems::offerServices(Group &group) {
       self.call_.watcher->abandonItem();
     _longjmp(self.running_->abandoned, 1);
   };
-  group.variable = [](MockGroup *any, const void *key, std::size_t size,
-                      std::size_t alignment) -> void * {
-    for (const auto &[known, memory] : own(any).variables)
-      if (known == key)
-        return memory.data();
-    AlignedBytes &memory =
-        own(any).variables.emplace_back(key, AlignedBytes(size, alignment)).second;
-    if (validation::KernelWatcher *watcher = own(any).owner.call_.watcher)
-      watcher->addLocalMemory(memory.span());
-    return memory.zeroed().data();
+  group.variable = [](MockGroup *any, const void *key, std::size_t size, std::size_t alignment) {
+    auto &variables = own(any).variables;
+    auto found = std::ranges::find(variables, key, &decltype(Group::variables)::value_type::first);
+    if (found == variables.end()) {
+      found = variables.emplace(found, key, AlignedBytes(size, alignment));
+      found->second.zeroed();
+      if (validation::KernelWatcher *watcher = own(any).owner.call_.watcher)
+        watcher->addLocalMemory(found->second.span());
+    }
+    any->latestKey = key;
+    any->latestVariable = found->second.data();
   };
   group.makeFrames = [](MockGroup *any, std::size_t size, std::size_t alignment) {
     Group &group = own(any);

@@ -15,7 +15,8 @@ void store(sycl::queue &queue, int *to, size_t count) {
                     [=](sycl::id<1> at) {
                       // out-of-bounds: pastTheEnd, farPastTheEnd
                       // use-after-destroy: freed
-                      // inaccessible-memory: hostHeap, hostStack, nullPointer, otherDevice
+                      // inaccessible-memory: hostHeap, hostStack, nullPointer, otherDevice,
+                      // otherContext
                       to[at] = 1;
                     })
       .wait();
@@ -49,7 +50,6 @@ CASE(otherDevice) {
   sycl::queue other(sycl::device::get_devices().at(1));
   store(queue, Allocation<int>(other, 4).data, 4);
 }
-// Only trunk's liboffload knows of contexts (plain_test.sh).
 CASE(otherContext) {
   sycl::queue other(sycl::context(queue.get_device()), queue.get_device());
   store(queue, Allocation<int>(other, 4).data, 4);

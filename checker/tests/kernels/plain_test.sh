@@ -31,7 +31,9 @@ TENURE_OFFLOAD=mock "$plain-sanitized" overflowsAnInteger >out 2>&1
 has "signed integer overflow"
 
 checked=$build/tests/kernel_checks
-check 1 "belongs to another context" run --api trunk -- "$checked" otherContext
+check 1 "belongs to another device" run --api 22 -- "$checked" otherDevice
+check 1 "no event, accessor or wait" run --api 22 -- "$checked" twoQueues
+check 0 "" run --api 22 -- "$checked" twoQueuesWithAnEvent
 check 1 "and 99899 more like it" run --trace trace --report page.html -- "$checked" farPastTheEnd
 grep -q "work-item 100 wrote the memory" page.html || wrong "the page lacks the finding"
 check 1 "and 99899 more like it" check trace

@@ -3,7 +3,7 @@
 //
 // The compiler adds calls of these members of `MockGroup`:
 //
-// - `variable` gives the group's instance of a variable in local memory.
+// - `variable` sets `latestVariable` to the group's instance of a variable in local memory.
 // - `makeFrames` sets the `frame` of each of the group's work-items.
 // - `poll` follows each atomic or volatile read, with a hash of the address and the value. A
 //   work-item that keeps reading the same gives way there.

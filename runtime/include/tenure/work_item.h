@@ -27,7 +27,7 @@ struct MockGroup {
   unsigned *words;
 
   // `tenure-c++` adds the calls of these (tenure/mock_code.h).
-  void *(*variable)(MockGroup *, const void *key, unsigned long size, unsigned long alignment);
+  void (*variable)(MockGroup *, const void *key, unsigned long size, unsigned long alignment);
   void (*makeFrames)(MockGroup *, unsigned long size, unsigned long alignment);
   void (*poll)(MockGroup *, unsigned long fingerprint);
   unsigned long (*nextIndex)(MockGroup *);
@@ -35,6 +35,9 @@ struct MockGroup {
   void *checker;
   /// In an instrumented kernel that runs rows: the running work-item's number in its launch.
   unsigned long item;
+  /// The latest question to `variable`, and its answer.
+  const void *latestKey;
+  void *latestVariable;
 };
 
 struct MockItem {

@@ -26,6 +26,10 @@ struct SessionOptions {
   bool reuse = false;
   /// Where to make the session's temporary folder, if not in the usual place.
   std::string folder;
+
+  /// The same, with the version of liboffload that shows the most of `program`, if it is free to
+  /// choose.
+  SessionOptions suitedTo(const std::string &program) const;
 };
 
 /// Findings in the order of their arrival. Those of one rule from the same stacks count as one.
