@@ -115,6 +115,10 @@ std::string describeKernel(const llvm::Function &kernel) {
   const std::string demangled = llvm::demangle(symbol);
   llvm::StringRef name = demangled;
   name.consume_front("typeinfo name for ");
+  // A name that is declared in a lambda begins with all the functions around it.
+  if (const std::size_t scope = name.rfind(") const::");
+      scope < name.find('<') && !name.starts_with("sycl::"))
+    name = name.drop_front(scope + std::strlen(") const::"));
   const std::string source = sourceOf(kernel);
   if (source.empty())
     return concat("kernel ", name.str());

@@ -15,8 +15,8 @@ void store(sycl::queue &queue, int *to, size_t count) {
                     [=](sycl::id<1> at) {
                       // out-of-bounds: pastTheEnd, farPastTheEnd
                       // use-after-destroy: freed
-                      // inaccessible-memory: hostHeap, hostStack, nullPointer, otherDevice,
-                      // otherContext
+                      // inaccessible-memory: hostHeap, hostStack, nullPointer
+                      // inaccessible-memory: otherDevice, otherContext
                       to[at] = 1;
                     })
       .wait();
