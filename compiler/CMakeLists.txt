@@ -1,5 +1,6 @@
 tenure_part(tenure_compiler
-  src/agreement.cpp src/captures.cpp src/command_line.cpp src/compile.cpp src/device_globals.cpp
+  src/agreement.cpp src/call_types.cpp
+  src/captures.cpp src/command_line.cpp src/compile.cpp src/device_globals.cpp
   src/device_link.cpp src/device_object.cpp src/driver.cpp src/flatten.cpp src/host_file.cpp
   src/kernel_attributes.cpp src/kernel_checks.cpp src/link.cpp src/lowering.cpp src/mock_entry.cpp
   src/mock_lowering.cpp src/spirv_built_ins.cpp src/spirv_to_mock.cpp src/unusable.cpp src/workspace.cpp)

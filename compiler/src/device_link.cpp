@@ -1,6 +1,7 @@
 #include "device_link.h"
 
 #include "agreement.h"
+#include "call_types.h"
 #include "device_globals.h"
 #include "device_object.h"
 #include "lowering.h"
@@ -216,6 +217,7 @@ std::vector<LinkedImage> linkDevice(std::span<const std::string_view> objects, c
                                     bool exporting, bool instruments) {
   llvm::LLVMContext context;
   const std::unique_ptr<llvm::Module> whole = linkObjects(objects, context);
+  unifyCallTypes(*whole);
   nameGlobals(*whole);
   lowerLocalMemory(*whole, target);
 

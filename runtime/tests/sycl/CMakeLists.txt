@@ -36,6 +36,12 @@ if(TARGET tenure-c++)
   tenure_sycl_test(sycl_test tests/sycl_test --gtest_brief=1 CASES 3
     WITH sycl_test ${program} ${library})
 
+  # Its sources share many inline functions, and the link must leave each call of one direct.
+  if(TENURE_HW_TARGETS MATCHES "sm_")
+    add_test(NAME sycl_direct_calls
+      COMMAND sh -c [[grep -aq '\.visible \.entry' "$0" && ! grep -aq callprototype "$0"]] ${program})
+  endif()
+
   # The same objects with only their SPIR-V, which the mock's Intel device translates and runs.
   if("spirv64" IN_LIST TENURE_HW_TARGETS)
     add_custom_command(OUTPUT ${program}_spirv DEPENDS ${sycl_test_OBJECTS}
