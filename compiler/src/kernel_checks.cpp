@@ -159,10 +159,9 @@ Value *baseOf(Value *address, SmallVectorImpl<CallBase *> &ranges) {
 
 bool isPrivate(const Value *object) {
   if (const auto *variable = dyn_cast<GlobalVariable>(object))
-    return variable->isConstant() && !isGlobal(variable);
+    return variable->isThreadLocal() || (variable->isConstant() && !isGlobal(variable));
   const auto *argument = dyn_cast<llvm::Argument>(object);
-  return isa<AllocaInst>(object) || (argument != nullptr && argument->hasByValAttr()) ||
-         calleeName(object).starts_with("llvm.threadlocal.address");
+  return isa<AllocaInst>(object) || (argument != nullptr && argument->hasByValAttr());
 }
 
 /// Whether the access is outside a range that its address was marked with. An element's mark is

@@ -1,6 +1,8 @@
 // Barriers and group functions that part of a group misses.
 #include "cases.h"
 
+#include <cassert>
+
 CASE(partOfAGroup) {
   inGroups(queue, 2, 64, [](Item item, auto) {
     if (item.get_local_id(0) < 7)
@@ -16,6 +18,17 @@ CASE(earlyReturn) {
     sycl::group_barrier(item.get_group());
     sycl::group_barrier(item.get_group());
   });
+}
+CASE(failedAssertBeforeABarrier) {
+  try {
+    inGroups(queue, 1, 4, [](Item item, auto) {
+      assert(item.get_local_id(0) != 2);
+      sycl::group_barrier(item.get_group());
+    });
+  } catch (const sycl::exception &) {
+    return;
+  }
+  std::abort();
 }
 CASE(twoBarriers) {
   inGroups(queue, 1, 4, [](Item item, auto) {

@@ -42,6 +42,14 @@ if(TARGET tenure-c++)
       COMMAND sh -c [[grep -aq '\.visible \.entry' "$0" && ! grep -aq callprototype "$0"]] ${program})
   endif()
 
+  # The same objects instrumented, in which the checks of kernels must find nothing.
+  add_custom_command(OUTPUT ${program}_checked DEPENDS ${sycl_test_OBJECTS} tenure-instrument
+    COMMAND tenure-c++ --instrument -fsycl-keep-targets=mock ${sycl_test_OBJECTS} -o ${program}_checked
+            -L${CMAKE_LIBRARY_OUTPUT_DIRECTORY} -lsycl-external -lgtest_main -lgtest VERBATIM)
+  add_custom_target(sycl_instrumented_test ALL DEPENDS ${program}_checked)
+  add_dependencies(sycl_instrumented_test sycl_test)
+  add_test(NAME sycl_instrumented_test COMMAND tenure-tool run -- ${program}_checked --gtest_brief=1)
+
   # The same objects with only their SPIR-V, which the mock's Intel device translates and runs.
   if("spirv64" IN_LIST TENURE_HW_TARGETS)
     add_custom_command(OUTPUT ${program}_spirv DEPENDS ${sycl_test_OBJECTS}

@@ -210,9 +210,11 @@ TEST_F(Kernels, JointAlgorithmsCoverARangeLongerThanTheGroup) {
                       const auto mine = at.get_group();
                       joint_inclusive_scan(mine, in, in + count, out, plus<>());
                       joint_exclusive_scan(mine, in, in + count, out + count, plus<>());
-                      out[size_t{2} * count] = joint_reduce(mine, in, in + count, plus<>());
-                      out[(2 * count) + 1] = joint_any_of(mine, in, in + count,
-                                                          [](int value) { return value == count; });
+                      const int sum = joint_reduce(mine, in, in + count, plus<>());
+                      const bool any = joint_any_of(mine, in, in + count,
+                                                    [](int value) { return value == count; });
+                      if (mine.leader())
+                        out[size_t{2} * count] = sum, out[(2 * count) + 1] = any;
                     })
       .wait();
   std::vector<int> expected(size_t{2} * count);

@@ -30,6 +30,10 @@ public:
   /// Complete, and equal only to its copies.
   event() noexcept : state_{{}, detail::newEventIdentity(), {}} {}
 
+  /// Khronos' tests take its address as a member's.
+  // NOLINTNEXTLINE(readability-convert-member-functions-to-static,bugprone-derived-method-shadowing-base-method)
+  constexpr backend get_backend() const noexcept { return Object::get_backend(); }
+
   /// The events that it depends on directly. Those whose queue is gone may be left out.
   std::vector<event> get_wait_list() const;
 

@@ -10,7 +10,7 @@ namespace sycl {
 
 class interop_handle {
 public:
-  constexpr backend get_backend() const noexcept { return backend::ext_tenure_offload; }
+  static constexpr backend get_backend() noexcept { return backend::ext_tenure_offload; }
   template <backend Backend> void *get_native_queue() const { return queue_; }
   template <backend Backend> void *get_native_device() const { return device_; }
   template <backend Backend> void *get_native_context() const { return context_; }

@@ -269,7 +269,7 @@ range<Dimensions> query(const device &target,
 
 /// What every SYCL object answers in the same way. `Self` has a member `identity()`.
 template <class Self> struct Object {
-  constexpr backend get_backend() const noexcept { return backend::ext_tenure_offload; }
+  static constexpr backend get_backend() noexcept { return backend::ext_tenure_offload; }
 
   template <class Descriptor> typename Descriptor::return_type get_info() const {
     return query(static_cast<const Self &>(*this), Descriptor());
