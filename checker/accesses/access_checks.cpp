@@ -246,13 +246,14 @@ std::shared_ptr<Command> AccessChecks::takeRacingCopy(const Command &user, Addre
   std::erase_if(pendingCopies_, [](const PendingCopy &copy) { return !copy.command->isUnseen(); });
   Address begin = gap.begin, end = gap.begin + gap.size;
   for (auto next = pendingCopies_.begin(); next != pendingCopies_.end(); ++next) {
-    const PendingCopy copy = *next;
+    const PendingCopy &copy = *next;
     if (copy.begin < address + size && address < copy.end) {
       gap = {};
       if (copy.command->precedes(user))
         return nullptr;
+      std::shared_ptr<Command> racing = copy.command;
       pendingCopies_.erase(next);
-      return copy.command;
+      return racing;
     }
     begin = copy.end <= address ? std::max(begin, copy.end) : begin;
     end = copy.begin > address ? std::min(end, copy.begin) : end;
