@@ -73,7 +73,6 @@ std::shared_ptr<Command> CommandOrder::enqueue(const CallRecord &call) {
   if (position.stream == 0)
     position.stream = ++streams_;
   auto command = std::make_shared<Command>();
-  command->queued = call.site;
   command->context = queue ? queue->context : nullptr;
   command->device = queue ? queue->device : call.device;
   command->stream = position.stream;

@@ -116,14 +116,18 @@ private:
       call_.handles.push_back({kind, address, {}});
   }
 
+  /// An instrumented kernel reports a freed or foreign pointer itself, with the line, if it follows
+  /// it.
+  bool isLeftToTheKernel(Address pointer) {
+    const Object *owner = tracker().ownerOf(pointer);
+    const Ref queue = tracker().find(addressOf(HandleKind::Queue));
+    return owner != nullptr &&
+           (owner->isDestroyed() || (queue && owner->context != queue->context));
+  }
+
   /// Freed memory keeps its address for as long as it is in quarantine.
   void touch(Address pointer) {
-    // An instrumented kernel reports what is wrong with a pointer itself, with the line, if it
-    // follows it.
-    if (const Object *owner = tracker().ownerOf(pointer),
-        *queue = tracker().find(addressOf(HandleKind::Queue)).get();
-        kernel_ != nullptr && kernel_->instrumented && owner != nullptr &&
-        (owner->isDestroyed() || (queue != nullptr && owner->context != queue->context)))
+    if (kernel_ != nullptr && kernel_->instrumented && isLeftToTheKernel(pointer))
       return;
     tracker().addPointer(call_, pointer, [](const Object &freed) {
       return freed.kind == HandleKind::Memory && freed.driverHandle != 0;

@@ -76,11 +76,18 @@ private:
 
 } // namespace
 
+FunctionSet functionsUsing(Value *value) {
+  FunctionSet found;
+  if (value != nullptr)
+    for (User *user : value->users())
+      if (auto *instruction = dyn_cast<Instruction>(user))
+        found.insert(instruction->getFunction());
+  return found;
+}
+
 FunctionSet withCallers(FunctionSet functions) {
   for (std::size_t next = 0; next < functions.size(); ++next) // It grows on the way.
-    for (User *user : functions[next]->users())
-      if (auto *instruction = dyn_cast<Instruction>(user))
-        functions.insert(instruction->getFunction());
+    functions.insert_range(functionsUsing(functions[next]));
   return functions;
 }
 

@@ -7,6 +7,9 @@ namespace tenure::compiler {
 
 using FunctionSet = llvm::SetVector<llvm::Function *>;
 
+/// Those with an instruction that uses `value`, which may be null.
+FunctionSet functionsUsing(llvm::Value *value);
+
 /// `functions`, and those that use one of them, however indirectly.
 FunctionSet withCallers(FunctionSet functions);
 

@@ -325,11 +325,7 @@ bool hasOnlyPlainAccesses(Function &function) {
 }
 
 FunctionSet functionsWithMarks(Module &module) {
-  FunctionSet found;
-  if (Function *marks = module.getFunction(accessMark))
-    for (User *mark : marks->users())
-      found.insert(cast<Instruction>(mark)->getFunction());
-  return found;
+  return functionsUsing(module.getFunction(accessMark));
 }
 
 void callChecker(Module &module, const FunctionSet &runningRows) {

@@ -101,11 +101,7 @@ void askForIndices(Module &module, const FunctionSet *functions) {
 }
 
 FunctionSet usersOfTheItem(Module &module) {
-  FunctionSet users;
-  for (User *user : module.getNamedGlobal(itemVariable)->users())
-    if (auto *instruction = dyn_cast<Instruction>(user))
-      users.insert(instruction->getFunction());
-  return withCallers(users);
+  return withCallers(functionsUsing(module.getNamedGlobal(itemVariable)));
 }
 
 FunctionSet functionsThat(Module &module, function_ref<bool(const Function &)> holds) {

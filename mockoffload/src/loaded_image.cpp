@@ -1,9 +1,9 @@
 #include "loaded_image.h"
 
+#include "shared_file.h"
 #include "tenure/mock/watcher.h"
 
 #include <dlfcn.h>
-#include <fstream>
 #include <link.h>
 #include <mutex>
 #include <set>
@@ -37,15 +37,6 @@ private:
   std::set<std::string> paths_;
 };
 
-/// The runs of one command share the files.
-void writeOnce(const std::string &path, std::string_view image) {
-  if (access(path.c_str(), F_OK) == 0)
-    return;
-  const std::string draft = path + "." + std::to_string(gettid());
-  if (std::ofstream(draft, std::ios::binary) << image << std::flush)
-    std::rename(draft.c_str(), path.c_str());
-}
-
 } // namespace
 
 LoadedImage::LoadedImage(std::string_view image) {
@@ -55,7 +46,8 @@ LoadedImage::LoadedImage(std::string_view image) {
   if (watcher != nullptr) { // A report is written after the process, and its memory, have gone.
     path_ = PathsInUse::get().take(watcher->imagePrefix() +
                                    std::to_string(std::hash<std::string_view>()(image)));
-    writeOnce(path_, image);
+    if (access(path_.c_str(), F_OK) != 0) // The runs of one command share the files.
+      writeSharedFile(path_, image);
     library_ = dlopen(path_.c_str(), RTLD_NOW | RTLD_LOCAL);
     if (library_ != nullptr)
       return;

@@ -1,5 +1,6 @@
 // SPIR-V images, which `tenure-c++` translates into x86-64 ones.
 #include "code.h"
+#include "shared_file.h"
 #include "tenure/fat_binary.h"
 #include "tenure/mock/memory_file.h"
 #include "tenure/work_item.h"
@@ -80,9 +81,7 @@ std::string translateOnce(std::string_view module) {
       kept.starts_with(module) && formatOf(kept.substr(module.size())) == ImageFormat::Elf)
     return kept.substr(module.size());
   std::string image = translate(module);
-  const std::string draft = path + "." + std::to_string(gettid());
-  if (std::ofstream(draft, std::ios::binary) << module << image << std::flush)
-    std::rename(draft.c_str(), path.c_str());
+  writeSharedFile(path, std::string(module) + image);
   return image;
 }
 
