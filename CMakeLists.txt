@@ -4,6 +4,12 @@ project(Tenure VERSION 0.1.0 LANGUAGES C CXX)
 option(TENURE_TESTS "Build the tests, fuzzers and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 set(TENURE_SANITIZER "" CACHE STRING "Empty, or address (with UBSan)")
 
+# As in the presets: most of a small source's cost is its headers.
+if(NOT PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_UNITY_BUILD ON)
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+endif()
+
 include(cmake/Compiler.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Parts.cmake)

@@ -1,6 +1,7 @@
 # Language, warnings and sanitizers for every target.
 if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang" OR NOT CMAKE_CXX_COMPILER_VERSION MATCHES "^22\\.")
-  message(FATAL_ERROR "tenure needs clang 22. Try ./run build.")
+  message(FATAL_ERROR "tenure needs clang 22: configure a new build folder with "
+                      "-DCMAKE_CXX_COMPILER=clang++-22")
 endif()
 
 set(CMAKE_CXX_STANDARD 20)

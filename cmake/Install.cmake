@@ -31,6 +31,16 @@ foreach(target ${installed})
   tenure_install_target(${target})
 endforeach()
 install(TARGETS tenure_mock tenure_validation tenure_models DESTINATION lib/tenure)
+
+# Another release of Debian has other versions of these, so the tree has its own copies.
+find_library(TENURE_FMT fmt REQUIRED)
+foreach(library IN ITEMS "${TENURE_FMT};libfmt-dev" "${TENURE_MIMALLOC};libmimalloc-dev")
+  list(POP_BACK library package)
+  install(CODE "file(INSTALL [[${library}]] DESTINATION \"\${CMAKE_INSTALL_PREFIX}/lib/tenure\"
+                     FOLLOW_SYMLINK_CHAIN)")
+  install(FILES /usr/share/doc/${package}/copyright DESTINATION share/doc/tenure/licences
+    RENAME ${package} OPTIONAL)
+endforeach()
 install(PROGRAMS tools/tenure-slurm tools/tenure-compare-header DESTINATION bin)
 
 install(DIRECTORY runtime/include/ executor/subject/include/ DESTINATION include
@@ -71,9 +81,10 @@ if(CPACK_GENERATOR STREQUAL "DEB")
 endif()
 ]])
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-22, lld-22, llvm-22, libfmt9, libmimalloc2.0, libzstd1, zlib1g")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-22, lld-22, llvm-22, libzstd1, zlib1g")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "liboffload-22-dev, libclc-22, spirv-tools")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libboost-context1.81-dev, libfmt-dev, libgmock-dev")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS
+  "gdb, jq, pkgconf, libboost-context1.81-dev | libboost-context-dev, libfmt-dev, libgmock-dev")
 include(CPack)
 
 if(TENURE_TESTS)

@@ -24,6 +24,10 @@ none() {
 find moved/bin/{tenure,tenure-c++} moved/lib -type f ! -name '*.cmake' ! -name '*.pc' -exec readelf -d {} + >dynamic
 none 'R(UN)?PATH.*(\[|:)/' dynamic
 
+# It needs no library that the next release of Debian lacks.
+ldd moved/bin/tenure moved/lib/libtenure-mock.so moved/lib/tenure/22/*.so >loaded
+none '=> (not found|/(usr|lib).*/lib(fmt|mimalloc))' loaded
+
 # Only the public surface is there. A weak function would be a copy of an inline one.
 find moved >files
 none '/\.|/src/|/demo$' files

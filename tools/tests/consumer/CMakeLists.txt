@@ -24,9 +24,14 @@ target_link_libraries(matchers PRIVATE Tenure::mock GTest::gmock)
 enable_testing()
 tenure_add_search(first_kernel CASES 5)
 
+add_executable(unload_race ${EXAMPLES}/program/unload_race.cpp)
+tenure_instrument(unload_race)
+tenure_add_search(unload_race)
+set_tests_properties(unload_race-search PROPERTIES PASS_REGULAR_EXPRESSION "data-race: |use-after-free: ")
+
 add_custom_target(use
   COMMAND ${CMAKE_COMMAND} -E env TENURE_OFFLOAD=mock $<TARGET_FILE:first_kernel>
   COMMAND matchers
   COMMAND Tenure::tenure fuzz --subject $<TARGET_FILE:tiny> --seed 1 --cases 50
   COMMAND ${CMAKE_CTEST_COMMAND} --no-tests=error --output-on-failure
-  DEPENDS first_kernel tiny)
+  DEPENDS first_kernel tiny unload_race)
