@@ -1,6 +1,7 @@
 #include "tenure/report/ci.h"
 
 #include "markup.h"
+#include "tenure/report/stack.h"
 
 #include <fmt/core.h>
 
@@ -18,14 +19,14 @@ std::string percentEncoded(std::string_view text, std::string_view special) {
   return all;
 }
 
-/// The reproducer's line if one is blamed, or else the innermost source line of the last event.
+/// The reproducer's line if one is blamed, or else the user's innermost line in the last event.
 Frame sourceOf(const Finding &finding) {
   Frame saved = finding.reproducer
                     ? Frame{.file = finding.reproducer->file, .line = finding.reproducer->line}
                     : Frame();
   if (saved.line == 0 && !finding.events.empty())
     for (const Frame &frame : finding.events.back().stack)
-      if (frame.line != 0)
+      if (frame.line != 0 && !isSystemSource(frame.file))
         return frame;
   return saved;
 }

@@ -1,6 +1,7 @@
 // The report page. Time runs down a grid: a column for each thread, and then one for each chain of
 // objects that held an address.
 #include "markup.h"
+#include "source_lines.h"
 #include "tenure/report/output_file.h"
 #include "tenure/report/timeline.h"
 
@@ -58,14 +59,17 @@ private:
   }
 
   /// One box of a finding. Its title links to `row`.
-  std::string panel(const std::string &title, std::optional<Position> row,
-                    const std::string &body) const {
+  std::string panel(const std::string &title, std::optional<Position> row, const std::string &body,
+                    bool quotesSource = false) const {
     std::string text = row ? fmt::format(R"(<div><h4><a href="#row-{}-{}">{}</a></h4><pre>)",
                                          number_, rowOf(*row), escaped(title))
                            : "<div><h4>" + escaped(title) + "</h4><pre>";
     std::istringstream lines(body);
-    for (std::string line; std::getline(lines, line);)
+    for (std::string line; std::getline(lines, line);) {
       text += "<span>" + escaped(line) + "\n</span>";
+      if (const std::string source = quotesSource ? sourceLineNamedBy(line) : ""; !source.empty())
+        text += "<code>" + escaped(source) + "\n</code>";
+    }
     return text + "</pre></div>";
   }
 
@@ -77,23 +81,28 @@ private:
         finding.times > 1 ? fmt::format(" (and {} more like it)", finding.times - 1) : "");
     for (const Excerpt &excerpt : finding.excerpts)
       text += panel(excerpt.number + ": " + excerpt.text, excerpt.row,
-                    fmt::to_string(fmt::join(excerpt.notes, "\n")));
+                    fmt::to_string(fmt::join(excerpt.notes, "\n")), /*quotesSource=*/true);
     for (const Event &event : finding.events) {
       std::string stack;
       for (const Frame &frame : event.stack)
         stack += describe(frame) + "\n";
-      text += panel(heading(event), event.row, stack);
+      text += panel(heading(event), event.row, stack, /*quotesSource=*/true);
     }
     if (const std::optional<Reproducer> &reproducer = finding.reproducer)
       text += panel(reproducer->program.empty() ? "the scenario" : "the schedule", {},
                     reproducer->text);
     if (!finding.output.empty())
       text += panel("what the process printed", {}, finding.output);
-    text += "</div></section>\n";
+    text += "</div>";
+    if (finding.reproducer)
+      text += R"(<pre class="replay">)" + escaped(replayCommand(*finding.reproducer)) + "</pre>";
+    text += "</section>\n";
     return finding.repeats() ? text : text + note("it did not repeat when it was replayed");
   }
 
   std::string legend() const {
+    if (timeline_.lives.empty())
+      return "";
     std::set<std::string> kinds;
     for (const Timeline::Life &life : timeline_.lives)
       kinds.insert(kindOf(life));
@@ -188,9 +197,9 @@ private:
     const std::size_t firstBar = lanes_.size() + 2;
     std::string text = fmt::format(
         R"html(<div class="grid" style="grid-template-columns:9ch repeat({},minmax(24ch,max-content)) repeat({},28px)">)html"
-        R"(<div class="lane" style="grid-area:1/1">line</div>{}<div class="lane" style="grid-area:1/{}/2/-1;contain:inline-size">lives</div>)"
+        R"(<div class="lane" style="grid-area:1/1">line</div>{}<div class="lane" style="grid-area:1/{}/2/-1;contain:inline-size">{}</div>)"
         "\n{}",
-        lanes_.size(), width, headings_, firstBar, calls());
+        lanes_.size(), width, headings_, firstBar, columns.empty() ? "" : "lives", calls());
     for (std::size_t i = 0; i < columns.size(); ++i)
       text += bar(timeline_.lives[i], firstBar + columns[i]);
     return text + "</div>\n";

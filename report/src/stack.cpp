@@ -4,6 +4,10 @@
 
 namespace tenure::report {
 
+bool isSystemSource(std::string_view file) {
+  return file.starts_with("/usr/include/") || file.find("/include/c++/") != std::string::npos;
+}
+
 bool isUsers(const Frame &frame) {
   constexpr std::array<std::string_view, 8> systems{
       "/libc.so",     "/ld-linux",          "/libstdc++.so",       "/libc++",
@@ -11,8 +15,7 @@ bool isUsers(const Frame &frame) {
   const std::string_view name = frame.function;
   // A template's name begins with its return type, so this may miss one that has no source line.
   const bool isStandard = name.starts_with("std::") || name.starts_with("__") || name == "_start";
-  return !frame.place.empty() && !isStandard && !frame.file.starts_with("/usr/include/") &&
-         frame.file.find("/include/c++/") == std::string::npos &&
+  return !frame.place.empty() && !isStandard && !isSystemSource(frame.file) &&
          std::ranges::none_of(systems, [&](std::string_view library) {
            return frame.place.find(library) != std::string::npos;
          });

@@ -17,7 +17,9 @@ Finding crash() {
   return {.rule = model::Rule::Crash,
           .message = "it dies",
           .events = {{.title = "thread 1 crashed",
-                      .stack = {{.place = "libc.so+0x10"}, {"a+0x20", "work", "a.cpp", 12}}}},
+                      .stack = {{.place = "libc.so+0x10"},
+                                {"a+0x20", "lock", "/usr/include/c++/12/mutex", 7},
+                                {"a+0x20", "work", "a.cpp", 12}}}},
           .reproducer = Reproducer{.text = "switch 1\n",
                                    .extension = ".schedule",
                                    .file = "-it.schedule",
@@ -35,6 +37,7 @@ TEST(Finding, EndsWithItsReplayCommand) {
   EXPECT_EQ(describeWithReplay(crash()), R"(crash: it dies
   thread 1 crashed
     libc.so+0x10
+    lock at /usr/include/c++/12/mutex:7
     work at a.cpp:12
 shrunk from 9 choices to 1
 replay: tenure replay ./-it.schedule -- ./a -n 'it'\''s' ''
@@ -62,11 +65,26 @@ TEST(Finding, ShowsItsStacksAndOutputOnThePage) {
   const TemporaryFolder folder;
   writePage(folder.path() + "/page", "", std::vector{Timeline{.findings = {crash()}}});
   const std::string page = contentsOf(folder.path() + "/page");
-  for (const char *part : {"thread 1 crashed", "work at a.cpp:12", "switch 1", "&lt;last words"})
+  for (const char *part :
+       {"thread 1 crashed", "work at a.cpp:12", "switch 1", "&lt;last words", "tenure replay"})
     EXPECT_THAT(page, HasSubstr(part));
 }
 
-TEST(CiReport, AnnotatesTheInnermostSourceLine) {
+TEST(Finding, QuotesOnlySourceFilesOnThePage) {
+  const TemporaryFolder folder;
+  Finding finding = crash();
+  for (const std::string name : {"a.cpp", "private.txt"}) {
+    std::ofstream(folder.path() + "/" + name) << "first\n  <in " << name << ">\r\nlast";
+    for (const std::uint32_t line : {2U, 4U})
+      finding.events[0].stack.push_back({"a+0x30", "main", folder.path() + "/" + name, line});
+  }
+  writePage(folder.path() + "/page", "", std::vector{Timeline{.findings = {finding}}});
+  const std::string page = contentsOf(folder.path() + "/page");
+  EXPECT_THAT(page, HasSubstr("a.cpp:2\n</span><code>&lt;in a.cpp&gt;\n</code>"));
+  EXPECT_EQ(page.find("<code>"), page.rfind("<code>"));
+}
+
+TEST(CiReport, AnnotatesTheUsersInnermostLine) {
   CiReport ci;
   ci.addFinding(crash());
   EXPECT_THAT(ci.annotations(), testing::StartsWith("::error file=a.cpp,line=12,title=crash::"));

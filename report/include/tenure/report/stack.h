@@ -5,6 +5,7 @@
 
 namespace tenure::report {
 
+bool isSystemSource(std::string_view file);
 bool isUsers(const Frame &frame);
 
 /// The innermost frame of the user's; or the innermost of all, if none is.
