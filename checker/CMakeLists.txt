@@ -9,11 +9,11 @@ target_link_libraries(tenure_trace_format PUBLIC tenure_validation tenure_base l
 tenure_part(tenure_checker
   src/child.cpp src/line_reader.cpp src/offload_text.cpp src/record_reader.cpp src/run.cpp
   src/session.cpp src/stack_table.cpp src/trace_analyzer.cpp src/trace_page.cpp
-  src/fork_server.cpp src/program_runner.cpp src/watchdog.cpp
+  src/fork_server.cpp src/printed_calls.cpp src/program_file.cpp src/program_runner.cpp src/watchdog.cpp
   USES tenure_report tenure_scheduler)
 target_link_libraries(tenure_checker PRIVATE tenure_trace_format llvm_object)
 # The C library's <elf.h> makes macros of the names that LLVM's declares.
-set_source_files_properties(src/fork_server.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(src/program_file.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # lib/tenure: what `tenure run` puts into a program.
 set(home ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/tenure)

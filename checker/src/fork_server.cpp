@@ -1,14 +1,14 @@
 #include "fork_server.h"
 
 #include "child.h"
+#include "program_file.h"
 #include "tenure/error.h"
 #include "tenure/validation/scheduled.h"
 #include "watchdog.h"
 
 #include <fmt/core.h>
-#include <llvm/Object/ELFObjectFile.h>
-#include <llvm/Support/Program.h>
 
+#include <cstring>
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/personality.h>
@@ -24,31 +24,16 @@ using namespace std::chrono_literals;
 using scheduler::Channel;
 
 /// Empty if nothing is known against it, as of a script.
-std::string_view whyUnsearchable(const std::string &path) {
-  if (struct stat status{};
-      stat(path.c_str(), &status) == 0 && (status.st_mode & (S_ISUID | S_ISGID)) != 0)
+std::string_view whyUnsearchable(const ProgramFile &file) {
+  if (file.changesUser)
     return "it is set-user-ID or set-group-ID, so the loader will not preload the scheduler into "
            "it; search a copy without that bit";
-  auto file = llvm::expectedToOptional(llvm::object::ObjectFile::createObjectFile(path));
-  const auto *elf =
-      file ? llvm::dyn_cast<llvm::object::ELF64LEObjectFile>(file->getBinary()) : nullptr;
-  if (elf == nullptr)
-    return "";
-  if (const auto segments = llvm::expectedToOptional(elf->getELFFile().program_headers());
-      segments && std::ranges::none_of(*segments, [](const auto &segment) {
-        return segment.p_type == llvm::ELF::PT_INTERP;
-      }))
+  if (file.isStatic)
     return "it is statically linked, so the scheduler cannot be preloaded into it; link it "
            "without -static";
-  // Instrumented code calls `__tsan_init` too, but has it from a library of tenure's.
-  const bool isInstrumented =
-      elf->getData().contains("libtenure-instrument.so") && !elf->getData().contains("libtsan.so");
-  for (const llvm::object::ELFSymbolRef symbol : elf->getDynamicSymbolIterators())
-    if (const auto name = llvm::expectedToOptional(symbol.getName());
-        name == "__asan_init" || name == "__msan_init" ||
-        (name == "__tsan_init" && !(isInstrumented && symbol.getSize() == 0)))
-      return "its sanitizer replaces the same functions as the scheduler; in place of -fsanitize, "
-             "build it with `pkg-config --cflags --libs tenure-instrument`";
+  if (file.isSanitized)
+    return "its sanitizer replaces the same functions as the scheduler; in place of -fsanitize, "
+           "build it with `pkg-config --cflags --libs tenure-instrument`";
   return "";
 }
 
@@ -90,9 +75,8 @@ void SharedChannel::write(const CaseRequest &request, const Program &program) co
 }
 
 Environment withScheduler(const std::string &command, Environment variables) {
-  if (const llvm::ErrorOr<std::string> path = llvm::sys::findProgramByName(command))
-    if (const std::string_view why = whyUnsearchable(*path); !why.empty())
-      throw Error(Errc::Unsupported, fmt::format("cannot search {}: {}", command, why));
+  if (const std::string_view why = whyUnsearchable(ProgramFile(command)); !why.empty())
+    throw Error(Errc::Unsupported, fmt::format("cannot search {}: {}", command, why));
   const std::string library = ownLibraries() + "/libtenure-scheduler.so";
   // The loader would only warn, and run the program as it is.
   if (access(library.c_str(), R_OK) != 0 || library.find_first_of(": ") != std::string::npos)

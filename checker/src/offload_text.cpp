@@ -1,16 +1,15 @@
-// The text that liboffload prints for OFFLOAD_TRACE=1:
+// Finds the calls in the text that liboffload prints for OFFLOAD_TRACE=1:
 //
 //     ---> olCreateQueue(.Device = 0x5f20, .Queue = 0x7ffd84c0 (0x6a10))-> OL_SUCCESS
 //
 // It prints the name before the call and the rest after it, so other output, other threads' calls
 // and those of a callback can come between. Of the last olShutDown it prints only the name, and
 // after that nothing.
-#include "trace_analyzer.h"
+#include "printed_calls.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <ranges>
 #include <utility>
 
@@ -19,16 +18,6 @@ namespace {
 
 constexpr std::string_view arrow = "---> ol";
 constexpr std::size_t none = std::string_view::npos;
-
-bool isBlank(char c) { return c == ' ' || c == '\t'; }
-bool isWordCharacter(char c) {
-  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_';
-}
-
-std::string_view wordAt(std::string_view text) {
-  const auto *start = std::ranges::find_if_not(text, isBlank);
-  return {start, std::find_if_not(start, text.end(), isWordCharacter)};
-}
 
 /// A continuation line without its quote marks, or the `prefix` that a log puts before every line.
 /// The numbers in a prefix, such as a time, may differ from line to line.
@@ -45,24 +34,6 @@ std::string_view withoutPrefix(std::string_view line, std::string_view prefix) {
   }
   return rest.substr(std::min(rest.find_first_not_of(" \t>"), rest.size()));
 }
-
-struct Parameter {
-  std::string_view name, value;
-
-  /// Zero for a null pointer.
-  std::optional<Address> address() const {
-    const std::string_view word = wordAt(value);
-    return word == "nullptr" ? 0 : parseAddress(word);
-  }
-  /// What it points to, which is printed after it in brackets.
-  Parameter target() const { return {name, value.substr(value.rfind('(') + 1)}; }
-  std::size_t number() const {
-    const std::string_view word = wordAt(value);
-    std::size_t number = 0;
-    std::from_chars(word.begin(), word.end(), number);
-    return number;
-  }
-};
 
 /// Splits `.A = 1, .B = (struct b){.x = 2, .y = 3}` at its own commas.
 void split(std::string_view text, std::vector<Parameter> &parameters) {
@@ -89,18 +60,6 @@ bool isNamedFor(Role role, std::string_view name) {
   // Without its first letter, which is a capital here.
   return !kind || name.ends_with(tenure::name(*kind).substr(1)) ||
          (kind == HandleKind::Symbol && name == "Kernel");
-}
-
-/// The query with these parameters, if it is one that affects lifetimes.
-const Function *queryAbout(std::span<const Parameter> parameters) {
-  const std::string_view property = parameters.size() == 4 ? wordAt(parameters[1].value) : "";
-  if (property == "OL_QUEUE_INFO_EMPTY")
-    return findFunction(queuePoll);
-  if (property == "OL_EVENT_INFO_IS_COMPLETE")
-    return findFunction(eventPoll);
-  if (property == "OL_SYMBOL_INFO_GLOBAL_VARIABLE_ADDRESS")
-    return findFunction(globalAddress);
-  return nullptr;
 }
 
 /// Whether this is a known name with another thread's output after it. In a newer function's name
@@ -150,14 +109,7 @@ public:
   }
 
   void gap(std::uint64_t number) override {
-    if (validator_)
-      analyzer_.note(
-          "gap", fmt::format("calls are missing or garbled at line {}, so nothing that happened "
-                             "before it is held against the calls after it",
-                             number));
-    validator_ = nullptr;
-    counted_ = false;
-    cut_ = true;
+    calls_.gap(number);
     open_.clear();
     unfinished_.clear();
   }
@@ -169,11 +121,7 @@ public:
           fmt::format("{} on line {} has no arguments and no result: the text is cut off, or "
                       "the program died in that call",
                       open_.back().name, open_.back().line));
-    if (validator_ && validator_->tracker().starts() != 0)
-      analyzer_.note(
-          "end", fmt::format("the text ends before the last olShutDown, so it cannot show leaks: "
-                             "{} objects are alive at its end",
-                             validator_->tracker().alive().size()));
+    calls_.finish();
   }
 
 private:
@@ -226,8 +174,7 @@ private:
     if (name.starts_with("olShutDown") && !rest.starts_with('(')) {
       if (!open_.empty()) // What such a call destroyed would be taken for a leak.
         gap(open_.front().line);
-      parameters_.clear();
-      validate(*findFunction("olShutDown"), {}, success, true);
+      calls_.add({findFunction("olShutDown"), {}, {}, success, number_, /*isLast=*/true});
       return;
     }
     if (isGarbled(name))
@@ -268,132 +215,17 @@ private:
       return;
     }
     open_.erase(std::next(found).base());
-    if (const Function *query = queryAbout(parameters_))
-      validate(*query, query->roles(Api::Llvm22), result);
-    else
-      validate(function, *fit(&function), result);
-  }
-
-  /// An address in freed memory may be the host's by now, unless the call says it is the device's.
-  void touch(CallRecord &call, Address pointer, const Parameter *side) const {
-    validator_->tracker().addPointer(call, pointer, [&](const Object &freed) {
-      return side == nullptr || side->address() == freed.device;
-    });
-  }
-
-  /// Returns false if a handle cannot be read. Devices are left out: their listing is not printed.
-  bool readParameters(CallRecord &call, std::span<const Role> roles) const {
-    for (std::size_t at = 0; at < roles.size(); ++at) {
-      const Role role = roles[at];
-      const Parameter &parameter = parameters_[at];
-      if (role == Role::Type)
-        call.deviceOnly = wordAt(parameter.value) == "OL_ALLOC_TYPE_DEVICE";
-      else if (role == Role::Size)
-        call.size = parameter.number();
-      else if (role == Role::Answer)
-        call.answer =
-            parameter.target().number() != 0 || wordAt(parameter.target().value) == "true";
-      const std::optional<HandleKind> kind =
-          role == Role::Events ? HandleKind::Event : handleKindOf(role);
-      if (role == Role::Side || (!kind && role != Role::Made && role != Role::Pointer))
-        continue;
-      const auto address =
-          (role == Role::Events || role == Role::Made ? parameter.target() : parameter).address();
-      if (!address)
-        return false;
-      if (role == Role::Device)
-        call.device = *address;
-      else if (role == Role::Made)
-        call.made = *address;
-      else if (role == Role::Pointer)
-        touch(call, *address, roles[at + 1] == Role::Side ? &parameters_[at + 1] : nullptr);
-      else if (*address != 0)
-        call.handles.push_back({*kind, *address, {}});
-    }
-    return true;
-  }
-
-  /// The tracker counts one start. How many more there are is known only if the first was seen.
-  void countStarts(CallRecord &call, bool ok, bool isLast) {
-    const bool running = validator_->tracker().starts() != 0;
-    if (call.effect == Effect::Start && ok) {
-      starts_ = running ? starts_ + 1 : 1;
-      counted_ = counted_ || !running;
-    }
-    if (call.effect == Effect::Stop && running && ok)
-      isLast = isLast || (counted_ && --starts_ == 0);
-    if (running && (call.effect == Effect::Start || (call.effect == Effect::Stop && !isLast)))
-      call.effect = Effect::Query;
-  }
-
-  void open(const Function &function) {
-    validator_ = analyzer_.validator(0, {.refuses = false, .midway = true});
-    if (infoOf(function.op).effect == Effect::Start && !cut_) {
-      counted_ = true;
-      starts_ = 0;
-    } else if (!cut_) {
-      analyzer_.note("start",
-                     "the text starts after olInit, so objects made earlier are taken to be "
-                     "alive, and may have leaked unseen");
-    }
-  }
-
-  void validate(const Function &function, std::span<const Role> roles, std::string_view result,
-                bool isLast = false) {
-    if (!validator_)
-      open(function);
-    CallRecord call{.site = {.position = number_},
-                    .size = infoOf(function.op).effect == Effect::LocateGlobal ? 1U : 0U,
-                    .began = number_ * 1000,
-                    .ended = (number_ * 1000) + 500,
-                    .result = std::string(result)};
-    function.describe(call);
-    const bool ok = result == success;
-    if (!readParameters(call, roles)) {
-      gap(number_);
-      return;
-    }
-    // The driver has given out an address that is in use, so a destroy call is missing.
-    if (const Ref holder = validator_->tracker().find(call.made);
-        ok && call.effect == Effect::Create && holder && !holder->isDestroyed() &&
-        holder->kind != HandleKind::Symbol) {
-      gap(number_);
-      validate(function, roles, result);
-      return;
-    }
-    // The driver refuses to free what it does not know, so that does not show that the object
-    // existed.
-    if (!ok && call.effect == Effect::Destroy && !call.handles.empty() &&
-        !validator_->tracker().find(call.handles.back().address))
-      call.handles.pop_back();
-    countStarts(call, ok, isLast);
-    if (roles.size() == 3 && roles[1] == Role::Events && parameters_[2].number() > 1) {
-      analyzer_.note(
-          "events",
-          fmt::format("olWaitEvents prints only its first event, so all earlier work counts "
-                      "as finished on line {} and after each such call",
-                      number_));
-      validator_->tracker().finishAll(0);
-    }
-    const std::size_t adopted = validator_->tracker().adopted();
-    analyzer_.begin(*validator_, call);
-    analyzer_.end(*validator_, call);
-    if (validator_->tracker().adopted() != adopted && counted_)
-      analyzer_.note("adopted",
-                     fmt::format("line {} uses an object that the text does not show being made; "
-                                 "such objects are taken to be alive",
-                                 number_));
+    if (!calls_.add({&function, *fit(&function), parameters_, result, number_}))
+      open_.clear();
   }
 
   TraceAnalyzer &analyzer_;
-  std::unique_ptr<Validator> validator_;
+  PrintedCalls calls_{analyzer_};
   std::uint64_t number_ = 0;
   std::vector<Open> open_;
   /// The start of a call whose line was wrapped, and what stood before the latest call on its line.
   std::string unfinished_, prefix_;
   std::vector<Parameter> parameters_;
-  std::size_t starts_ = 0;
-  bool counted_ = false, cut_ = false;
 };
 
 } // namespace

@@ -3,13 +3,11 @@
 #include "child.h"
 #include "environment.h"
 #include "liboffload/identify.h"
+#include "program_file.h"
 #include "stack_table.h"
 #include "tenure/report/output_file.h"
 
 #include <fmt/core.h>
-#include <llvm/Support/FileSystem.h>
-#include <llvm/Support/MemoryBuffer.h>
-#include <llvm/Support/Program.h>
 
 #include <csignal>
 #include <dlfcn.h>
@@ -70,17 +68,11 @@ Environment environmentFor(const SessionOptions &options, const std::string &fol
 /// Tenure's runtime takes any version, and only trunk says which context owns an allocation.
 SessionOptions SessionOptions::suitedTo(const std::string &program) const {
   SessionOptions suited = *this;
-  const llvm::ErrorOr<std::string> path = llvm::sys::findProgramByName(program);
-  if (real || !api.empty() || !path || !llvm::sys::fs::is_regular_file(*path))
+  if (real || !api.empty())
     return suited;
-  if (const auto file =
-          llvm::MemoryBuffer::getFile(*path, /*IsText=*/false, /*RequiresNullTerminator=*/false)) {
-    // The names of the libraries that it needs are near its start.
-    const llvm::StringRef start = (*file)->getBuffer().take_front(std::size_t{16} << 20);
-    if (start.contains("libtenure-instrument.so") && start.contains("libtenure.so") &&
-        !start.contains("libLLVMOffload"))
-      suited.api = versionOf(Api::Trunk).name;
-  }
+  if (const ProgramFile file(program);
+      file.isInstrumented && file.usesRuntime && !file.namesLiboffload)
+    suited.api = versionOf(Api::Trunk).name;
   return suited;
 }
 

@@ -131,11 +131,14 @@ CheckResult checkTrace(const std::string &path, const ReportOptions &outputs,
   const std::unique_ptr<TraceReader> reader = isOffloadText(lines.text()) && !isRecord(lines.text())
                                                   ? offloadTextReader(analyzer)
                                                   : recordReader(analyzer, lines.name());
-  for (bool more = !lines.text().empty(); more; more = lines.next())
+  for (bool more = !lines.text().empty(); more; more = lines.next()) {
+    if (lines.number() % 65'536 == 0 && outputs.progress)
+      outputs.progress(lines.number());
     if (lines.text().size() < 80 && marksACut(lines.text()) && !isOffloadText(lines.text()))
       reader->gap(lines.number());
     else
       reader->read(lines.line(), lines.number());
+  }
   reader->finish();
   return analyzer.finish();
 }

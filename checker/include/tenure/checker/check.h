@@ -2,6 +2,8 @@
 
 #include "tenure/report/finding.h"
 
+#include <functional>
+
 namespace tenure::checker {
 
 using report::Finding;
@@ -11,6 +13,8 @@ struct ReportOptions {
   std::vector<report::Suppression> suppressions;
   /// The files to write, where not empty.
   std::string report, perfetto;
+  /// If set, it is told now and then how many lines of a trace have been read.
+  std::function<void(std::uint64_t lines)> progress = {};
 };
 
 /// The result of `tenure run` or `tenure check`.
