@@ -1,8 +1,8 @@
-add_executable(tenure-tool src/checking.cpp src/ci.cpp src/fuzz.cpp src/listing.cpp src/main.cpp src/merge.cpp
-  src/results.cpp src/running.cpp src/shard_record.cpp)
+add_compile_definitions(TENURE_VERSION="${PROJECT_VERSION}")
+
+add_executable(tenure-tool src/checking.cpp src/ci.cpp src/command_line.cpp src/fuzz.cpp src/listing.cpp
+  src/main.cpp src/merge.cpp src/options.cpp src/results.cpp src/running.cpp src/shard_record.cpp)
 set_target_properties(tenure-tool PROPERTIES OUTPUT_NAME tenure)
-set_source_files_properties(src/cxx.cpp src/main.cpp PROPERTIES
-  COMPILE_DEFINITIONS TENURE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tenure-tool PRIVATE
   fast_allocator tenure_checker tenure_properties llvm_object CLI11::CLI11)
 add_dependencies(tenure-tool tenure-instrument ${TENURE_RUN_LIBRARIES})

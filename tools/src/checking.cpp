@@ -84,8 +84,11 @@ Exit runProgram(const Arguments &arguments) {
 }
 
 Exit checkTrace(const Arguments &arguments) {
-  const checker::CheckResult checked =
-      checker::checkTrace(arguments.files.front(), outputsFor(arguments));
+  ProgressLine line;
+  checker::ReportOptions outputs = outputsFor(arguments);
+  outputs.progress = [&](std::uint64_t lines) { line.show("checked {} lines", lines); };
+  const checker::CheckResult checked = checker::checkTrace(arguments.files.front(), outputs);
+  line.clear();
   if (arguments.json) {
     printJson(checked, {{"cases", 1}});
   } else {

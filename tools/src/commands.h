@@ -25,8 +25,8 @@ struct Arguments {
   std::optional<std::uint64_t> seed, cases;
   std::optional<double> time;
   unsigned threads = 1, jobs = 1;
-  bool faults = false, verbose = false;
-  bool keepGoing = false;
+  std::optional<bool> faults;
+  bool verbose = false, keepGoing = false;
   std::optional<properties::Shard> shard;
   properties::Exploration exploration;
 

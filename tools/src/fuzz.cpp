@@ -17,7 +17,7 @@ class Fuzzer {
 public:
   explicit Fuzzer(const Arguments &arguments)
       : arguments_(arguments), setup_(setupFor(arguments)), results_(arguments) {
-    search_ = {.scope = {arguments.threads, arguments.faults, {}, {}},
+    search_ = {.scope = {arguments.threads, arguments.faults.value_or(false), {}, {}},
                .cases = arguments.cases.value_or(UINT64_MAX),
                .jobs = arguments.jobs,
                .shard = arguments.shard.value_or(properties::Shard()),
@@ -73,7 +73,7 @@ private:
              {"cases", orNull(arguments_.cases)},
              {"time", orNull(arguments_.time)},
              {"threads", arguments_.threads},
-             {"faults", arguments_.faults},
+             {"faults", search_.scope.faults},
              {"keep-going", arguments_.keepGoing},
              {"real-libraries", arguments_.realLibraries},
              {"free-threads", arguments_.freeThreads},
@@ -289,9 +289,10 @@ Exit fuzz(const Arguments &arguments) {
   if (arguments.shard && arguments.shard->count > 1 && !arguments.seed)
     throw Error(Errc::InvalidArgument, "--shard splits one seed's cases, so it needs --seed");
   const bool picksCases = arguments.seed || arguments.time || arguments.cases || arguments.shard ||
-                          arguments.threads != 1 || arguments.faults || arguments.realLibraries ||
-                          arguments.freeThreads || arguments.offload != "mock" ||
-                          !arguments.subject.empty() || !arguments.run.command.empty();
+                          arguments.threads != 1 || arguments.faults.has_value() ||
+                          arguments.realLibraries || arguments.freeThreads ||
+                          arguments.offload != "mock" || !arguments.subject.empty() ||
+                          !arguments.run.command.empty();
   if (picksCases)
     return Fuzzer(arguments).run();
   Arguments everything = arguments;

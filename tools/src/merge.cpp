@@ -48,8 +48,12 @@ std::map<std::uint64_t, Part> readParts(const std::vector<std::string> &folders)
   for (const fs::path &path : recordsBelow(folders)) {
     const Part part{path, ShardRecord::read(path)};
     const Part &other = parts.empty() ? part : parts.begin()->second;
-    for (const auto &[option, value] : part.record.campaign.items())
-      if (const Json theirs = other.record.campaign.value(option, Json()); value != theirs)
+    Json ofEither = part.record.campaign; // A record has some options only if they were given.
+    ofEither.update(other.record.campaign);
+    for (const auto &[option, unused] : ofEither.items())
+      if (const Json value = part.record.campaign.value(option, Json()),
+          theirs = other.record.campaign.value(option, Json());
+          value != theirs)
         throw Error(
             Errc::InvalidArgument,
             fmt::format("{} and {} are of different campaigns: {} is {} in one and {} in the other",

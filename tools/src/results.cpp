@@ -31,6 +31,11 @@ std::string count(std::uint64_t number, std::string_view noun) {
   return fmt::format("{} {}{}", number, noun, number == 1 ? "" : "s");
 }
 
+void printError(bool json, const char *message, Exit status) {
+  if (json && !report::hasPrinted())
+    report::print({{"error", message}, {"inconclusive", status == Inconclusive}});
+}
+
 Results::Results(const Arguments &arguments) : arguments_(arguments) {
   report::checkOutput(arguments.report);
   for (const std::string &file : arguments.files)
@@ -80,7 +85,6 @@ bool Results::add(report::Finding finding, report::Timeline timeline) {
   }
   ciReport().addFinding(finding);
   if (!arguments_.report.empty()) {
-    timeline.title = reproducer ? replayCommand(*reproducer) : "";
     timeline.findings = {finding};
     // Findings come before the runs that have none.
     const auto isClean = [](const report::Timeline &each) { return each.findings.empty(); };

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include <unistd.h>
+#include <utility>
 
 namespace tenure::tool {
 
@@ -16,20 +17,33 @@ using report::orNull;
 /// "1 case", "2 cases".
 std::string count(std::uint64_t number, std::string_view noun);
 
+/// With --json, a command that has no result prints this in its place.
+void printError(bool json, const char *message, Exit status);
+
 /// A line on standard error that is overwritten a few times a second, if that is a terminal.
 class ProgressLine {
 public:
+  ProgressLine() = default;
+  ProgressLine(const ProgressLine &) = delete;
+  ProgressLine &operator=(const ProgressLine &) = delete;
+  ~ProgressLine() { clear(); }
+
   template <class... Parts> void show(fmt::format_string<Parts...> format, Parts &&...parts) {
     const auto now = std::chrono::steady_clock::now();
     if (!terminal_ || now < next_)
       return;
     next_ = now + std::chrono::milliseconds(100);
     fmt::print(stderr, "\r\x1b[K{}", fmt::format(format, std::forward<Parts>(parts)...));
+    shown_ = true;
   }
-  void clear() const { fmt::print(stderr, "{}", terminal_ ? "\r\x1b[K" : ""); }
+  void clear() {
+    if (std::exchange(shown_, false))
+      std::fputs("\r\x1b[K", stderr);
+  }
 
 private:
   const bool terminal_ = isatty(STDERR_FILENO) != 0;
+  bool shown_ = false;
   std::chrono::steady_clock::time_point next_;
 };
 

@@ -103,8 +103,12 @@ Exit replay(const Arguments &arguments) {
   Results results(arguments);
   Json misfits = Json::array();
   bool diverged = false;
-  for (const std::string &file : files) {
+  ProgressLine line;
+  for (std::size_t number = 0; const std::string &file : files) {
+    line.show("replaying {} of {}", ++number, files.size());
     const properties::Outcome outcome = target->replay(file);
+    if (outcome.found || outcome.misfit || !outcome.notes.empty() || number == files.size())
+      line.clear();
     results.add(outcome, file);
     diverged = diverged || outcome.diverged;
     if (outcome.misfit)
@@ -125,6 +129,7 @@ Exit explore(const Arguments &arguments) {
   Results results(arguments);
   properties::Exploration exploration = arguments.exploration;
   exploration.jobs = arguments.jobs;
+  exploration.faults = arguments.faults.value_or(exploration.faults);
   exploration.time = Seconds(arguments.time.value_or(exploration.time.count()));
   ProgressLine line;
   exploration.progress = [&](std::uint64_t cases) { line.show("explored {} cases", cases); };

@@ -27,6 +27,8 @@ mkdir stopped && jq '.finished = false' clean/2/*.json >stopped/shard-2-of-3.jso
 check 3 "shard 2 of 3 is unfinished" merge clean/1 stopped clean/3
 check 0 "3 shards merged" merge stopped clean
 check 2 "different campaigns" merge clean whole
+mkdir {a,z}-suppressing && jq '.campaign.suppress = ["leak"]' clean/2/*.json | tee {a,z}-suppressing/shard-2-of-3.json >out
+for other in {a,z}-suppressing; do check 2 "different campaigns: suppress" merge clean/1 "$other" clean/3; done
 # Release 0.1.0 named no generator.
 mkdir older && jq 'del(.generator)' clean/2/*.json >older/shard-2-of-3.json
 check 0 "of the generator" merge clean/1 older clean/3

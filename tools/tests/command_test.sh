@@ -16,7 +16,11 @@ json() {
 for command in fuzz replay explore run check merge inspect devices rules; do
   check 0 --json "$command" --help
   has "Example: tenure $command "
+  # The example's words are read up to the last, which is the only one to be refused.
+  read -ra words < <(sed -n 's/^Example: tenure //; T; s/ -- .*//; p' out)
+  check 2 "not expected: --last" "${words[@]}" --last
 done
+check 2 "tenure fuzz -- ./my_test" fuzz ./my_test
 check 2 Usage
 check 2 fuz fuz
 check 2 --sead fuzz --sead 1
@@ -99,6 +103,12 @@ grep -A4 -- '-artifact@' "$source/.github/workflows/campaign.yml" | grep -E '^ +
   wrong "an artifact has a fixed name"
 
 json '.finished and .findings == [] and .cases > 100' explore "$example" --bound 1
+for flag in --faults --no-faults; do
+  check 0 "" fuzz --seed 1 --cases 1 $flag --out "flag$flag"
+  check 0 "" explore "$example" --bound 1 $flag
+  jq .campaign.faults "flag$flag"/*.json >>faults && grep -o '[0-9]* cases' out >>explored
+done
+[[ $(xargs <faults) == "true false" && $(sort -nru explored | xargs) == "$(xargs <explored)" ]] || wrong "--no-faults changes nothing"
 check 3 "ran out of time" explore "$example" --bound 64 --time 0.1
 check 1 "replay: tenure replay saved/expectation-" explore "it's false.scenario" --out saved
 check 1 expectation replay saved

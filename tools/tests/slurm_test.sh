@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
-# A four-shard campaign on a real Slurm of one node, which this starts on the loopback address with
-# a key and ports of its own, and stops. It is skipped unless slurm-wlm is installed.
+# Campaigns on scenarios and on a program, on a real Slurm of one node, which this starts on the loopback
+# address with a key and ports of its own, and stops. It is skipped unless slurm-wlm is installed.
 #
-#   slurm_test.sh TENURE RULE FUZZ-OPTION...    the campaign must merge to one finding, whose kind is of RULE
+#   slurm_test.sh TENURE RULE FUZZ-OPTION...    the first must merge to one finding, whose kind is of RULE
 set -euo pipefail
 PATH=$(dirname "$(realpath "$1")"):$PATH:/usr/sbin
 for tool in munged slurmctld slurmd sbatch; do
@@ -12,6 +12,7 @@ done
 host=$(hostname -s) address=$(getent ahostsv4 "$(hostname)" | awk '{ print $1; exit }' || true)
 [[ $address == 127.* ]] || { echo "skipped: the name of this host does not stand for a loopback address" && exit 77; }
 submit=$(realpath "$(dirname "$0")/../tenure-slurm") rule=$2 daemons=()
+program=$(realpath "$(dirname "$0")/../../examples/program/unload_race.cpp")
 cd "$(mktemp -d)"
 chmod 755 .
 stop() {
@@ -80,3 +81,11 @@ grep -q '4 shards merged: .* 1 finding$' "$out/merge.log"
 # Which of the bug's rules the smallest example breaks depends on the cases.
 [[ $(jq -r '.findings[].kind' "$out"/shards/*/*.json | sort -u) == "$rule "* ]]
 [[ $(ls "$out/findings") == "$(xmllint --xpath 'string(//failure/@type)' "$out/junit.xml")"-????.scenario ]]
+
+g++ -std=c++20 -g "$program" -o 'a program'
+"$submit" 2 of-program --time 5 -- --seed 1 --jobs 1 --cases 1000 -- './a program' --seed 2 >/dev/null
+await "squeue -h >queue && ! grep -q . queue"
+cat of-program/merge.log
+grep -q '2 shards merged: .* 1 finding$' of-program/merge.log
+bash -c "$(sed -n 's/^replay: //p' of-program/merge.log)" >replayed || true
+grep -q '^use-after-free: ' replayed
