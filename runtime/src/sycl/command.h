@@ -69,14 +69,10 @@ struct Command {
   const QueueState *queue = nullptr;
   /// It runs after these, even if they failed.
   llvm::SmallVector<EventState, 1> earlier;
-  /// The same, but if one of these failed it does not run, and fails with no report of its own.
-  llvm::SmallVector<EventState, 1> needs;
   /// Alive until it is known to be over. Their destructors must not wait, or run a user's code.
   llvm::SmallVector<std::shared_ptr<const void>, 1> kept;
   /// From `CommandDispatcher::reserve`, if others were to follow it before it was submitted.
   EventState reserved;
-  /// The runtime's own: it is not timed, and has no place in its queue's order.
-  bool internal = false;
   std::vector<Fill> first;
   std::variant<std::monostate, Launch, Copy, Copies, Fill, GlobalCopy, HostTask> action;
   llvm::SmallVector<std::byte, 256> bytes;

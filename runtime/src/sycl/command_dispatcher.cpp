@@ -78,16 +78,12 @@ bool CommandDispatcher::mustDefer(const Command &command) {
                                                    !isOver(event))
       return true;
   }
-  if (std::ranges::any_of(command.needs, hasFailed))
-    return true;
-  return !command.internal && order.count.load(std::memory_order_acquire) != 0 &&
+  return order.count.load(std::memory_order_acquire) != 0 &&
          graph->mustQueue(order,
                           command.reserved.node ? command.reserved.node->sequence : UINT64_MAX);
 }
 
 EventState CommandDispatcher::submitAny(Command &command) {
-  if (!command.needs.empty())
-    command.earlier.append(command.needs);
   const bool defers = mustDefer(command);
   // A ticket would not tell an empty command's event from the one before it.
   if (defers || timed_ || command.reserved.node || command.isEmpty())
@@ -104,7 +100,7 @@ EventState CommandDispatcher::submitNode(Command &command, bool defers) {
       reserved ? std::exchange(command.reserved, {}).node : graph->open(false);
   EventState issued;
   try {
-    if (timed_ && !command.internal)
+    if (timed_)
       (node->times = std::make_shared<Times>())->submitted = Times::now();
     if (defers || node->times || command.isEmpty())
       for (const EventState &earlier : command.earlier)
@@ -112,36 +108,34 @@ EventState CommandDispatcher::submitNode(Command &command, bool defers) {
     if (defers) {
       command.buildKernel(core);
       std::ignore = core.native(); // Throws after shutdown, and in a forked child.
-      defer(command, node, nullptr);
+      defer(command, node, /*failed=*/false);
       return {first_.queue, 0, node};
     }
     issued = issue(command, node->times, false);
   } catch (...) {
     // Others may follow the reserved event already, and so must still follow its dependencies.
-    const std::exception_ptr failure = std::current_exception();
     if (!reserved)
       throw;
     try {
       command.action = {};
-      defer(command, node, failure);
+      defer(command, node, /*failed=*/true);
     } catch (...) {
       leaveUnfinished(*node, command.earlier);
-      graph->close(*node, {}, failure);
+      graph->close(*node, {}, /*failed=*/true);
     }
     throw;
   }
   if (node->times || command.isEmpty()) {
-    graph->close(*node, std::move(issued), nullptr);
+    graph->close(*node, std::move(issued));
     return {first_.queue, 0, node};
   }
   // Only the caller's event has a lease.
-  graph->close(*node, {issued.queue->shared_from_this(), issued.ticket, {}}, nullptr);
+  graph->close(*node, {issued.queue->shared_from_this(), issued.ticket, {}});
   HeldEvents::setWaitList(issued, command);
   return issued;
 }
 
-void CommandDispatcher::defer(Command &command, const std::shared_ptr<Node> &node,
-                              std::exception_ptr failure) {
+void CommandDispatcher::defer(Command &command, const std::shared_ptr<Node> &node, bool failed) {
   addUnfinished(command.earlier);
   for (const EventState &earlier : command.earlier)
     if (earlier.node && earlier.node->graph != graph)
@@ -150,10 +144,8 @@ void CommandDispatcher::defer(Command &command, const std::shared_ptr<Node> &nod
   deferred->node = node;
   deferred->sequence = node->sequence;
   deferred->dispatcher = shared_from_this();
-  deferred->internal = command.internal;
   deferred->isHostTask = std::holds_alternative<Command::HostTask>(command.action);
-  node->failed = failure != nullptr;
-  deferred->failure = std::move(failure);
+  node->failed = failed;
   deferred->command = std::move(command);
   try {
     graph->defer(deferred);
@@ -205,7 +197,6 @@ EventState CommandDispatcher::issue(Command &command, const std::shared_ptr<Time
   const DeviceQueue &queue = *events.queue;
   followErrors(command);
   if (deferred) { // The graph's own references are no reason to mark the queue.
-    command.needs.clear();
     for (EventState &earlier : command.earlier)
       if (const EventState &work = onDevice(earlier); work.queue == events.queue)
         earlier = {events.queue, work.ticket, {}};
@@ -239,7 +230,7 @@ void CommandDispatcher::waitForEarlier(const Command &command) const noexcept {
   try {
     for (const EventState &earlier : command.earlier)
       detail::wait(earlier);
-    if (order.inOrder && !command.internal)
+    if (order.inOrder)
       detail::wait({first_.queue, core.mark(), {}});
   } catch (...) {
     errors->add(std::current_exception());

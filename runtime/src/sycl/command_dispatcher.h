@@ -54,14 +54,13 @@ private:
   /// Whether `submitAny` would do nothing more for it than `submit` does, only more slowly.
   bool isPlainLaunch(const Command &command) const {
     return std::holds_alternative<Command::Launch>(command.action) && command.earlier.empty() &&
-           command.needs.empty() && command.kept.empty() && !command.reserved.node &&
-           !command.mayBlock() && !timed_ && order.issuesInOrder &&
-           order.count.load(std::memory_order_acquire) == 0;
+           command.kept.empty() && !command.reserved.node && !command.mayBlock() && !timed_ &&
+           order.issuesInOrder && order.count.load(std::memory_order_acquire) == 0;
   }
   EventState submitAny(Command &command);
   bool mustDefer(const Command &command);
   EventState submitNode(Command &command, bool defers);
-  void defer(Command &command, const std::shared_ptr<Node> &node, std::exception_ptr failure);
+  void defer(Command &command, const std::shared_ptr<Node> &node, bool failed);
   HeldEvents &queueAt(size_t index) { return index == 0 ? first_ : *others_[index - 1]; }
   HeldEvents &chooseQueue(const Command &command);
 

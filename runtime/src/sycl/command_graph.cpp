@@ -34,15 +34,12 @@ std::shared_ptr<Node> CommandGraph::open(bool isHostEvent) {
   return node;
 }
 
-void CommandGraph::close(Node &node, EventState issued, std::exception_ptr failure) noexcept {
+void CommandGraph::close(Node &node, EventState issued, bool failed) noexcept {
   if (inherited())
     return;
   const Lock held(mutex_);
-  if (node.isResolved() || node.deferred != nullptr)
-    return;
   node.issued = std::move(issued);
-  node.failed = failure != nullptr;
-  node.failure = std::move(failure);
+  node.failed = failed;
   hostEvents_ -= node.isHostEvent ? 1 : 0;
   resolve(node);
   startWorker();
@@ -74,10 +71,9 @@ void CommandGraph::defer(std::unique_ptr<Deferred> &command) {
   added.node->deferred = &added;
   added.dispatcher->errors->expect();
   pending_.insert(added);
-  if (QueueOrder &order = added.dispatcher->order; !added.internal) {
-    order.pending.insert(added);
-    order.count.fetch_add(1, std::memory_order_relaxed);
-  }
+  QueueOrder &order = added.dispatcher->order;
+  order.pending.insert(added);
+  order.count.fetch_add(1, std::memory_order_relaxed);
   advance(added);
   startWorker();
 }
@@ -87,19 +83,14 @@ void CommandGraph::advance(Deferred &command) noexcept {
   QueueOrder &order = command.dispatcher->order;
   if (command.blockers != 0)
     return;
-  if (order.inOrder && !command.internal && order.current != &command) {
+  if (order.inOrder && order.current != &command) {
     if (order.current != nullptr || &*order.pending.begin() != &command)
       return;
     order.current = &command;
   }
-  for (const EventState &needed : command.command.needs)
-    if (hasFailed(needed) && !command.node->failed) {
-      command.node->failed = true;
-      command.failure = needed.node->failure;
-    }
   if (watchNext(command))
     return;
-  if (order.issuesInOrder && !order.inOrder && !command.internal && !command.isHostTask) {
+  if (order.issuesInOrder && !order.inOrder && !command.isHostTask) {
     if (order.current != nullptr && order.current != &command) {
       command.stage = Stage::Ready;
       order.ready.insert(command);
@@ -116,7 +107,7 @@ bool CommandGraph::watchNext(Deferred &command) noexcept {
   DeviceQueue &own = command.dispatcher->firstQueue();
   const bool onHost = command.isHostTask || command.node->failed;
   const auto &earlier = command.command.earlier;
-  const bool afterQueue = onHost && command.dispatcher->order.inOrder && !command.internal;
+  const bool afterQueue = onHost && command.dispatcher->order.inOrder;
   while (command.awaited < earlier.size() + (afterQueue ? 1 : 0)) {
     const size_t next = command.awaited++;
     DeviceQueue *queue = next < earlier.size() ? onDevice(earlier[next]).queue.get() : &own;
@@ -243,7 +234,7 @@ void CommandGraph::watch(Deferred &command, Lock &held) noexcept {
   }
   held.lock();
   if (failure && !command.node->failed) {
-    command.node->failed = command.unreported = true;
+    command.node->failed = true;
     command.failure = std::move(failure);
   }
   queue.watchers.erase(queue.watchers.iterator_to(command));
@@ -273,7 +264,7 @@ void CommandGraph::run(Deferred &command, Lock &held) noexcept {
       dispatcher.followErrors(command.command);
     }
   } catch (...) {
-    node.failed = command.unreported = true;
+    node.failed = true;
     command.failure = std::current_exception();
     if (runs && !command.isHostTask)
       dispatcher.waitForEarlier(command.command);
@@ -283,10 +274,8 @@ void CommandGraph::run(Deferred &command, Lock &held) noexcept {
   if (node.times && !node.issued.queue)
     node.times->ended = Times::now();
   // The default handler would end a process that is leaving with a status of its own.
-  if (command.unreported && !(endsWithProcess_ && tenure::core::saysShutDown(command.failure)))
+  if (command.failure && !(endsWithProcess_ && tenure::core::saysShutDown(command.failure)))
     dispatcher.errors->add(command.failure);
-  if (!command.isHostTask || command.internal || !runs)
-    node.failure = command.failure;
   // Whoever waits for the command may then unload the code of its task, its error and its handler.
   command.failure = nullptr;
   command.command = {};
@@ -296,8 +285,7 @@ void CommandGraph::run(Deferred &command, Lock &held) noexcept {
   node.deferred = nullptr;
   pending_.erase(pending_.iterator_to(command));
   resolve(node);
-  if (!command.internal)
-    leaveQueue(command);
+  leaveQueue(command);
 }
 
 } // namespace sycl::detail

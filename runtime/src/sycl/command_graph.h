@@ -7,7 +7,7 @@
 
 namespace sycl::detail {
 
-/// One SYCL queue's part of the graph. Internal commands are in none of its lists.
+/// One SYCL queue's part of the graph.
 struct QueueOrder {
   /// Whether a command follows all the earlier ones; and whether those that are ready go to the
   /// device in the order of submission.
@@ -45,8 +45,8 @@ public:
 
   /// A node with the next place in the order of submission.
   std::shared_ptr<Node> open(bool isHostEvent);
-  /// Resolves a node that was not deferred, unless it is resolved.
-  void close(Node &node, EventState issued, std::exception_ptr failure) noexcept;
+  /// Resolves a node that was not deferred.
+  void close(Node &node, EventState issued, bool failed = false) noexcept;
   /// Takes `command` over, unless this throws.
   void defer(std::unique_ptr<Deferred> &command);
   /// Whether a command with this place must wait for others of its queue.

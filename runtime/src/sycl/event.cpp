@@ -88,14 +88,6 @@ void leaveUnfinished(Node &node, Events &earlier) noexcept {
   node.unfinished = std::move(earlier);
 }
 
-std::exception_ptr failureOf(const EventState &event) {
-  if (!hasFailed(event))
-    return nullptr;
-  return event.node->failure
-             ? event.node->failure
-             : std::make_exception_ptr(exception(errc::runtime, "an earlier host task threw"));
-}
-
 void wait(const EventState &event) {
   guarded([&] {
     if (awaitIssue(event) && onDevice(event).queue)
@@ -110,11 +102,6 @@ EventState openHostEvent() {
     return EventState{
         {}, 0, CommandGraph::of(*tenure::Access::state(tenure::Runtime::current()))->open(true)};
   });
-}
-
-void finish(const EventState &event, std::exception_ptr failure) noexcept {
-  if (event.node)
-    event.node->graph->close(*event.node, {}, std::move(failure));
 }
 
 info::event_command_status query(const event &object,

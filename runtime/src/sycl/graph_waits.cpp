@@ -46,7 +46,7 @@ bool CommandGraph::isHeldUp(Node &node, bool byHostEvents) noexcept {
       continue;
     for (const EventState &earlier : command->command.earlier)
       visit(earlier.node.get());
-    if (const QueueOrder &order = command->dispatcher->order; order.inOrder && !command->internal) {
+    if (const QueueOrder &order = command->dispatcher->order; order.inOrder) {
       visit(order.current != nullptr ? order.current->node.get() : nullptr);
       if (const auto place = order.pending.iterator_to(*command); place != order.pending.begin())
         visit(std::prev(place)->node.get());

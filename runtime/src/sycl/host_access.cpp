@@ -13,7 +13,7 @@ HostAccess::HostAccess(Storage &storage, const ByteRange &bytes, bool writes) {
   storage.history.record(use, event_);
 }
 
-HostAccess::~HostAccess() { finish(event_); }
+HostAccess::~HostAccess() { event_.node->graph->close(*event_.node, {}); }
 
 void HostAccess::wait(const EventState &except) {
   std::exception_ptr failure;

@@ -54,10 +54,9 @@ struct Node {
     std::shared_ptr<Node> node;
     std::shared_ptr<CommandDispatcher> dispatcher;
     Command command;
-    /// Why it is not to run; and whether the handler is yet to hear of that.
+    /// What its queue's handler is to hear of.
     std::exception_ptr failure;
-    bool unreported = false;
-    bool internal = false, isHostTask = false;
+    bool isHostTask = false;
     Stage stage = Stage::Blocked;
     std::uint64_t sequence = 0;
     /// How many nodes of `command.earlier` are unresolved, and how many events were seen over.
@@ -101,8 +100,6 @@ struct Node {
   /// Where it is on the device. Not valid if it is over.
   EventState issued;
   bool failed = false, cancelled = false;
-  /// Null if a user's host task threw: that object's destructor is in the user's library.
-  std::exception_ptr failure;
   /// If it failed: what it had to follow, and could not see the end of. It is over when they are.
   llvm::SmallVector<EventState, 1> unfinished;
   std::atomic<bool> resolved = false;
@@ -128,11 +125,10 @@ inline const EventState &onDevice(const EventState &event) noexcept {
 const EventState &onDevice(EventState &&event) = delete;
 /// Whether it is known to be over. It makes no offload call.
 bool isOver(const EventState &event) noexcept;
-/// Whether it was refused, threw, or was skipped through `Command::needs`.
+/// Whether it was refused, or threw.
 inline bool hasFailed(const EventState &event) noexcept {
   return event.node && event.node->isResolved() && event.node->failed;
 }
-std::exception_ptr failureOf(const EventState &event);
 /// Adds to `earlier` what the failed commands among them have left unfinished.
 void addUnfinished(Events &earlier);
 /// Gives a failed command's node those of its dependencies that may not be over.
@@ -142,9 +138,7 @@ void leaveUnfinished(Node &node, Events &earlier) noexcept;
 /// command's own error. In `exit` it returns at once if the command can never end.
 void wait(const EventState &event);
 
-/// An event that stays incomplete until `finish`. It makes no offload call.
+/// An event that stays incomplete until its node is closed. It makes no offload call.
 EventState openHostEvent();
-/// Ends a host event, or a reserved one that gets no command.
-void finish(const EventState &event, std::exception_ptr failure = {}) noexcept;
 
 } // namespace sycl::detail
