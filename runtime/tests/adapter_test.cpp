@@ -4,6 +4,7 @@
 #include "tenure/runtime.h"
 
 #include <dlfcn.h>
+#include <numeric>
 #include <thread>
 
 namespace tenure::test {
@@ -13,9 +14,22 @@ using namespace testing;
 
 class Adapter : public Test {
 protected:
-  static bool failQuery(int nth) {
+  template <class Function> static Function *strainedFunction(const char *name) {
     static void *const library = dlopen(TENURE_STRAINED, RTLD_NOW);
-    return reinterpret_cast<bool (*)(int)>(dlsym(library, "failQuery"))(nth);
+    return reinterpret_cast<Function *>(dlsym(library, name));
+  }
+  static bool failQuery(int nth) { return strainedFunction<bool(int)>("failQuery")(nth); }
+  static void poseAsReal(const std::string &driver) {
+    strainedFunction<void(const char *)>("poseAsReal")(driver.c_str());
+  }
+  void TearDown() override { poseAsReal(""); }
+
+  std::string library(const std::string &soname, const std::string &text,
+                      const std::string &flags = "") {
+    folder.write("text.c", text);
+    folder.run("clang -shared -fPIC -nostdlib text.c " + flags + " -Wl,-soname," + soname + " -o " +
+               soname);
+    return folder / soname;
   }
 
   static Runtime::Options strained() {
@@ -23,6 +37,7 @@ protected:
             .toolchain = systemToolchain({})};
   }
 
+  Folder folder;
   const Source source{"TENURE_KERNEL(k, int *out;) { *out = 1; }", {}};
 };
 
@@ -59,6 +74,78 @@ TEST_F(Adapter, SyclGivesTheDriversAnswers) {
   failQuery(1);
   EXPECT_THAT([&] { kernel.get_info<Largest>(device); },
               ThrowsMessage<sycl::exception>(HasSubstr("strained")));
+}
+
+TEST_F(Adapter, ALibraryIsRefusedUnlessItsNameAndItsFunctionsAreOfOneKnownVersion) {
+  const auto starts = [&](const char *soname, const char *text) {
+    return [path = library(soname, text, "-Wl,--no-as-needed " TENURE_STRAINED)] {
+      std::ignore = startLiboffload(path)->shutDown();
+    };
+  };
+  EXPECT_THAT(starts("libLLVMOffload.so.99.0", ""), fails(Errc::Unsupported, "LLVM 99's"));
+  EXPECT_THAT(starts("libLLVMOffload.so.23.9", ""),
+              fails(Errc::Unsupported, "its name says LLVM 23"));
+  EXPECT_THAT(starts("libpartly.so", "void olQueryQueue(void) {}"),
+              fails(Errc::Unsupported, "has no olMemAllocAligned"));
+  EXPECT_NO_THROW(starts("libLLVMOffload.so.22.9", "")());
+  const std::string marksOnly =
+      library("libmarks.so", "int olInit, olMemRegister, olMemUnregister, olGetMemInfo;");
+  EXPECT_THAT([&] { startLiboffload(marksOnly); }, fails(Errc::Unavailable, "it has no ol"));
+}
+
+TEST_F(Adapter, AContextTakesOnlyItsOwnDevices) {
+  const std::shared_ptr<Offload> offload = startLiboffload(TENURE_STRAINED);
+  const std::vector<DeviceInfo> devices = offload->devices().value;
+  const ContextHandle context = offload->createContext({&devices[0].handle, 1}).value;
+  const DeviceHandle other = devices[1].handle;
+  EXPECT_EQ(offload->createContext({}).status.code, Errc::InvalidSize);
+  EXPECT_EQ(offload->createQueue(context, other).status.code, Errc::InvalidDevice);
+  EXPECT_EQ(offload->createProgram(context, other, "x").status.code, Errc::InvalidDevice);
+  EXPECT_EQ(offload->allocate(context, other, MemoryKind::Device, 1).status.code,
+            Errc::InvalidDevice);
+  EXPECT_TRUE(offload->destroyContext(context).ok() && offload->shutDown().ok());
+}
+
+TEST_F(Adapter, ARealNvidiaDeviceIsAskedOfCudaAndFillsLongPatternsWithAKernel) {
+  poseAsReal(library("libcuda.so.1", R"(
+    unsigned flags = 0x14;
+    int cuDeviceGet(int *device, int ordinal) { return *device = ordinal; }
+    int cuDeviceGetAttribute(int *value, int which, int device) { *value = which - 67; return 0; }
+    int cuDevicePrimaryCtxGetState(int device, unsigned *now, int *active) { *now = flags; return 0; }
+    int cuDevicePrimaryCtxSetFlags_v2(int device, unsigned now) { flags = now; return 0; })"));
+  const Runtime runtime(strained());
+  EXPECT_EQ(runtime.devices()[0].compileTarget.arch, "sm_89");
+  EXPECT_EQ(runtime.devices()[1].target.arch, "") << "CUDA refuses that one";
+  EXPECT_EQ(runtime.devices()[2].compileTarget.family(), Family::Amd);
+  EXPECT_EQ(runtime.devices()[3].compileTarget.family(), Family::SpirV);
+  EXPECT_EQ(
+      *static_cast<unsigned *>(dlsym(dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD), "flags")),
+      0x10U);
+
+  const auto launchesToFill = [](const Context &context, std::size_t period, std::size_t count) {
+    std::vector<unsigned char> pattern(period);
+    std::iota(pattern.begin(), pattern.end(), 1);
+    std::vector<unsigned char> wanted((period * count) + 1);
+    repeat(std::as_bytes(std::span(pattern)), wanted.data(), period * count);
+    auto *memory =
+        static_cast<unsigned char *>(context.allocate(MemoryKind::Shared, wanted.size(), 0));
+    std::fill_n(memory, wanted.size(), 0);
+    const Queue queue = context.createQueue(0);
+    queue.fill(memory, std::as_bytes(std::span(pattern)), period * count);
+    queue.wait();
+    EXPECT_EQ(std::vector(memory, memory + wanted.size()), wanted);
+    return strainedFunction<int()>("takeFillLaunches")();
+  };
+  const Context refusing = runtime.createContext(std::array<std::size_t, 1>{0});
+  failQuery(1);
+  EXPECT_EQ(launchesToFill(refusing, 8, 8) + launchesToFill(refusing, 8, 8), 0);
+  const Context context = runtime.defaultContext(0);
+  EXPECT_EQ(launchesToFill(context, 4, 100) + launchesToFill(context, 8, 2) +
+                launchesToFill(context, 100, 1),
+            0);
+  failQuery(1);
+  EXPECT_EQ(launchesToFill(context, 12, 9) + launchesToFill(context, 100, 3), 2);
+  EXPECT_FALSE(failQuery(0)) << "the kernel was built again";
 }
 
 TEST_F(Adapter, TwoInOneProcessNeverMakeProgramsAtOnce) {

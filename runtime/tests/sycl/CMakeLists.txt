@@ -1,4 +1,5 @@
-tenure_test(sycl_host_test corners_test.cpp host_test.cpp optional_features_test.cpp USES tenure)
+tenure_test(sycl_host_test corners_test.cpp host_tasks_test.cpp host_test.cpp
+  optional_features_test.cpp USES tenure)
 target_compile_options(sycl_host_test PRIVATE ${TENURE_SUBJECT_FLAGS})
 add_dependencies(sycl_host_test tenure-mock)
 set_tests_properties(sycl_host_test PROPERTIES ENVIRONMENT TENURE_OFFLOAD=mock)
@@ -7,7 +8,10 @@ tenure_test(buffer_lifetime_test buffer_lifetime_test.cpp USES tenure)
 add_dependencies(buffer_lifetime_test tenure-mock)
 set_tests_properties(buffer_lifetime_test PROPERTIES ENVIRONMENT TENURE_OFFLOAD=mock)
 target_compile_options(buffer_lifetime_test PRIVATE ${TENURE_SUBJECT_FLAGS})
-tenure_test(buffer_movement_test buffer_movement_test.cpp USES tenure tenure_mock)
+tenure_test(metered_test buffer_movement_test.cpp command_calls_test.cpp core_limits_test.cpp
+  light_kernels_test.cpp USES tenure tenure_mock)
+tenure_test(exit_test exit_test.cpp USES tenure)
+add_dependencies(exit_test tenure-mock)
 
 if(TARGET tenure-c++)
   tenure_add_search(buffer_lifetime_test CASES 30 ARGS --gtest_brief=1)
@@ -21,6 +25,11 @@ if(TARGET tenure-c++)
   set(program ${PROJECT_BINARY_DIR}/tests/fast_paths)
   tenure_sycl_binary(fast_paths ${program} fast_paths.cpp)
   tenure_sycl_test(fast_paths tests/fast_paths CASES 3 WITH fast_paths ${program})
+
+  set(program ${PROJECT_BINARY_DIR}/tests/kernel_needs_test)
+  tenure_sycl_binary(kernel_needs_test ${program} kernel_needs_test.cpp TARGETS mock
+    LINK -lgtest_main -lgtest)
+  add_test(NAME kernel_needs_test COMMAND env TENURE_OFFLOAD=mock ${program} --gtest_brief=1)
 
   tenure_add_search(sycl_host_test CASES 30 ARGS --gtest_brief=1)
   tenure_hw_suite(sycl_host_test COMMAND tests/sycl_host_test WITH sycl_host_test tenure)

@@ -1,45 +1,14 @@
 // What buffers ask of the driver, and what is left when it refuses.
-#include "buffers.h"
-#include "tenure/mock/layer.h"
-#include "tenure/mock/mock.h"
-#include "tenure/runtime.h"
-
-#include <atomic>
-#include <utility>
+#include "metered.h"
 
 namespace tenure::test {
 namespace {
 
-using mock::Op;
 using sycl::accessor;
 using sycl::buffer;
 using sycl::errc;
 
-class Meter : public mock::Layer {
-public:
-  explicit Meter(std::unique_ptr<mock::Mock> inner) : Layer(*inner), inner_(std::move(inner)) {}
-
-  std::atomic<size_t> copied = 0;
-  std::atomic<int> allocations = 0, contexts = 0;
-  /// The next call of this kind fails.
-  std::atomic<Op> failing = Op::End;
-
-private:
-  Status around(mock::Call &call, const Next &next) override {
-    if (Op expected = call.op; failing.compare_exchange_strong(expected, Op::End))
-      return {Errc::Unknown, "injected"};
-    copied += call.op == Op::Copy ? call.size : 0;
-    allocations +=
-        static_cast<int>(call.op == Op::Allocate) - static_cast<int>(call.op == Op::Free);
-    contexts += static_cast<int>(call.op == Op::CreateContext) -
-                static_cast<int>(call.op == Op::DestroyContext);
-    return next();
-  }
-
-  std::unique_ptr<mock::Mock> inner_;
-};
-
-class Movement : public testing::Test {
+class Movement : public Metered {
 protected:
   /// The elements copied since the last call.
   size_t moved() {
@@ -55,19 +24,7 @@ protected:
       }).wait();
   }
 
-  const std::shared_ptr<Meter> meter = std::make_shared<Meter>(mock::Mock::create({}));
-  Runtime runtime{meter};
-  const Runtime::Scope scope{runtime};
-  std::vector<std::string> errors;
-  sycl::queue queue{[this](const sycl::exception_list &all) {
-    for (const std::exception_ptr &error : all) {
-      try {
-        std::rethrow_exception(error);
-      } catch (const sycl::exception &cause) {
-        errors.emplace_back(cause.what());
-      }
-    }
-  }};
+  sycl::queue queue{noteErrors};
   Ints host = Ints(64, 1);
   buffer<int> data{host};
   char spare = 0;
@@ -98,6 +55,48 @@ TEST_F(Movement, DataMoveOnlyWhenTheyMust) {
   data = buffer<int>(0);
   EXPECT_EQ(moved(), 0U) << "it had no value to bring, and nowhere to write back";
   EXPECT_EQ(meter->allocations, 0);
+}
+
+TEST_F(Movement, WhatIsOverwrittenWholeIsNotBrought) {
+  Ints other(64, 2);
+  buffer source(std::as_const(other));
+  EXPECT_EQ(&sycl::host_accessor(source, sycl::read_only)[0], other.data());
+  queue.copy(accessor(source, sycl::read_only), accessor(data, sycl::write_only));
+  EXPECT_EQ(moved(), 64U + 64U);
+  sycl::host_accessor(data, sycl::write_only, sycl::no_init)[0] = 1;
+  queue.submit([&](sycl::handler &group) {
+    data.get_access<sycl::access_mode::discard_read_write>(group);
+    group.memset(&spare, 0, 1);
+  });
+  EXPECT_EQ(moved(), 0U);
+
+  valueOf(data);
+  moved();
+  queue.copy(accessor(data, sycl::read_write), other.data()).wait();
+  valueOf(data);
+  EXPECT_EQ(moved(), 64U) << "a copy only reads its source, whatever the accessor's mode";
+}
+
+TEST_F(Movement, TheHostGetsWhatADeviceHasWithoutTheRestOfItsQueue) {
+  fillOnDevice(queue, data, 2);
+  buffer<int> unrelated(4);
+  fillOnDevice(queue, unrelated, 3);
+  meter->forget();
+  EXPECT_EQ(valueOf(data), Ints(64, 2));
+  EXPECT_EQ(meter->calls(Op::SyncEvent), 1);
+  EXPECT_EQ(meter->calls(Op::Copy), 1) << "neighbouring bytes go together";
+}
+
+TEST_F(Movement, AFailedWriteBackGoesToTheContextOnceItsQueueIsGone) {
+  const sycl::context in(queue.get_device(), noteErrors);
+  {
+    sycl::queue dropped(in, queue.get_device());
+    fillOnDevice(dropped, data, 2).wait();
+  }
+  meter->failing = Op::Copy;
+  data = buffer<int>(0);
+  sycl::queue(in, queue.get_device()).throw_asynchronous();
+  EXPECT_EQ(errors.size(), 1U);
 }
 
 TEST_F(Movement, StorageGoesAfterItsLastCommandAndBeforeItsContext) {

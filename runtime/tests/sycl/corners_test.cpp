@@ -113,6 +113,31 @@ TEST_F(Corners, BadUsesOfAccessorsAreRefused) {
   }));
 }
 
+TEST_F(Corners, AnAccessorKnowsItsPropertiesAndNeedsItsBufferAndTheRightTarget) {
+  buffer<int> data{range(4)};
+  EXPECT_TRUE(accessor(data, write_only, no_init).has_property<property::no_init>());
+  EXPECT_FALSE(accessor(data, write_only).has_property<property::no_init>());
+  queue.submit([&](handler &commands) {
+    commands.require(accessor<int>());
+    EXPECT_TRUE(throws(errc::invalid, "target is the device",
+                       [&] { commands.fill(accessor(data, commands, write_only_host_task), 1); }));
+  });
+  const buffer taken = std::move(data);
+  // NOLINTNEXTLINE(bugprone-use-after-move): that is the mistake.
+  EXPECT_TRUE(throws(errc::invalid, "moved from", [&] { accessor{data}; }));
+}
+
+TEST_F(Corners, AWaitListHasOnlyItsOwnCommandsEvents) {
+  int *values = shared<int>(3);
+  sycl::queue other;
+  const event first = other.fill(values, 1, 1);
+  const event second = other.fill(values + 1, 1, 1);
+  queue.fill(values + 2, 1, 1, first);
+  EXPECT_EQ(queue.fill(values + 2, 1, 1, second).get_wait_list(), std::vector{second});
+  EXPECT_EQ(queue.memset(values, 0, 0, first).get_wait_list(), std::vector{first});
+  other.wait();
+}
+
 TEST_F(Corners, ACopyBetweenAccessorsKeepsWhatItDoesNotCover) {
   std::vector<int> from(12);
   std::vector<int> to(12, -1);

@@ -42,6 +42,42 @@ TEST_F(OptionalFeatures, TheHostWritesAndSamplesAnImage) {
   EXPECT_EQ(redAt(sycl::addressing_mode::mirrored_repeat, {1.25F, 0.75F}), 1);
 }
 
+TEST_F(OptionalFeatures, EachFormatKeepsWhatItsChannelsCanHold) {
+  using enum sycl::image_format;
+  const auto stored = [](sycl::image_format format, auto color) {
+    sycl::unsampled_image<1> image(format, 2);
+    const auto pixels = image.get_host_access<decltype(color)>();
+    pixels.write(1, color);
+    const auto read = pixels.read(1);
+    return std::array<double, 4>{read[0] * 1., read[1] * 1., read[2] * 1., read[3] * 1.};
+  };
+  using Color = std::array<double, 4>;
+  const sycl::int4 signs(1, -200, 40'000, INT_MIN);
+  const sycl::uint4 counts(1, 300, 70'000, UINT_MAX);
+  const sycl::float4 reals(2, NAN, 1e-3F, -1);
+  EXPECT_EQ(stored(r8g8b8a8_sint, signs), (Color{1, -128, 127, -128}));
+  EXPECT_EQ(stored(r16g16b16a16_sint, signs), (Color{1, -200, 32767, -32768}));
+  EXPECT_EQ(stored(r32b32g32a32_sint, signs), (Color{1, -200, 40'000, INT_MIN}));
+  EXPECT_EQ(stored(r8g8b8a8_uint, counts), (Color{1, 255, 255, 255}));
+  EXPECT_EQ(stored(r16g16b16a16_uint, counts), (Color{1, 300, 65535, 65535}));
+  EXPECT_EQ(stored(r32b32g32a32_uint, counts), (Color{1, 300, 70'000, UINT_MAX}));
+  EXPECT_EQ(stored(r8g8b8a8_unorm, reals), (Color{1, 0, 0, 0}));
+  EXPECT_EQ(stored(r16g16b16a16_unorm, reals), (Color{1, 0, 66.F / 65535, 0}));
+  EXPECT_EQ(stored(r16b16g16a16_sfloat, sycl::float4(2049, 1, 2, 3)), (Color{2048, 1, 2, 3}));
+}
+
+TEST_F(OptionalFeatures, TheNearestPixelIsTakenWholeAndTheBorderIsEmpty) {
+  const std::array<std::uint8_t, 8> bytes{255, 0, 0, 0, 51, 0, 0, 0};
+  const sycl::image_sampler sampler{sycl::addressing_mode::clamp,
+                                    sycl::coordinate_normalization_mode::unnormalized,
+                                    sycl::filtering_mode::nearest};
+  sycl::sampled_image<1> image(bytes.data(), sycl::image_format::r8g8b8a8_unorm, sampler, 2);
+  std::vector<float> reds;
+  for (const float at : {-1.5F, 0.25F, 1.25F, 2.F})
+    reds.push_back(image.get_host_access<sycl::float4>().read(at).r());
+  EXPECT_EQ(reds, (std::vector<float>{0, 1, 0.2F, 0}));
+}
+
 TEST_F(OptionalFeatures, ABarrierKeepsALaterCommandBehindAHostTask) {
   int *value = shared<int>();
   hostTask(queue, [=] { *value = 1; });
