@@ -68,8 +68,8 @@ void Mutex::lock() { held = true; }
 void Mutex::unlock() { held = false; }
 Cell::~Cell() { *static_cast<volatile int *>(&value) = -1; }
 unsigned on;
-extern "C" bool tenureMutantIsOn(unsigned mutant) noexcept { return mutant == on; }
-extern "C" void *tenurePrivateMutex() noexcept { static Mutex other; return &other; }
+bool (*const tenureMutantIsOn)(unsigned) noexcept = [](unsigned mutant) noexcept { return mutant == on; };
+void *(*const tenurePrivateMutex)() noexcept = []() noexcept -> void * { static Mutex other; return &other; };
 int main(int, char **arguments) {
   on = std::atoi(arguments[1]);
   Mutex mutex;

@@ -56,8 +56,9 @@ set_target_properties(mutated-runtime PROPERTIES
 target_link_libraries(mutated-runtime PRIVATE mutant-switch tenure-instrument llvm_object)
 target_link_options(mutated-runtime PRIVATE $<TARGET_PROPERTY:tenure,LINK_OPTIONS>
   LINKER:--allow-multiple-definition)
-add_dependencies(mutated-runtime tenure-exit)
-add_custom_command(TARGET mutated-runtime POST_BUILD COMMAND ln -sf $<TARGET_FILE:tenure-exit> ${copy})
+add_dependencies(mutated-runtime tenure-exit tenure-mock)
+add_custom_command(TARGET mutated-runtime POST_BUILD
+  COMMAND ln -sf $<TARGET_FILE:tenure-exit> $<TARGET_FILE:tenure-mock> ${copy})
 
 add_executable(tenure-score EXCLUDE_FROM_ALL score.cpp trials.cpp)
 target_link_libraries(tenure-score PRIVATE fast_allocator tenure_properties llvm_object)

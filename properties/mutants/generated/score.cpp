@@ -1,5 +1,8 @@
 // Searches for a seeded sample of the generated mutants, and prints how many were found.
 //
+// Generated scenarios come first, and then the runtime's test programs, so the table can say what
+// the scenarios alone find.
+//
 // The search is cut into short stretches. Each is run first with no mutant on, which gives its cost
 // and the mutants that it reaches, and then with each of those that is still alive. A mutant's time
 // is what the whole search had cost by then, so leaving stretches out gives it no advantage.
@@ -25,8 +28,11 @@ namespace cl = llvm::cl;
 cl::OptionCategory ours("Options");
 cl::opt<std::string> built(cl::Positional, cl::Required, cl::desc("FOLDER"), cl::cat(ours));
 cl::opt<std::string> claims(cl::Positional, cl::Required, cl::desc("EQUIVALENT"), cl::cat(ours));
-cl::opt<std::string> programs("programs", cl::desc("A file with a program to search on each line"),
+cl::opt<std::string> programs("programs", cl::Required, cl::desc("A file that lists test programs"),
                               cl::cat(ours));
+cl::opt<double> programShare("programs-share", cl::init(30),
+                             cl::desc("The last percent of the time, for test programs (30)"),
+                             cl::cat(ours));
 cl::opt<unsigned> seed("seed", cl::init(1), cl::desc("Orders the mutants, and picks the cases (1)"),
                        cl::cat(ours));
 cl::opt<unsigned> sample("sample", cl::init(200), cl::desc("Take so many mutants (200)"),
@@ -37,6 +43,9 @@ cl::opt<std::string> only("only", cl::desc("Draw from those whose names have thi
                           cl::cat(ours));
 cl::opt<double> budget("time", cl::init(30), cl::desc("Processor seconds for each (30)"),
                        cl::cat(ours));
+cl::opt<bool> unreached("unreached",
+                        cl::desc("List every mutant that is not reached, drawn or not"),
+                        cl::cat(ours));
 cl::opt<unsigned> jobs("jobs", cl::init(std::thread::hardware_concurrency()),
                        cl::desc("Try so many at once"), cl::cat(ours));
 // NOLINTEND(bugprone-throwing-static-initialization)
@@ -47,6 +56,7 @@ bool sound = true;
 
 struct Program {
   std::vector<std::string> command;
+  bool searched;
   double seconds = 0;
   std::uint64_t rounds = 0;
 };
@@ -54,28 +64,10 @@ struct Program {
 struct Search {
   const char *name, *subject;
   properties::Scope scope;
-  /// Its percentage of the time.
+  /// Its percentage of the scenarios' time.
   double share;
-  /// In place of a subject. The one that has had the least time is next.
-  std::vector<Program> programs = {};
   double seconds = 0;
   std::uint64_t cases = 0;
-
-  /// `run` returns the seconds that the stretch has cost.
-  void runNext(std::uint64_t seed, const std::function<double(const Stretch &)> &run) {
-    if (programs.empty()) {
-      seconds +=
-          run({built + "/" + subject, {}, scope, seed, std::exchange(cases, cases + 25), 25});
-      return;
-    }
-    // Scenarios differ, but a program's first case reaches nearly all that its others do.
-    Program &program = *std::ranges::min_element(programs, {}, &Program::seconds);
-    const std::uint64_t round = program.rounds++, count = (round * 2) + 1;
-    const double cost = run({{}, program.command, scope, seed, round * round, count});
-    cases += count;
-    program.seconds += cost;
-    seconds += cost;
-  }
 };
 
 struct Mutant {
@@ -135,66 +127,107 @@ std::vector<Mutant *> draw(std::vector<Mutant> &all) {
   return drawn;
 }
 
+/// A line that begins with `alone` names a program that is run, but not searched.
 std::vector<Program> readPrograms() {
-  std::vector<Program> commands;
+  std::vector<Program> all;
   for (const std::string &line : linesOf(programs.getValue())) {
-    std::istringstream words(line);
-    commands.push_back({{std::istream_iterator<std::string>(words), {}}});
+    const bool searched = !line.starts_with("alone ");
+    std::istringstream words(searched ? line : line.substr(line.find(' ')));
+    all.push_back({{std::istream_iterator<std::string>(words), {}}, searched});
   }
-  return commands;
+  return all;
 }
 
-std::string nameOf(const Search &search, const Stretch &stretch) {
-  std::string name = search.name;
+/// Tries the mutants with one stretch after another, and counts the time that those have cost.
+class Hunt {
+public:
+  Hunt(std::vector<Mutant> &all, std::span<Mutant *const> drawn) : all_(all), drawn_(drawn) {}
+
+  void withScenarios(std::span<Search> searches, double until);
+  /// Returns the number of cases.
+  std::uint64_t withPrograms(std::vector<Program> listed);
+
+  double spent = 0;
+
+private:
+  bool goesOn(double until) const { return spent < until && interrupted == 0; }
+  /// Returns the seconds that the stretch has cost.
+  double run(std::string name, const Stretch &stretch);
+
+  std::vector<Mutant> &all_;
+  std::span<Mutant *const> drawn_;
+};
+
+double Hunt::run(std::string name, const Stretch &stretch) {
   for (const std::string &word : stretch.program)
     name += " " + std::filesystem::path(word).filename().string();
-  return name;
+  std::vector<bool> reached(all_.size());
+  const Trial plain = tryUnmutated(stretch, reached);
+  const double before = std::exchange(spent, spent + plain.seconds);
+  if (plain.seconds > 1)
+    fmt::print(stderr, "note: one stretch of {} took {:.1f} s\n", name, plain.seconds);
+  if (plain.finding.starts_with("stopped: "))
+    throw std::runtime_error(name + " " + plain.finding);
+  if (!plain.finding.empty()) { // Then a finding would say nothing about a mutant.
+    fmt::print("UNCLEAN\t{}, seed {}, from case {}\t{}\n", name, stretch.seed, stretch.first,
+               plain.finding);
+    sound = false;
+    return plain.seconds;
+  }
+  for (Mutant &mutant : all_)
+    mutant.reached = mutant.reached || reached[mutant.number];
+  // A tenth of the time, and one run of each test, refute most false claims of equivalence.
+  const bool triesEquivalent = before < budget / 10 || stretch.count == 0;
+  std::vector<unsigned> tried;
+  for (const Mutant *mutant : drawn_)
+    if (reached[mutant->number] && !mutant->foundAfter &&
+        (mutant->equivalence.empty() || triesEquivalent))
+      tried.push_back(mutant->number);
+  const auto note = [&](unsigned number, const Trial &trial) {
+    if (trial.finding.empty())
+      return;
+    Mutant &mutant = all_[number];
+    mutant.foundAfter = before + trial.seconds;
+    mutant.foundByProgram = !stretch.program.empty();
+    fmt::print("found\t{:.2f} s\t{} (line {})\t{}: {}\n", *mutant.foundAfter, mutant.name,
+               mutant.line, name, trial.finding.substr(0, trial.finding.find(' ')));
+  };
+  tryMutants(stretch, tried, std::max(1U, jobs.getValue()), note);
+  return plain.seconds;
 }
 
-/// Returns the seconds that each survivor was given.
-double hunt(std::span<Search> searches, std::vector<Mutant> &all, std::span<Mutant *const> drawn) {
-  // That is long enough to refute most false claims of equivalence.
-  const double forEquivalent = budget / 10;
-  double spent = 0;
-  const auto run = [&](const Search &search, const Stretch &stretch) {
-    std::vector<bool> reached(all.size());
-    const Trial plain = tryUnmutated(stretch, reached);
-    const double before = std::exchange(spent, spent + plain.seconds);
-    if (plain.finding.starts_with("stopped: "))
-      throw std::runtime_error(nameOf(search, stretch) + " " + plain.finding);
-    if (!plain.finding.empty()) { // Then a finding would say nothing about a mutant.
-      fmt::print("UNCLEAN\t{}, seed {}, from case {}\t{}\n", nameOf(search, stretch), stretch.seed,
-                 stretch.first, plain.finding);
-      sound = false;
-      return plain.seconds;
-    }
-    for (Mutant &mutant : all)
-      mutant.reached = mutant.reached || reached[mutant.number];
-    std::vector<unsigned> tried;
-    for (const Mutant *mutant : drawn)
-      if (reached[mutant->number] && !mutant->foundAfter &&
-          (mutant->equivalence.empty() || before < forEquivalent))
-        tried.push_back(mutant->number);
-    tryMutants(stretch, tried, std::max(1U, jobs.getValue()),
-               [&](unsigned number, const Trial &trial) {
-                 if (trial.finding.empty())
-                   return;
-                 Mutant &mutant = all[number];
-                 mutant.foundAfter = before + trial.seconds;
-                 mutant.foundByProgram = !stretch.program.empty();
-                 fmt::print("found\t{:.2f} s\t{} (line {})\t{}: {}\n", *mutant.foundAfter,
-                            mutant.name, mutant.line, nameOf(search, stretch),
-                            trial.finding.substr(0, trial.finding.find(' ')));
-               });
-    return plain.seconds;
-  };
-  while (spent < budget && interrupted == 0) {
+void Hunt::withScenarios(std::span<Search> searches, double until) {
+  constexpr std::uint64_t count = 25;
+  while (goesOn(until)) {
     Search &search = *std::ranges::min_element(
         searches, {}, [](const Search &each) { return each.seconds / each.share; });
-    search.runNext((seed * searches.size()) + static_cast<std::size_t>(&search - searches.data()),
-                   std::bind_front(run, std::cref(search)));
+    const std::uint64_t own =
+        (seed * searches.size()) + static_cast<std::size_t>(&search - searches.data());
+    search.seconds += run(search.name, {built + "/" + search.subject,
+                                        {},
+                                        search.scope,
+                                        own,
+                                        std::exchange(search.cases, search.cases + count),
+                                        count});
   }
-  return spent;
+}
+
+std::uint64_t Hunt::withPrograms(std::vector<Program> listed) {
+  setenv("LD_LIBRARY_PATH", std::filesystem::absolute(built.getValue()).c_str(), 1);
+  for (const Program &program : listed)
+    if (goesOn(budget))
+      run("test", {{}, program.command, {}, seed, 0, 0});
+  std::erase_if(listed, [](const Program &program) { return !program.searched; });
+  std::uint64_t cases = 0;
+  while (goesOn(budget) && !listed.empty()) {
+    // A search starts with two runs of its own, so a stretch has several.
+    Program &program = *std::ranges::min_element(listed, {}, &Program::seconds);
+    constexpr std::uint64_t count = 6;
+    program.seconds +=
+        run("program", {{}, program.command, {}, seed, count * program.rounds++, count});
+    cases += count;
+  }
+  return cases;
 }
 
 struct Tally {
@@ -233,6 +266,8 @@ void report(std::span<const Mutant> all, std::span<Mutant *const> drawn) {
     } else if (isDrawn) {
       result = mutant.reached ? nullptr : &Tally::unreached;
       list(mutant.foundAfter ? "too late" : mutant.reached ? "survived" : "unreached");
+    } else if (unreached && !mutant.reached) {
+      list("unreached");
     }
     for (Tally *tally : {&total, &folders[mutant.name.substr(0, mutant.name.find('/'))]}) {
       ++tally->all;
@@ -250,34 +285,33 @@ void report(std::span<const Mutant> all, std::span<Mutant *const> drawn) {
   print("all", total);
   std::vector<double> times;
   for (const Mutant *mutant : drawn)
-    if (mutant->foundAfter && *mutant->foundAfter <= budget)
+    if (mutant->foundAfter && *mutant->foundAfter <= budget && !mutant->foundByProgram)
       times.push_back(*mutant->foundAfter);
   std::ranges::sort(times);
   if (!times.empty())
-    fmt::print("\nof those found, half took up to {:.2f} s, and 95% up to {:.2f} s\n",
-               times[(times.size() - 1) / 2], times[((times.size() * 95) - 1) / 100]);
+    fmt::print(
+        "\nof those that scenarios found, half took up to {:.2f} s, and 95% up to {:.2f} s\n",
+        times[(times.size() - 1) / 2], times[((times.size() * 95) - 1) / 100]);
 }
 
 int score() {
   constexpr properties::Scope everything{.threads = 3, .faults = true};
-  std::vector searches{Search{"core", "libmutated-core.so", everything, 30},
-                       Search{"one thread", "libmutated-core.so", {}, 5},
-                       Search{"SYCL", "libmutated-sycl.so", everything, 30},
-                       Search{"adapter 22", "libmutated-adapter-22.so", everything, 6},
-                       Search{"adapter trunk", "libmutated-adapter-trunk.so", everything, 4}};
-  if (!programs.empty()) {
-    searches.push_back({"programs", "", {}, 25, readPrograms()});
-    setenv("LD_LIBRARY_PATH", std::filesystem::absolute(built.getValue()).c_str(), 1);
-  }
+  std::array searches{Search{"core", "libmutated-core.so", everything, 33},
+                      Search{"one thread", "libmutated-core.so", {}, 5},
+                      Search{"SYCL", "libmutated-sycl.so", everything, 52},
+                      Search{"adapter 22", "libmutated-adapter-22.so", everything, 6},
+                      Search{"adapter trunk", "libmutated-adapter-trunk.so", everything, 4}};
   std::vector<Mutant> all = readMutants();
   const std::vector<Mutant *> drawn = draw(all);
   std::signal(SIGINT, [](int) { interrupted = 1; });
-  const double spent = hunt(searches, all, drawn);
+  Hunt hunt(all, drawn);
+  hunt.withScenarios(searches, budget * (100 - programShare) / 100);
+  const std::uint64_t ofPrograms = hunt.withPrograms(readPrograms());
   report(all, drawn);
-  fmt::print("\nseed {}, {:.1f} s for each:", seed.getValue(), spent);
+  fmt::print("\nseed {}, {:.1f} s for each:", seed.getValue(), hunt.spent);
   for (const Search &search : searches)
-    fmt::print(" {} {} cases{}", search.name, search.cases,
-               &search == &searches.back() ? "\n" : ",");
+    fmt::print(" {} {} cases,", search.name, search.cases);
+  fmt::print(" programs {} cases\n", ofPrograms);
   return sound ? 0 : 1;
 }
 

@@ -31,17 +31,20 @@ SwitchState *mapState() noexcept {
 
 SwitchState *const state = mapState();
 
-} // namespace
-
-void *tenurePrivateMutex() noexcept {
+void *nextMutex() noexcept {
   thread_local std::array<pthread_rwlock_t, 64> mutexes{};
   thread_local std::size_t next = 0;
   return &mutexes[next++ % mutexes.size()];
 }
 
-bool tenureMutantIsOn(unsigned mutant) noexcept {
+bool isOn(unsigned mutant) noexcept {
   if (state == nullptr)
     return false;
   state->reached[mutant] = true;
   return mutant == state->on;
 }
+
+} // namespace
+
+void *(*const tenurePrivateMutex)() noexcept = nextMutex;
+bool (*const tenureMutantIsOn)(unsigned) noexcept = isOn;

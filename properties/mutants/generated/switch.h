@@ -5,13 +5,16 @@
 #include <atomic>
 #include <type_traits>
 
+// These are pointers, because the search takes a call through the table of imports to order the
+// caller with every other thread that has made one. That would hide most races.
+
 /// Whether this mutant is the one that is on. It is asked only where the answer makes a difference,
 /// so a run that never asks about a mutant cannot find it.
-extern "C" [[gnu::visibility("default")]] bool tenureMutantIsOn(unsigned mutant) noexcept;
+extern "C" [[gnu::visibility("default")]] bool (*const tenureMutantIsOn)(unsigned mutant) noexcept;
 
 /// Zeroed room for a mutex that no other thread has. They are taken in turn, because a destructor
 /// that runs under a lock may come to the same line.
-extern "C" [[gnu::visibility("default")]] void *tenurePrivateMutex() noexcept;
+extern "C" [[gnu::visibility("default")]] void *(*const tenurePrivateMutex)() noexcept;
 
 namespace tenure::mutant {
 

@@ -5,6 +5,7 @@
 #include "tenure/scheduler/shared.h"
 
 #include <fmt/core.h>
+#include <llvm/Support/Program.h>
 
 #include <map>
 #include <sys/resource.h>
@@ -34,10 +35,22 @@ checker::Program prepare(std::span<const std::string> words) {
   return program;
 }
 
+bool passesAlone(const checker::Program &program) {
+  constexpr rlimit processorSeconds{3, 3}, noCore{0, 0};
+  constexpr unsigned patience = 5;
+  setrlimit(RLIMIT_CPU, &processorSeconds);
+  setrlimit(RLIMIT_CORE, &noCore);
+  const std::vector<llvm::StringRef> words(program.command.begin(), program.command.end());
+  return llvm::sys::ExecuteAndWait(words.front(), words, std::nullopt, {"", "", ""}, patience) ==
+         program.status;
+}
+
 void search(const Stretch &stretch, SwitchState &state) {
   const auto found = [&](const std::string &symptom) {
     symptom.copy(state.finding.data(), state.finding.size() - 1);
   };
+  if (stretch.count == 0)
+    return found(passesAlone(prepare(stretch.program)) ? "" : "fails");
   struct Stop {};
   try {
     const auto target = stretch.program.empty()

@@ -15,6 +15,7 @@ struct Stretch {
   /// Its command may follow `status=N`, and settings of the environment.
   std::vector<std::string> program;
   properties::Scope scope;
+  /// With a `count` of 0, the program runs once by itself, as a test does.
   std::uint64_t seed, first, count;
 };
 
