@@ -20,6 +20,7 @@ function(tenure_runtime_subject name folder)
   tenure_scheduled_library(${name} ${arg_UNPARSED_ARGUMENTS} ${sources}
     ${PROJECT_SOURCE_DIR}/executor/subject/${api}_subject.cpp)
   target_include_directories(${name} PRIVATE ${folder}/src ${PROJECT_SOURCE_DIR}/executor/include)
+  target_compile_definitions(${name} PRIVATE _GLIBCXX_ASSERTIONS) # A bad index is then a crash.
   target_link_libraries(${name} PRIVATE tenure_base llvm_headers)
   if(arg_SYCL) # std::thread's start and detach (executor/src/command_steps.cpp).
     target_link_options(${name} PRIVATE LINKER:--wrap=_ZNSt6thread6detachEv

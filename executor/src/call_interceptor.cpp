@@ -150,6 +150,7 @@ void CallInterceptor::observe(const mock::Call &call, Status status) {
   observeStorage(call, status);
   if (effect == validation::Effect::Poll) {
     ++seen.polls;
+    seen.sawQueueEmpty = seen.sawQueueEmpty || (call.op == Op::QueryQueue && call.answer);
     seen.busyPolls += call.answer ? 0 : 1;
   }
   if (call.op == Op::CreateProgram) {

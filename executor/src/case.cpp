@@ -59,6 +59,7 @@ model::Claims Case::claims() const {
           .releasesAtOnce = state_.claims(TENURE_RELEASES_AT_ONCE),
           .recoversFromFaults = !state_.external,
           .waitsOnlyIfNeeded = state_.claims(TENURE_UNLOAD_NEVER_WAITS),
+          .remembersEnds = !state_.external,
           .listsObjects = !state_.external,
           .kernelsHoldContext = interpreter_->kernelsHoldContext(),
           .syclEvents = interpreter_->hasSyclEvents()};

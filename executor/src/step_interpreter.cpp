@@ -161,6 +161,12 @@ void StepInterpreter::perform(Index step) {
   model::Observation &seen = parts_.seen[step];
   parts_.choices.enter(step);
   parts_.state.scheduler.madeProgress();
+  // So an endless loop is found at once, and at the same place in each run. The limit is thousands
+  // of times what a step needs. What another project's runtime needs is not known.
+  if (!parts_.state.external)
+    scheduler::hooks.accessesLeft =
+        2'000'000 + (2000 * (parts_.script.actions.size() + parts_.script.symbols.size() +
+                             parts_.script.images.size()));
   seen.began = now();
   if (canRun(step)) {
     seen.outcome = attempt(step, [&] { act(step); });

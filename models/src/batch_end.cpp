@@ -144,6 +144,8 @@ void ModelState::endWait() {
     mustNotWait();
   else
     finishBefore(queue, whole ? now_.step : object, true);
+  if (!checks && !whole)
+    checkKnownEnd(object, EventState::QueueDrained);
   if (!checks)
     noteEventsOver();
   if ((whole || (checks && now_.alone)) && queue.unreported != none &&

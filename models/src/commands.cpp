@@ -60,6 +60,7 @@ void Commands::checkBatch(Index begin, Index end) {
   for (const Index step : steps) {
     if (!now_.taskExits) // A wait for its queue waits for that task, and so for every gate.
       checkStalls(step);
+    checkDeviceWaits(step);
     if (action(step).step.verb == Verb::Join && seen_[step].outcome == Outcome::Done)
       checkJoin(step);
     if (action(step).step.verb == Verb::Status && seen_[step].outcome == Outcome::Done)
@@ -277,6 +278,17 @@ void Commands::checkStalls(Index step) const {
         }))
       blameStep(step, Rule::NeedlessWait,
                 "the step waited for a host task or a host accessor that it does not follow");
+}
+
+/// Only a queue that issues in order may make its caller wait, and only for a command of its own.
+void Commands::checkDeviceWaits(Index step) const {
+  const Verb verb = action(step).step.verb;
+  const bool returnsAtOnce =
+      kindOf(verb) == Kind::Task || verb == Verb::Status ||
+      (verb == Verb::Transfer && action(queueOf(step)).step.verb == Verb::Concurrent);
+  if (returnsAtOnce && seen_[step].waits != 0 && action(step).block == 0 && !everOutOfMemory_ &&
+      !now_.failed)
+    blameStep(step, Rule::NeedlessWait, "the step waited for the device");
 }
 
 void Commands::checkJoin(Index step) {

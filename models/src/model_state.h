@@ -79,6 +79,7 @@ private:
   void endEventUse();
   void checkPoll() const;
   void noteEventsOver();
+  void checkKnownEnd(Index event, EventState needed) const;
   void endFree();
   void finishHostWork(const PendingWork &work, bool mustHaveRun);
   bool precedes(Index earlier, Index later) const {
@@ -176,8 +177,7 @@ private:
   std::map<Index, ContextState> contexts_;
   std::map<Index, QueueState> queues_;
   std::map<Index, AllocationState> allocations_;
-  /// For each event, whether a wait has shown that it is over.
-  std::map<Index, bool> events_;
+  std::map<Index, EventState> events_;
   /// Those that still hold their context.
   std::set<Index> graphQueues_;
   /// For each kernel id, the step since which its name had been defined.

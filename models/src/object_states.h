@@ -37,6 +37,10 @@ struct QueueState {
   bool operator==(const QueueState &) const = default;
 };
 
+/// What the subject has been shown of an event. A wait for one may take in its queue's later work,
+/// unless the whole queue was seen to finish.
+enum class EventState : std::uint8_t { Pending, Over, QueueDrained };
+
 struct AllocationState {
   Contents contents;
   /// The unfinished steps on it that no later one is sure to follow.

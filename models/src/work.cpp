@@ -124,7 +124,7 @@ void ModelState::makeEvent() {
   if (claims().warmLaunches && needlessColdCalls() != 0)
     violate(Rule::RedundantBuild, "an event was recorded, though nothing needs it yet");
   if (exited_ ? seen().outcome == Outcome::Done : mustWork()) {
-    events_[now_.step] = false;
+    events_[now_.step] = EventState::Pending;
     ++queues_.at(action().uses[0]).holders;
   }
 }
@@ -134,6 +134,7 @@ void ModelState::await() {
   // An event that is over needs no device. One of another context is waited for on the host.
   if (exited_ || action(event).context != action().context || !enqueued())
     return;
+  checkKnownEnd(event, EventState::Over);
   Index &latest =
       queues_.at(action().uses[1]).follows.try_emplace(queueOf(event), event).first->second;
   latest = precedes(latest, event) ? event : latest;
@@ -144,6 +145,11 @@ void ModelState::await() {
     if (precedes(work->step, event) && (action(work->step).step.is(StepInfo::Launches) ||
                                         action(work->step).step.verb == Verb::Call)) {
       reached().mark(Situation::QueueAwaitsWork, queueOf(event) != action().uses[1]);
+      if (claims().recoversFromFaults && seen().callFaults != 0 &&
+          seen().enqueues + seen().waits == 0 && queueOf(event) != action().uses[1] &&
+          !seen(work->step).hasRun() && seen().lostDevices.none())
+        violate(Rule::WrongOrder, "a call failed, and nothing makes queue {} wait for event {}",
+                nameOf(action().uses[1]), nameOf(event));
       return addWork({.step = now_.step, .awaited = work->step});
     }
 }
@@ -152,10 +158,19 @@ void ModelState::await() {
 void ModelState::noteEventsOver() {
   const Index waited = action().uses.back();
   if (const auto event = events_.find(waited); event != events_.end())
-    event->second = true;
+    event->second = EventState::QueueDrained;
   else
-    for (auto &[index, over] : events_ | std::views::reverse | std::views::take(farthest))
-      over = over || (queueOf(index) == waited && precedes(index, now_.step));
+    for (auto &[index, state] : events_ | std::views::reverse | std::views::take(farthest))
+      if (queueOf(index) == waited && precedes(index, now_.step))
+        state = EventState::QueueDrained;
+}
+
+/// The step uses `event`, and has nothing to ask of the driver if that is as far as `needed`.
+void ModelState::checkKnownEnd(Index event, EventState needed) const {
+  if (claims().remembersEnds && now_.alone && events_.at(event) >= needed &&
+      seen().waits + seen().polls + seen().enqueues != 0)
+    violate(Rule::NeedlessWait,
+            "the step went to the driver for event {}, which was seen to be over", nameOf(event));
 }
 
 void ModelState::checkPoll() const {
@@ -165,8 +180,9 @@ void ModelState::checkPoll() const {
     violate(Rule::MissedError, "the poll failed, but said only that the work is not over");
   if (seen().answer || !now_.alone)
     return;
-  if (events_.at(event))
-    violate(Rule::WrongAnswer, "event {} is called unfinished after a wait for it", nameOf(event));
+  if (events_.at(event) != EventState::Pending)
+    violate(Rule::WrongAnswer, "event {} is called unfinished after it was seen to be over",
+            nameOf(event));
   // A SYCL command may be waiting on the host, which needs no question to the driver.
   if (seen().busyPolls == 0 && (seen().polls != 0 || !claims().syclEvents))
     violate(Rule::WrongAnswer, "event {} is called unfinished, though the driver did not say so",
@@ -180,8 +196,12 @@ void ModelState::endEventUse() {
   if (exited_ || (!polls && action(event).context == action().context) ||
       (seen().outcome != Outcome::Done && repeatsExitsFailure()) || !mustWork())
     return;
+  checkKnownEnd(event, polls ? EventState::Over : EventState::QueueDrained);
   if (polls)
     checkPoll();
+  if (polls && seen().answer && claims().remembersEnds && now_.alone && !isLost(event))
+    events_.at(event) = std::max(events_.at(event), seen().sawQueueEmpty ? EventState::QueueDrained
+                                                                         : EventState::Over);
   // Work on a lost device counts as finished, and may never run.
   if ((!polls || seen().answer) && !(now_.exits && claims().syclEvents))
     finishBefore(queues_.at(queueOf(event)), event, !isLost(event));
@@ -210,6 +230,9 @@ void ModelState::finishHostWork(const PendingWork &work, bool mustHaveRun) {
     blame(Rule::Leak, "the callback has finished, but is kept");
   if (!mustHaveRun)
     return;
+  if (result.callback.releasedByDriver)
+    blame(Rule::EarlyRelease,
+          "the callback was let go before it had run, so the driver destroyed it");
   // A lost device skips its work, so the work that follows may lack those results.
   if (work.awaited != none && !isLost(work.awaited) && !seen(work.awaited).hasRun())
     blame(Rule::WrongOrder, fmt::format("queue {} went on before event {} was over",

@@ -23,7 +23,7 @@ struct Features {
         support(rng.percent(50)), globals(!basic && rng.percent(30)),
         unbuildable(!basic && rng.percent(25)), refusals(!basic && rng.percent(40)),
         descriptors(!basic && rng.percent(20)),
-        graph(stepSet == executor::StepSet::WithGraph && !large && rng.percent(50)),
+        graph(stepSet == executor::StepSet::WithGraph && !large && rng.percent(70)),
         buffers(graph && rng.percent(60)) {}
 
   bool basic, uniqueNames;

@@ -18,6 +18,12 @@ template <class Body> void withMemory(const Body &body) {
   withScheduler([&](Scheduler &) { hooks.memory->access(range, writes); });
 }
 
+[[gnu::noinline]] void stopAsHang() {
+  withScheduler([](Scheduler &scheduler) {
+    scheduler.fail(StopReason::Hang, "the step goes on for far longer than any should");
+  });
+}
+
 void reads(const void *address, std::size_t size) {
   observer::access(nullptr, address, size, false);
 }
@@ -106,6 +112,8 @@ void observer::leaveFunction() {
   if (!On::subject() || hooks.memory == nullptr || size == 0)
     return;
   caller.site = site != nullptr ? std::bit_cast<std::uintptr_t>(site) : caller.site;
+  if (--hooks.accessesLeft == 0)
+    stopAsHang();
   if (const AddressRange range = AddressRange::of(address, size);
       !hooks.memory->isOfNoInterest(range))
     checkAccess(range, writes);

@@ -26,6 +26,7 @@ public:
     }
     callFaults_ = rng_.oneOf({0U, 10U, 40U});
     allocationFaults_ = rng_.oneOf({0U, 3U, 15U});
+    afterFault_ = rng_.oneOf({0U, 0U, 250U});
     weakCall_ = {PointKind::Call, rng_.percent(30)
                                       ? options.keyCall
                                       : static_cast<std::uint8_t>(rng_.below(options.callKinds))};
@@ -98,9 +99,15 @@ private:
   }
 
   unsigned fault(const Question &question) {
-    const unsigned rate = question.point.is(PointKind::New) ? allocationFaults_ : callFaults_;
-    if (!rng_.chance(question.point == weakCall_ ? 250 : rate, callsPerRate_))
+    constexpr unsigned questionsInRecovery = 6;
+    unsigned rate = question.point.is(PointKind::New) ? allocationFaults_ : callFaults_;
+    if (question.point == weakCall_)
+      rate = 250;
+    const bool recovers = recovering_ != 0;
+    recovering_ -= recovers ? 1 : 0;
+    if (!rng_.chance(recovers ? std::max(rate, afterFault_) : rate, callsPerRate_))
       return 0;
+    recovering_ = recovers ? recovering_ : questionsInRecovery;
     // The lasting kinds leave little of a case to test, so they are the rarer.
     const unsigned worst = rng_.percent(70) ? lastPassingFault : UINT32_MAX;
     return rng_.pickIf(question.answers, [&](unsigned kind) { return kind != 0 && kind <= worst; });
@@ -117,6 +124,9 @@ private:
   /// One in so many questions ends a wait early; none if 0.
   unsigned timeouts_ = 0;
   unsigned callFaults_ = 0, allocationFaults_ = 0, callsPerRate_ = 1000;
+  /// The rate for the next few questions after a fault, so that the code which handles it fails
+  /// too.
+  unsigned afterFault_ = 0, recovering_ = 0;
   /// One kind of call fails far more often than the rest.
   std::optional<Point> weakCall_;
 };

@@ -92,6 +92,7 @@ private:
   void advance(Index command);
   void settle();
   void checkStalls(Index step) const;
+  void checkDeviceWaits(Index step) const;
   void checkJoin(Index step);
   void checkStatus(Index step);
 

@@ -26,6 +26,8 @@ struct Claims {
   bool recoversFromFaults = true;
   /// It waits for the device only in a step that asks for a wait or ends a context.
   bool waitsOnlyIfNeeded = true;
+  /// Once it has seen an event's end, it neither asks the driver about that again nor waits for it.
+  bool remembersEnds = true;
   /// It lists its symbols, libraries and contexts, and each context is one of the offload layer's.
   bool listsObjects = true;
   /// A kernel keeps its context alive, as in SYCL.

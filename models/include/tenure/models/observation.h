@@ -40,6 +40,8 @@ struct CallbackRecord {
   bool early = false;
   /// Every copy of the function has been destroyed.
   bool released = false;
+  /// The last was destroyed inside the driver, where a destructor may not call it.
+  bool releasedByDriver = false;
 };
 
 /// What has become of a host task or a transfer so far. Times are 0 until then.
@@ -103,6 +105,8 @@ struct Observation {
   std::uint32_t waits = 0;
   /// How often it asked the driver whether work was complete, and how often it was told no.
   std::uint32_t polls = 0, busyPolls = 0;
+  /// It was told that a whole queue was.
+  bool sawQueueEmpty = false;
   /// How many pieces of work the driver accepted.
   std::uint32_t enqueues = 0;
   /// How many programs and allocations the step's context had freed by its end.

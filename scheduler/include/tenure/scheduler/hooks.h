@@ -17,6 +17,8 @@ struct Hooks {
   bool wholeProgram = false;
   /// For a subject's `operator new`.
   std::function<bool()> *failsAllocation = nullptr;
+  /// How many more accesses instrumented code may make before it is taken to hang.
+  std::uint64_t accessesLeft = UINT64_MAX;
   /// Where a lock or an atomic in freed memory was.
   const void *freedObject = nullptr;
   /// A semaphore was posted behind the scheduler's back, as by a signal's handler.
