@@ -119,8 +119,10 @@ void CallInterceptor::observeFailure(const mock::Call &call, Status status) {
 void CallInterceptor::observeRelease(const mock::Call &call) {
   const Index step = choices_.step();
   // That is the scenario's decision, and a program may free after a wait that failed.
-  if (call.op == Op::Free && script_.actions[step].step.verb == model::Verb::Free)
+  if (call.op == Op::Free && script_.actions[step].step.verb == model::Verb::Free) {
+    freedIn_.insert(step);
     return;
+  }
   const std::uint64_t *count = ledger_.freedOnFailedWait(destroyedBy(call));
   if (count == nullptr)
     return;

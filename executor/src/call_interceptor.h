@@ -27,6 +27,8 @@ public:
   /// How many programs and allocations the subject has freed in the context that step `context`
   /// made.
   std::uint64_t frees(Index context) const;
+  /// Whether the subject has called the offload layer's free in a `free` step.
+  bool freedIn(Index step) const { return freedIn_.contains(step); }
   /// The scenario, and not the subject, has freed one.
   void discountFree(Index context) { ++frees_.at(context).notTheSubjects; }
   /// Whether a call of `step` has failed with `code`, for a reason that the subject did not give.
@@ -65,6 +67,7 @@ private:
   ScenarioChooser &choices_;
   std::span<model::Observation> seen_;
   std::map<Index, Frees> frees_;
+  std::set<Index> freedIn_;
   std::set<std::pair<Index, Errc>> failures_;
   /// The allocations of buffers, each with the step that made it.
   std::map<const void *, Index> storage_;

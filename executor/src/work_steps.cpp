@@ -84,9 +84,11 @@ void StepInterpreter::free(Index step) {
     return;
   const std::uint64_t before = parts_.interceptor.frees(action.context);
   inSubject([&] { subject_->free(context.object, memory.address); });
-  // Another project's runtime may keep a pool. What it never gives back is a leak at its reset.
+  // Another project's contexts need not be the offload layer's, so its calls are counted by step.
   parts_.seen[step].answer =
-      !parts_.state.external && parts_.interceptor.frees(action.context) == before;
+      parts_.state.claims(TENURE_FREES_AT_ONCE) &&
+      (parts_.state.external ? !parts_.interceptor.freedIn(step)
+                             : parts_.interceptor.frees(action.context) == before);
 }
 
 void StepInterpreter::fill(Index step) {

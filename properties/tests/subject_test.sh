@@ -81,6 +81,7 @@ DEVICES=8 check wide-subject 0 '0 findings' "${search[@]}"
 search=(fuzz --seed 1 --cases 2000)
 FLAW=skips-event-waits check wide-subject 1 '^(wrong-|destroy-in-flight)' "${search[@]}"
 FLAW=fills-half check wide-subject 1 '^wrong-memory' "${search[@]}"
+FLAW=frees-with-context check wide-subject 1 '^leak: .* was freed, but' "${search[@]}"
 FLAW=drops-after-exit check wide-subject 1 '^after-shutdown' "${search[@]}"
 FLAW=half-of-events check wide-subject 2 'only some of the functions for events' replay race
 DEVICES=8 check wide-subject 2 "cannot run 'context C on gpu0'" replay race
@@ -88,7 +89,7 @@ DEVICES=8 check wide-subject 2 "cannot run 'context C on gpu0'" replay race
 FLAW=version check sloppy-subject 2 'its version is 2' replay race
 FLAW=no-wait check sloppy-subject 2 'it has no wait function' replay race
 CLAIMS=4 check sloppy-subject 2 'need TENURE_BUILDS_ONCE' replay race
-CLAIMS=64 check sloppy-subject 2 'unknown claims' replay race
+CLAIMS=128 check sloppy-subject 2 'unknown claims' replay race
 check tiny-subject 2 'only on the mock' replay race --real-libraries
 sed '1a library B kernels K' race >shared
 check sloppy-subject 2 'shared:2: .* does not claim TENURE_SHARED_NAMES' replay shared

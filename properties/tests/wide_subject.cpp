@@ -164,6 +164,8 @@ const char *allocate(void *in, std::size_t device, std::uint32_t kind, std::size
 
 void freeMemory(void *in, void *memory) {
   const std::scoped_lock lock(mutex);
+  if (has("frees-with-context"))
+    return;
   static_cast<Context *>(in)->memory.remove(memory);
   olMemFree(memory);
 }
@@ -181,6 +183,7 @@ void end() {
 // NOLINTNEXTLINE(bugprone-throwing-static-initialization): nothing in it throws.
 extern "C" [[gnu::visibility("default")]] const TenureSubject2 tenureSubject2{
     .base = {.version = 2,
+             .claims = TENURE_FREES_AT_ONCE,
              .load = [](const TenureLibrary *library) -> const char * {
                const std::scoped_lock lock(mutex);
                state.binaries[library->id] = static_cast<const char *>(library->binary);

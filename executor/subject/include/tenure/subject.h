@@ -31,6 +31,8 @@ extern "C" {
 #define TENURE_UNLOAD_NEVER_WAITS 0x10u
 /* No lock is held across a call of liboffload, so a driver may take the dynamic loader's lock. */
 #define TENURE_NO_LOCK_ACROSS_CALLS 0x20u
+/* `freeMemory` gives the memory back to liboffload before it returns, and keeps no pool. */
+#define TENURE_FREES_AT_ONCE 0x40u
 
 struct TenureImage {
   /* For `olCreateProgram`. Every device takes it. */
