@@ -5,18 +5,23 @@ tenure_part(tenure_properties
   src/confirm.cpp src/conflicts.cpp src/edits.cpp src/explore.cpp src/nearby.cpp src/replay.cpp src/report.cpp
   src/scenario_target.cpp src/search.cpp src/shrinker.cpp src/timeline.cpp
   src/program_report.cpp src/program_target.cpp src/schedule.cpp src/schedule_shrinker.cpp
-  src/sycl/kit.cpp src/sycl/plan.cpp src/sycl/random_scenario.cpp src/sycl/sycl_target.cpp
+  src/sycl/judge.cpp src/sycl/kit.cpp src/sycl/plan.cpp src/sycl/random_scenario.cpp
+  src/sycl/sycl_target.cpp
   USES tenure_base tenure_checker tenure_executor tenure_report rapidcheck)
 target_link_libraries(tenure_properties PRIVATE llvm_object)
 
 # The interpreter of `--sycl` is built by the user's compiler, so the library has it as text.
-file(READ sycl/interpreter.cpp interpreter)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS sycl/interpreter.cpp)
+set(sources "")
+foreach(name files.h interpreter.cpp parts.h probe.cpp thread.h work.h)
+  file(READ sycl/${name} text)
+  string(APPEND sources "{\"${name}\", R\"source(${text})source\"},\n")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS sycl/${name})
+endforeach()
 file(CONFIGURE OUTPUT sycl_interpreter.h @ONLY
-  CONTENT "inline constexpr char syclInterpreterSource[] = R\"source(@interpreter@)source\";\n")
+  CONTENT "inline constexpr struct { const char *name, *text; } syclInterpreterSources[]{\n@sources@};\n")
 target_include_directories(tenure_properties SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-# Never built: it tells clang-tidy how to read that source.
-add_library(sycl-interpreter-lint OBJECT EXCLUDE_FROM_ALL sycl/interpreter.cpp)
+# Never built: it tells clang-tidy how to read those sources.
+add_library(sycl-interpreter-lint OBJECT EXCLUDE_FROM_ALL sycl/interpreter.cpp sycl/probe.cpp)
 set_target_properties(sycl-interpreter-lint PROPERTIES CXX_STANDARD 17)
 target_compile_options(sycl-interpreter-lint PRIVATE -Wno-conversion -Xclang -fsycl-is-host
   -DTENURE_HAS_CONTEXTS -DTENURE_HAS_FILLS -DTENURE_HAS_COPIES -DTENURE_HAS_POLLS)

@@ -72,8 +72,10 @@ std::optional<Finding> ProgramRunner::findingOf(int waitStatus, bool injected) c
                                    channel.stacks.crashDetail())};
   }
   const int status = WEXITSTATUS(waitStatus);
-  if (injected || status == 0 || status == program_.status)
+  if (injected)
     return std::nullopt;
+  if (status == 0 || status == program_.status)
+    return program_.judge ? program_.judge() : std::nullopt;
   return Finding{.rule = Rule::WrongStatus,
                  .message = fmt::format("the program exits with status {}", status)};
 }

@@ -66,7 +66,7 @@ void ModelState::orderAccesses() {
     racing = racing || !accesses.empty();
     accesses.push_back(now_.step);
   }
-  contexts_.at(action().context).races += racing ? 1 : 0;
+  contexts_.at(action().context).races += racing && !claims().ordersAccesses ? 1 : 0;
 }
 
 void ModelState::setContents(Index memory, const Words &value) {

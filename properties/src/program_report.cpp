@@ -10,6 +10,8 @@
 namespace tenure::properties {
 
 std::string symptomOf(const report::Finding &finding) {
+  if (!finding.kind.empty())
+    return finding.kind;
   std::set<std::string> parts;
   for (const report::Event &event : finding.events)
     parts.insert(report::sourceOf(event.stack).function);
@@ -35,6 +37,7 @@ Found foundOf(const checker::CaseResult &run, const Schedule &schedule, report::
   report::Finding &finding = found.finding;
   finding.kind = found.symptom;
   finding.notes = found.timeline.notes = run.caveats();
+  start.line = finding.reproducer ? finding.reproducer->line : 0;
   start.text = write(schedule);
   start.extension = ".schedule";
   start.steps = schedule.size();

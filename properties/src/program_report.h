@@ -7,7 +7,7 @@
 
 namespace tenure::properties {
 
-/// The rule, and the functions in which it is broken.
+/// The finding's kind if it has one, or else the rule and the functions in which it is broken.
 std::string symptomOf(const report::Finding &finding);
 
 /// The choices of a run, with their sources if it was detailed.

@@ -25,25 +25,30 @@ checker::Program programFor(const Arguments &arguments) {
   return program;
 }
 
-std::unique_ptr<properties::Target> syclTargetFor(Arguments arguments) {
-  if (arguments.offload != "mock" || !arguments.subject.empty() || arguments.realLibraries ||
-      arguments.freeThreads || arguments.gdb || arguments.status != 0 ||
-      !arguments.run.command.empty())
-    throw Error(
-        Errc::InvalidArgument,
-        "--sycl builds its own program and runs it on the mock, so it takes none of --offload, "
-        "--subject, --real-libraries, --free-threads, --gdb, --status and -- PROGRAM");
+properties::SyclRuntime syclRuntimeFor(const Arguments &arguments) {
   const auto claims = [&](const char *name) {
     return std::ranges::count(arguments.claims, name) != 0;
   };
+  return {arguments.sycl, {claims("shared-names"), claims("work-in-flight")}};
+}
+
+checker::Program syclProgramFor(Arguments arguments) {
+  if (arguments.offload != "mock" || !arguments.subject.empty() || arguments.realLibraries ||
+      arguments.freeThreads || arguments.status != 0 || !arguments.run.command.empty())
+    throw Error(
+        Errc::InvalidArgument,
+        "--sycl builds its own program and runs it on the mock, so it takes none of --offload, "
+        "--subject, --real-libraries, --free-threads, --status and -- PROGRAM");
   arguments.threads = 1; // They are the scenario's, and not the program's.
-  return properties::syclTarget(
-      {arguments.sycl, {claims("shared-names"), claims("work-in-flight")}}, programFor(arguments));
+  return programFor(arguments);
 }
 
 int replayInGdb(const Arguments &arguments) {
   if (arguments.files.size() != 1)
     throw Error(Errc::InvalidArgument, "--gdb takes one file");
+  if (!arguments.sycl.empty())
+    return properties::debugSycl(syclRuntimeFor(arguments), syclProgramFor(arguments),
+                                 arguments.files.front());
   if (!arguments.run.command.empty())
     return properties::debugProgram(programFor(arguments), arguments.files.front());
   if (arguments.inGdb)
@@ -77,7 +82,7 @@ executor::Setup setupFor(const Arguments &arguments) {
 std::unique_ptr<properties::Target> targetFor(const Arguments &arguments,
                                               const executor::Setup &setup) {
   if (!arguments.sycl.empty())
-    return syclTargetFor(arguments);
+    return properties::syclTarget(syclRuntimeFor(arguments), syclProgramFor(arguments));
   if (!arguments.run.command.empty())
     return properties::programTarget(programFor(arguments));
   if (arguments.status != 0 || arguments.shortWaits || arguments.timeout ||
@@ -88,7 +93,7 @@ std::unique_ptr<properties::Target> targetFor(const Arguments &arguments,
 }
 
 Exit replay(const Arguments &arguments) {
-  if (arguments.gdb && arguments.sycl.empty())
+  if (arguments.gdb)
     return replayInGdb(arguments) == 0 ? Clean : BadInput;
   const std::unique_ptr<properties::Target> target = targetFor(arguments, setupFor(arguments));
   const std::vector<std::string> files = properties::filesIn(arguments.files, target->extension());

@@ -41,15 +41,16 @@ std::string macrosFor(const SyclParts &parts) {
 
 SyclKit::SyclKit(std::string compiler, std::string folder)
     : compiler_(std::move(compiler)), folder_(std::move(folder)) {
-  const std::string source = folder_ + "/interpreter.cpp";
-  report::writeWhole(source, std::string(syclInterpreterSource));
+  for (const auto &[name, text] : syclInterpreterSources)
+    report::writeWhole(folder_ + "/" + name, text);
+  const std::string source = folder_ + "/interpreter.cpp", probe = folder_ + "/probe.cpp";
   if (compile(source, macrosFor(parts_), interpreter_))
     return;
   // A header may declare what the library lacks, so each part is linked too.
-  if (!compile(source, " -DTENURE_PROBE", interpreter_))
+  if (!compile(probe, "", interpreter_))
     refuse("a program that makes a queue");
   for (const OptionalPart &part : optionalParts)
-    parts_.*part.has = compile(source, std::string(" -DTENURE_PROBE") + part.macro, interpreter_);
+    parts_.*part.has = compile(probe, part.macro, interpreter_);
   if (!compile(source, macrosFor(parts_), interpreter_))
     refuse("the interpreter, which needs queues, events and unified shared memory");
 }
@@ -62,11 +63,7 @@ std::vector<std::string> SyclKit::omissions() const {
   return all;
 }
 
-std::uint32_t SyclKit::tagOf(const std::string &library, const std::string &kernel) {
-  return model::probe::tag(library + " " + kernel);
-}
-
-const std::string &SyclKit::library(const model::Step &declaration) {
+const std::string &SyclKit::library(const model::Step &declaration, std::uint32_t tag) {
   const model::Names &kernels = declaration.image->kernels;
   std::string &path = libraries_[{declaration.library, kernels}];
   if (!path.empty())
@@ -76,13 +73,17 @@ const std::string &SyclKit::library(const model::Step &declaration) {
     text += fmt::format(R"(
 class Kernel{0:x};
 extern "C" __attribute__((visibility("default"))) void
-tenureLaunch{1}(sycl::queue &queue, const std::vector<sycl::event> &after, unsigned *word,
-              std::vector<sycl::event> &done) {{
-  done.push_back(queue.single_task<Kernel{0:x}>(after, [=] {{ *word = {2}U; }}));
+tenureLaunch{1}(sycl::queue &queue, const std::vector<sycl::event> &after, unsigned *words,
+              unsigned value, std::vector<sycl::event> &done) {{
+  done.push_back(queue.single_task<Kernel{0:x}>(after, [=] {{
+    words[0] = {2}U;
+    words[1] = {0}U;
+    words[2] = value;
+    words[3] = 0;
+  }}));
 }}
 )",
-                        model::probe::tag(kernels[index]), index,
-                        tagOf(declaration.library, kernels[index]));
+                        model::probe::tag(kernels[index]), index, tag);
   const std::string stem = fmt::format("{}/library{:08x}", folder_, model::probe::tag(text));
   report::writeWhole(stem + ".cpp", text);
   if (!compile(stem + ".cpp", " -fPIC -shared", stem + ".so"))

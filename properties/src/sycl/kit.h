@@ -24,9 +24,8 @@ public:
   std::vector<std::string> omissions() const;
 
   /// The path of the library that `declaration` describes, which is built on first use. Its
-  /// function `tenureLaunchN` launches its Nth kernel, which writes `tagOf`.
-  const std::string &library(const model::Step &declaration);
-  static std::uint32_t tagOf(const std::string &library, const std::string &kernel);
+  /// function `tenureLaunchN` launches its Nth kernel, which writes a `ProbeResult` with `tag`.
+  const std::string &library(const model::Step &declaration, std::uint32_t tag);
 
 private:
   bool compile(const std::string &source, const std::string &options,

@@ -169,7 +169,8 @@ std::optional<std::string> whyNotForSycl(const Scenario &scenario, const SyclPar
   return std::nullopt;
 }
 
-std::string planOf(const Scenario &scenario, SyclKit &kit, const SyclClaims &claims) {
+std::string planOf(const Scenario &scenario, SyclKit &kit, const SyclClaims &claims,
+                   std::uint32_t stopsAt) {
   const model::Script script = scenario.resolve();
   // Only its event can show that work is over once its queue is gone.
   const bool keepsEvents = std::ranges::any_of(script.actions, [&](const Action &action) {
@@ -177,32 +178,32 @@ std::string planOf(const Scenario &scenario, SyclKit &kit, const SyclClaims &cla
            (claims.workInFlight && action.step.verb == Verb::Drop &&
             script.actions[action.uses[0]].made == ObjectKind::Queue);
   });
-  std::string plan = keepsEvents ? "1\n" : "0\n";
+  const auto stop = std::ranges::find(scenario.lines, stopsAt, &scenario::Line::number);
+  std::string plan = fmt::format("{:d} {}\n", keepsEvents,
+                                 stop != scenario.lines.end() ? stop - scenario.lines.begin() : -1);
   for (std::size_t at = 0; at < script.actions.size(); ++at) {
     const Action &action = script.actions[at];
     const model::Step &step = action.step;
     if (step.verb == Verb::Library) {
-      plan += fmt::format("library {} {}\n", at, kit.library(step));
+      const auto image = std::ranges::find(script.images, step.library, &model::Image::owner);
+      plan += fmt::format("library {} {}\n", at, kit.library(step, image->tag));
       continue;
     }
     const auto used = [&](std::size_t which) {
       return which < action.uses.size() ? std::int64_t{action.uses[which]} : -1;
     };
     const std::size_t library = declarationOf(script, step.library);
-    // `which` is a kernel or a kind of memory. `value` is a tag, a fill's number or a set of
-    // devices.
     std::ptrdiff_t which = step.verb == Verb::Allocate ? step.number : 0;
-    std::uint32_t value = step.verb == Verb::Fill ? step.number : 1U << action.device;
+    std::uint32_t value = step.verb == Verb::Fill ? filledByte(step) : 1U << action.device;
     for (const std::uint8_t device : step.devices)
       value |= 1U << device;
     if (!step.symbol.empty()) {
       const model::Names &kernels = script.actions[library].step.image->kernels;
       which = std::ranges::find(kernels, step.symbol) - kernels.begin();
-      value = SyclKit::tagOf(step.library, step.symbol);
+      value = model::probe::value(0, model::probe::spare, model::probe::input(at, false));
     }
-    plan += fmt::format("{} {} {} {} {} {} {} {} {} {}\n", wordFor(action, script, kit.parts()), at,
-                        scenario.lines[at].number, action.block, action.thread, used(0), used(1),
-                        library, which, value);
+    plan += fmt::format("{} {} {} {} {} {} {} {} {}\n", wordFor(action, script, kit.parts()), at,
+                        action.block, action.thread, used(0), used(1), library, which, value);
   }
   return plan;
 }

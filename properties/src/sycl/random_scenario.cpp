@@ -25,7 +25,9 @@ public:
     for (unsigned stretches = 1 + rng_.below(3); stretches-- != 0;) {
       addSteps(rng_.below(8));
       if (threads > 1 && rng_.percent(60))
-        addBlock(2 + rng_.below(threads - 1));
+        addBlock(2 + rng_.below(threads - 1), [&](unsigned) { addSteps(1 + rng_.below(3)); });
+      if (rng_.percent(30))
+        addReleases(threads);
     }
     if (rng_.percent(15))
       addAfterWaits("exit");
@@ -62,17 +64,47 @@ private:
       count -= addStep() ? 1U : 0U;
   }
 
-  void addBlock(unsigned threads) {
+  template <class AddThread> void addBlock(unsigned threads, const AddThread &addThread) {
     const std::string before = text_;
     closing_ = "end\n";
     text_ += "parallel\n";
     while (threads-- != 0) {
       text_ += "thread\n";
-      addSteps(1 + rng_.below(3));
+      addThread(threads);
     }
     closing_.clear();
     if (!add("end"))
       text_ = before;
+  }
+
+  /// Lets go of most of what there is, in any order and on any threads. An object ends only when
+  /// all that holds it has gone, which single steps seldom bring about.
+  void addReleases(unsigned mostThreads) {
+    std::vector<std::string> releases{"unload A", "unload B"};
+    for (const char kind : {'C', 'Q', 'M', 'E'})
+      for (const char number : {'0', '1', '2'})
+        releases.push_back(fmt::format("{} {}{}", kind == 'M' ? "free" : "drop", kind, number));
+    for (std::size_t left = releases.size(); left > 1; --left)
+      std::swap(releases[left - 1], releases[rng_.below(left)]);
+    if (!claims_.workInFlight || rng_.percent(50))
+      for (const char *line : {"wait Q0", "wait Q1", "wait Q2"})
+        add(line);
+    const unsigned threads =
+        mostThreads > 1 && rng_.percent(80) ? 2 + rng_.below(mostThreads - 1) : 1;
+    // Each of the releases that can be made goes to the next thread in turn.
+    std::vector<std::vector<std::string>> shares(threads);
+    const std::string before = text_;
+    unsigned turn = 0;
+    for (const std::string &line : releases)
+      if (rng_.percent(90) && add(line))
+        shares[turn++ % threads].push_back(line);
+    if (threads == 1 || turn < 2)
+      return;
+    text_ = before;
+    addBlock(std::min(threads, turn), [&](unsigned thread) {
+      for (const std::string &line : shares[thread])
+        add(line);
+    });
   }
 
   /// Most steps name the first of a kind, so that they meet.

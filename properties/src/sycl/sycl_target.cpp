@@ -1,8 +1,9 @@
 // Searching, replaying and exploring scenarios on the runtime behind a SYCL compiler. Each run is
-// one of a program: the interpreter, with a scenario's plan.
+// one of a program: the interpreter, with a scenario's plan. The model then judges what that saw.
 #include "program_report.h"
 #include "schedule_shrinker.h"
 #include "searcher.h"
+#include "sycl/judge.h"
 #include "sycl/random_scenario.h"
 #include "tenure/report/output_file.h"
 
@@ -10,7 +11,6 @@
 #include <llvm/Support/MemoryBuffer.h>
 
 #include <fstream>
-#include <sstream>
 #include <unistd.h>
 
 namespace tenure::properties {
@@ -23,29 +23,9 @@ using checker::ProgramRunner;
 /// A generated scenario gets so many cases: one with no choices, and the rest with random ones.
 constexpr std::uint64_t runsOfAScenario = 8;
 
-/// Gives the rule that the interpreter has named, if it has, in place of its exit status. Returns
-/// the line that it blames, or 0.
-std::uint32_t takeNamedRule(report::Finding &finding) {
-  constexpr std::string_view mark = "tenure-rule ";
-  const std::size_t at = finding.output.find(mark);
-  if (finding.rule != model::Rule::WrongStatus || at == std::string::npos)
-    return 0;
-  std::istringstream said(finding.output.substr(at + mark.size()));
-  std::string rule;
-  std::uint32_t line = 0;
-  std::getline(said >> rule >> line >> std::ws, finding.message);
-  finding.rule = report::ruleNamed(rule, "the interpreter names a rule");
-  finding.output.resize(at);
-  return line;
-}
-
 /// Empty if the run is clean.
 std::string syclSymptomOf(const CaseResult &run) {
-  if (!run.finding)
-    return "";
-  report::Finding finding = *run.finding;
-  takeNamedRule(finding);
-  return symptomOf(finding);
+  return run.finding ? symptomOf(*run.finding) : "";
 }
 
 /// Its lines have the numbers that they will have in a file.
@@ -59,6 +39,10 @@ public:
       : runtime_(std::move(runtime)), kit_(runtime_.compiler, folder_.path()),
         program_(std::move(program)) {
     program_.checker.folder = folder_.path();
+    program_.judge = [this] {
+      std::ifstream observations(program_.command[2]);
+      return judgeSyclRun(planned_, observations);
+    };
     setenv("TENURE_MOCK_DEVICES", "spirv64,spirv64", /*replace=*/0);
   }
 
@@ -70,6 +54,19 @@ public:
     const std::string path = folder_.path() + "/schedule";
     report::writeWhole(path, schedule);
     return reported(programTarget(programFor(steps))->replay(path), steps);
+  }
+
+  /// The model speaks only once the process has gone, so a first run says at which step to stop.
+  int debug(const std::string &file) {
+    const auto &[steps, schedule] = read(file);
+    CaseRequest request = usual();
+    for (const ScheduleLine &line : readSchedule(schedule, file))
+      request.script.push_back(line.choice);
+    const std::optional<report::Finding> finding =
+        ProgramRunner(programFor(steps)).run(request).finding;
+    request.detailed = true;
+    return ProgramRunner::debug(
+        programFor(steps, finding && finding->reproducer ? finding->reproducer->line : 0), request);
   }
 
   Outcome explore(const std::string &file, const Exploration &exploration) override {
@@ -129,13 +126,14 @@ private:
     return files_[file] = std::move(read);
   }
 
-  /// Has this process's runs take `steps`. The path has one length, so that addresses repeat.
-  checker::Program programFor(const Scenario &steps) {
-    checker::Program program = program_;
-    program.command = {kit_.interpreter(), fmt::format("{}/plan{:010}", folder_.path(), getpid())};
-    if (!(std::ofstream(program.command[1]) << planOf(steps, kit_, runtime_.claims) << std::flush))
-      report::cannotWrite(program.command[1]);
-    return program;
+  /// Has this process's runs take `steps`. The paths have one length, so that addresses repeat.
+  const checker::Program &programFor(const Scenario &steps, std::uint32_t stopsAt = 0) {
+    const std::string plan = fmt::format("{}/plan{:010}", folder_.path(), getpid());
+    if (!(std::ofstream(plan) << planOf(steps, kit_, runtime_.claims, stopsAt) << std::flush))
+      report::cannotWrite(plan);
+    planned_ = steps;
+    program_.command = {kit_.interpreter(), plan, plan + ".seen"};
+    return program_;
   }
 
   static CaseRequest usual() {
@@ -162,8 +160,7 @@ private:
                   "the interpreter did not load liboffload, so there is nothing to search\n" +
                       (run.finding ? run.finding->output : ""));
     if (run.finding && run.finding->output.find("the mock skips") != std::string::npos)
-      throw Error(Errc::Unavailable,
-                  run.finding->output.substr(0, run.finding->output.find("\ntenure-rule")));
+      throw Error(Errc::Unavailable, llvm::StringRef(run.finding->output).rtrim().str());
   }
 
   Scenario generate(const Search &search, std::uint64_t number) const {
@@ -184,8 +181,6 @@ private:
           programFor(generate(search, number));
           first = runner.run(usual());
         }
-        if (!isFirst && first->finding) // It has been reported, and would only come again.
-          return true;
         const CaseResult run = isFirst ? *first
                                        : runner.run(random(scheduler::mix(search.seed, number),
                                                            search.scope.faults, *first));
@@ -193,7 +188,8 @@ private:
                        .steps = run.points,
                        .switches = switchesIn(run.choices),
                        .suppressed = run.suppressed};
-        if (!run.finding)
+        // The first run's finding has been reported, and other choices may still show another.
+        if (!run.finding || (!isFirst && syclSymptomOf(run) == syclSymptomOf(*first)))
           return true;
         log.choices.assign(run.choices);
         log.found({run.finding->rule, run.finding->message, {}});
@@ -216,7 +212,7 @@ private:
       return first;
     CaseRequest same = usual();
     same.script = choices;
-    for (std::uint64_t seed = 0; seed < tries && !choices.empty() && !first.finding; ++seed)
+    for (std::uint64_t seed = 0; seed < tries && !choices.empty(); ++seed)
       if (CaseResult run = runner.run(seed == 0 ? same : random(seed, faults, first));
           syclSymptomOf(run) == symptom)
         return run;
@@ -293,8 +289,6 @@ private:
   static Found withScenario(Found found, const Scenario &steps) {
     report::Finding &finding = found.finding;
     report::Reproducer &file = *finding.reproducer;
-    const std::uint32_t blamed = takeNamedRule(finding);
-    finding.kind = found.symptom = symptomOf(finding);
     const std::string text = scenario::write(steps);
     std::vector<report::Excerpt> excerpts;
     for (const scenario::Line &line : steps.lines) {
@@ -303,15 +297,12 @@ private:
                           line.thread == 0 ? step : fmt::format("thread {}: {}", line.thread, step),
                           {},
                           {}});
-      if (line.number == blamed)
-        finding.message = fmt::format("'{}': {}", step, finding.message);
     }
     for (report::Excerpt &choice : finding.excerpts)
       choice.number = "choice";
     finding.excerpts.insert(finding.excerpts.begin(), excerpts.begin(), excerpts.end());
     file.text = text + file.text;
     file.extension = ".sycl";
-    file.line = blamed;
     file.steps = steps.lines.size();
     file.program.clear();
     return found;
@@ -330,6 +321,8 @@ private:
   const SyclRuntime runtime_;
   SyclKit kit_;
   checker::Program program_;
+  /// What `program_` runs now.
+  Scenario planned_;
   std::map<std::string, CaseFile> files_;
 };
 
@@ -337,6 +330,10 @@ private:
 
 std::unique_ptr<Target> syclTarget(SyclRuntime runtime, checker::Program program) {
   return std::make_unique<SyclTarget>(std::move(runtime), std::move(program));
+}
+
+int debugSycl(SyclRuntime runtime, checker::Program program, const std::string &file) {
+  return SyclTarget(std::move(runtime), std::move(program)).debug(file);
 }
 
 } // namespace tenure::properties

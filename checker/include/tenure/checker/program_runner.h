@@ -17,6 +17,8 @@ struct Program {
   std::chrono::duration<double> timeout{20};
   std::vector<report::Suppression> suppressions;
   SessionOptions checker;
+  /// If set, it is asked about each run that has ended well, with no call made to fail.
+  std::function<std::optional<report::Finding>()> judge;
 };
 
 struct CaseRequest : scheduler::Channel::Request {

@@ -35,6 +35,8 @@ struct Claims {
   /// Its events are SYCL's. One that is held is recorded when later work arrives, and a wait
   /// succeeds once exit has waited for the work.
   bool syclEvents = false;
+  /// Work on an allocation follows all that was queued on it before, on whichever queue.
+  bool ordersAccesses = false;
 };
 
 /// What the model is given for one case. All of its states share this.

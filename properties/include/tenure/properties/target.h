@@ -45,6 +45,8 @@ std::unique_ptr<Target> syclTarget(SyclRuntime runtime, checker::Program program
 
 /// Replays a schedule in gdb, and returns gdb's exit status.
 int debugProgram(const checker::Program &program, const std::string &file);
+/// The same for a file of `syclTarget`. For a finding of the model's, gdb stops before its step.
+int debugSycl(SyclRuntime runtime, checker::Program program, const std::string &file);
 /// Replays a scenario in this process, which is in a debugger, and stops there at a finding.
 void debugScenario(executor::Setup setup, const std::string &file);
 
