@@ -291,6 +291,8 @@ void launch(ol_queue_handle_t queue, ol_device_handle_t device, ol_symbol_handle
   using Axes = decltype(Launch::groups);
   const Launch launch{arguments, std::bit_cast<Axes>(pointer(size)->NumGroups),
                       std::bit_cast<Axes>(size->GroupSize), size->DynSharedMemory};
+  if (api != Api::Llvm22 && launch.localMemory > handle(device)->info.facts.localMemory)
+    refuse(OL_ERRC_INVALID_ARGUMENT, "the launch wants more local memory than the device has");
   const auto place = [&] {
     return symbol.place.device == device ? symbol.place
                                          : ObjectInfo::Place{handle(device)->own, device};

@@ -1,5 +1,5 @@
 // The host's memory, registered with a device. The mock's devices reach all of it anyway, so this
-// only keeps the books.
+// only records the ranges.
 #include "dropin.h"
 
 namespace tenure::dropin {

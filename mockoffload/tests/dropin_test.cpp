@@ -71,6 +71,13 @@ void gpuCodeHasItsOwnSymbols() {
   ok(olMemcpy(nullptr, &value, host, address, amd, sizeof value));
   require(value == 100, "the global does not have its first value");
   gives(OL_ERRC_SYMBOL_KIND, olLaunchKernel(queue, amd, symbol, &value, sizeof value, &oneItem));
+#if TENURE_LIBOFFLOAD_VERSION >= 23
+  ol_kernel_launch_size_args_t greedy = oneItem;
+  greedy.DynSharedMemory = 1 << 24;
+  ok(olGetSymbol(program, kernelName, OL_SYMBOL_KIND_KERNEL, &symbol));
+  gives(OL_ERRC_INVALID_ARGUMENT,
+        olLaunchKernel(queue, amd, symbol, &value, sizeof value, &greedy));
+#endif
   ok(olDestroyProgram(program));
   gives(OL_ERRC_INVALID_BINARY, olCreateProgram(amd, code.data(), code.size() / 2, &program));
 }
