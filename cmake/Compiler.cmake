@@ -15,7 +15,8 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wno-missing-designated-field-initializers
                     -Werror -ffunction-sections -fdata-sections)
-add_link_options(-fuse-ld=lld LINKER:--gc-sections)
+# Inside another project the C compiler may be GCC, which does not find lld-22.
+add_link_options($<$<NOT:$<LINK_LANG_AND_ID:C,GNU>>:-fuse-ld=lld> LINKER:--gc-sections)
 
 if(TENURE_SANITIZER STREQUAL "address")
   set(TENURE_ADDRESS_FLAGS -fsanitize=address,undefined -fno-sanitize=vptr,function
