@@ -11,7 +11,7 @@ function(add_sycl_to_target)
   endif()
   set(launcher ${TENURE_PREFIX}/bin/tenure-c++ --in-place-of)
   set_target_properties(${arg_TARGET} PROPERTIES
-    CXX_COMPILER_LAUNCHER "${launcher}" CXX_LINKER_LAUNCHER "${launcher}")
+    CXX_COMPILER_LAUNCHER "${launcher}" CXX_LINKER_LAUNCHER "${launcher}" TENURE_SYCL ON)
   add_dependencies(${arg_TARGET} Tenure::compiler)
   if(arg_SYCL_TARGETS)
     list(JOIN arg_SYCL_TARGETS , targets)
@@ -41,16 +41,20 @@ endfunction()
 
 # The compiler is to call ThreadSanitizer's functions, but the link is not to have that runtime.
 # clang's driver is not told, because it would refuse ASan beside it.
+# tenure-c++ has an option of its own, which reaches the kernels too.
 function(_tenure_instrument_sources target)
+  set(sycl "$<AND:$<BOOL:$<TARGET_PROPERTY:TENURE_SYCL>>,$<COMPILE_LANGUAGE:CXX>>")
+  target_compile_options(${target} PRIVATE "$<${sycl}:--instrument>")
   foreach(language C CXX)
     target_compile_options(${target} PRIVATE
-      "$<$<COMPILE_LANG_AND_ID:${language},GNU>:SHELL:-fplt -fsanitize=thread -Wno-tsan>"
-      "$<$<COMPILE_LANG_AND_ID:${language},Clang>:SHELL:-fplt -Xclang -fsanitize=thread>")
+      "$<$<AND:$<NOT:${sycl}>,$<COMPILE_LANG_AND_ID:${language},GNU>>:SHELL:-fplt -fsanitize=thread -Wno-tsan>"
+      "$<$<AND:$<NOT:${sycl}>,$<COMPILE_LANG_AND_ID:${language},Clang>>:SHELL:-fplt -Xclang -fsanitize=thread>")
   endforeach()
 endfunction()
 
 # tenure_instrument(TARGET)
-# Makes the target's accesses to memory visible to `tenure fuzz`. It still runs alone.
+# Makes the target's accesses to memory visible to `tenure fuzz`, and with add_sycl_to_target those of
+# its kernels. It still runs alone.
 function(tenure_instrument target)
   if(NOT TARGET "${target}" OR ARGN)
     message(FATAL_ERROR "usage: tenure_instrument(TARGET)")
@@ -59,6 +63,13 @@ function(tenure_instrument target)
   # These suit either signature of target_link_libraries, and reach the users of a static library.
   set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES Tenure::instrument)
   set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES Tenure::instrument)
+  # Kernels are instrumented at the link.
+  set(reach PRIVATE)
+  get_target_property(type ${target} TYPE)
+  if(type MATCHES "STATIC|OBJECT")
+    set(reach INTERFACE)
+  endif()
+  target_link_options(${target} ${reach} "$<$<BOOL:$<TARGET_PROPERTY:TENURE_SYCL>>:--instrument>")
 endfunction()
 
 # tenure_scheduled_library(NAME [EXCLUDE_FROM_ALL] SOURCES...)

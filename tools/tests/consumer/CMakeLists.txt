@@ -29,9 +29,15 @@ tenure_instrument(unload_race)
 tenure_add_search(unload_race)
 set_tests_properties(unload_race-search PROPERTIES PASS_REGULAR_EXPRESSION "data-race: |use-after-free: ")
 
+add_executable(past_the_end past_the_end.cc)
+tenure_instrument(past_the_end)
+add_sycl_to_target(TARGET past_the_end SYCL_TARGETS mock)
+tenure_add_search(past_the_end)
+set_tests_properties(past_the_end-search PROPERTIES PASS_REGULAR_EXPRESSION "out-of-bounds: a write")
+
 add_custom_target(use
   COMMAND ${CMAKE_COMMAND} -E env TENURE_OFFLOAD=mock $<TARGET_FILE:first_kernel>
   COMMAND matchers
   COMMAND Tenure::tenure fuzz --subject $<TARGET_FILE:tiny> --seed 1 --cases 50
   COMMAND ${CMAKE_CTEST_COMMAND} --no-tests=error --output-on-failure
-  DEPENDS first_kernel tiny unload_race)
+  DEPENDS first_kernel tiny unload_race past_the_end)
