@@ -5,7 +5,7 @@
 
 namespace sycl::ext::oneapi {
 
-class bfloat16 {
+class bfloat16 : public detail::narrow::Increments<bfloat16> {
   template <class T>
   static constexpr bool isOperand = std::is_same_v<T, bfloat16> || detail::isNumber<T>;
   template <class A, class B> using IfOperands = detail::If<isOperand<A> && isOperand<B>>;
@@ -44,16 +44,6 @@ public:
   // NOLINTEND(bugprone-macro-parentheses)
 
   constexpr bfloat16 operator-() const { return -static_cast<float>(*this); }
-  constexpr bfloat16 &operator++() { return *this += 1; }
-  constexpr bfloat16 &operator--() { return *this -= 1; }
-  constexpr bfloat16 operator++(int) {
-    const bfloat16 old = *this;
-    return ++*this, old;
-  }
-  constexpr bfloat16 operator--(int) {
-    const bfloat16 old = *this;
-    return --*this, old;
-  }
 
 private:
   /// To the nearest, or on a tie to the even one. A NaN stays one, whichever bits it has.

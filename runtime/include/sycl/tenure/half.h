@@ -7,9 +7,67 @@
 
 namespace sycl {
 
+// Not `detail` itself, where argument-dependent lookup would then find every function for a `half`.
+namespace detail::narrow {
+
+/// `++` and `--` for a number that has `+=` and `-=`.
+// NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): `Self` must stay trivial to construct.
+template <class Self> struct Increments {
+  constexpr Self &operator++() { return static_cast<Self &>(*this) += 1; }
+  constexpr Self &operator--() { return static_cast<Self &>(*this) -= 1; }
+  constexpr Self operator++(int) {
+    const Self old = static_cast<Self &>(*this);
+    return ++*this, old;
+  }
+  constexpr Self operator--(int) {
+    const Self old = static_cast<Self &>(*this);
+    return --*this, old;
+  }
+};
+
+// Without F16C the host's compiler converts by calling libgcc, which takes up to 70 ns a value.
+#if defined(__SYCL_DEVICE_ONLY__) || defined(__F16C__)
+constexpr _Float16 toHalf(float value) { return static_cast<_Float16>(value); }
+constexpr float toFloat(_Float16 value) { return static_cast<float>(value); }
+#else
+/// What the two formats' exponents differ by, in a `float`'s place for one.
+inline constexpr std::uint32_t biasDifference = (127 - 15) << 23;
+
+/// To the nearest, or on a tie to the even one.
+constexpr _Float16 toHalf(float value) {
+  const auto bits = sycl::bit_cast<std::uint32_t>(value);
+  const std::uint32_t magnitude = bits & 0x7FFF'FFFF;
+  std::uint32_t result = 0x7C00; // Infinity.
+  if (magnitude > 0x7F80'0000) {
+    result = 0x7E00 | (magnitude >> 13 & 0x3FF);
+  } else if (magnitude < sycl::bit_cast<std::uint32_t>(0x1p-14F)) {
+    // A subnormal half counts in 2^-24, and so does a float from 1/2 to 1. The sum rounds.
+    result = sycl::bit_cast<std::uint32_t>(sycl::bit_cast<float>(magnitude) + 0.5F) & 0x7FF;
+  } else if (magnitude < sycl::bit_cast<std::uint32_t>(0x1p16F)) {
+    result = (magnitude - biasDifference + 0xFFF + (magnitude >> 13 & 1)) >> 13;
+  }
+  return sycl::bit_cast<_Float16>(static_cast<std::uint16_t>((bits >> 16 & 0x8000) | result));
+}
+
+constexpr float toFloat(_Float16 value) {
+  const std::uint32_t bits = sycl::bit_cast<std::uint16_t>(value), magnitude = bits & 0x7FFF;
+  std::uint32_t result = (magnitude << 13) + biasDifference;
+  if (magnitude >= 0x7C00) // A NaN becomes a quiet one.
+    result |= magnitude > 0x7C00 ? 0x7FC0'0000 : 0x7F80'0000;
+  else if (magnitude < 0x400)
+    result = sycl::bit_cast<std::uint32_t>(static_cast<float>(magnitude) * 0x1p-24F);
+  return sycl::bit_cast<float>((bits & 0x8000) << 16 | result);
+}
+#endif
+
+/// Anything else would be rounded twice on its way through a `float`.
+template <class T> constexpr _Float16 toHalf(T value) { return static_cast<_Float16>(value); }
+
+} // namespace detail::narrow
+
 /// With a floating-point operand it acts as a `float`; with a `half` or an integer, the result is
 /// rounded to a `half`.
-class half {
+class half : public detail::narrow::Increments<half> {
   template <class T>
   static constexpr bool narrow = std::is_same_v<T, half> || std::is_integral_v<T>;
   template <class A, class B> using IfHalf = detail::If<narrow<A> && narrow<B>>;
@@ -17,9 +75,9 @@ class half {
 public:
   half() = default;
   template <class T, detail::If<std::is_arithmetic_v<T>> = 0>
-  constexpr half(T value) : value_(static_cast<_Float16>(value)) {}
+  constexpr half(T value) : value_(detail::narrow::toHalf(value)) {}
 
-  constexpr operator float() const { return static_cast<float>(value_); }
+  constexpr operator float() const { return detail::narrow::toFloat(value_); }
 
   // NOLINTBEGIN(bugprone-macro-parentheses): the argument is an operator.
 #define TENURE_ARITHMETIC(op)                                                                      \
@@ -36,16 +94,6 @@ public:
 
   constexpr half operator+() const { return *this; }
   constexpr half operator-() const { return -static_cast<float>(*this); }
-  constexpr half &operator++() { return *this += 1; }
-  constexpr half &operator--() { return *this -= 1; }
-  constexpr half operator++(int) {
-    const half old = *this;
-    return ++*this, old;
-  }
-  constexpr half operator--(int) {
-    const half old = *this;
-    return --*this, old;
-  }
 
 private:
   _Float16 value_;
