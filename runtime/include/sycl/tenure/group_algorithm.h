@@ -1,8 +1,8 @@
 // Every work-item of the group must make the same call.
 #pragma once
 
+#include "sycl/tenure/fragment.h"
 #include "sycl/tenure/functional.h"
-#include "sycl/tenure/group.h"
 #include "sycl/tenure/local.h"
 #include "sycl/tenure/span.h"
 #include "sycl/tenure/warp_scan.h"
@@ -12,16 +12,9 @@ namespace detail {
 
 template <class Group> using IfGroup = If<is_group_v<Group>>;
 template <class Group> inline constexpr bool isSubGroup = std::is_same_v<Group, sub_group>;
-
-template <class T> T shuffled(const T &value, unsigned from) {
-  unsigned words[(sizeof(T) + 3) / 4]{};
-  __builtin_memcpy(words, static_cast<const void *>(&value), sizeof(T));
-  for (unsigned &word : words)
-    word = hardware::shuffle(word, from);
-  T result = value;
-  __builtin_memcpy(static_cast<void *>(&result), words, sizeof(T));
-  return result;
-}
+/// Whether its work-items can exchange values with no local memory.
+template <class Group> inline constexpr bool canShuffle = isOneOf<Group, sub_group, Fragment>;
+template <class Group> using IfShuffles = If<canShuffle<Group>>;
 
 /// Room in local memory for a `T` from each sub-group: 1024 work-items in the smallest ones.
 template <class T> T *perSubGroup() {
@@ -37,6 +30,25 @@ template <class T> struct Scanned {
   /// Of the work-items up to this one; of those before it, if there are any; and of all.
   T inclusive, exclusive, total;
 };
+
+/// All but the `total`, which the last work-item has as its `inclusive`.
+template <bool Exclusive, class Group, class T, class Operation>
+Scanned<T> scanByShuffles(Group group, T value, const Operation &operation) {
+  const unsigned lane = group.get_local_linear_id(), lanes = group.get_local_linear_range();
+  for (unsigned distance = 1; distance < lanes; distance *= 2) {
+    const T earlier = shuffled(group, value, lane >= distance ? lane - distance : lane);
+    if (lane >= distance)
+      value = static_cast<T>(operation(earlier, value));
+  }
+  return {value, Exclusive ? shuffled(group, value, lane != 0 ? lane - 1 : 0) : value, value};
+}
+
+template <bool Exclusive, class T, class Operation>
+Scanned<T> scan(Fragment group, T value, const Operation &operation) {
+  Scanned<T> result = scanByShuffles<Exclusive>(group, value, operation);
+  result.total = shuffled(group, result.inclusive, group.get_local_linear_range() - 1);
+  return result;
+}
 
 /// Combines in order, so it needs no identity. What the caller does not use is optimised away,
 /// but for the exchanges that `Exclusive` saves.
@@ -54,18 +66,12 @@ Scanned<T> scan(Group /*group*/, T value, const Operation &operation) {
     return result;
   }
 #endif
-  const unsigned lane = hardware::lane();
-  const unsigned lanes = hardware::subGroupSize();
-  for (unsigned distance = 1; distance < lanes; distance *= 2) {
-    const T earlier = shuffled(value, lane >= distance ? lane - distance : lane);
-    if (lane >= distance)
-      value = static_cast<T>(operation(earlier, value));
-  }
-  Scanned<T> result{value, value, value};
-  if constexpr (Exclusive)
-    result.exclusive = shuffled(value, lane != 0 ? lane - 1 : 0);
+  const auto own = Access::make<sub_group>();
+  const unsigned lane = hardware::lane(), lanes = hardware::subGroupSize();
+  Scanned<T> result = scanByShuffles<Exclusive>(own, value, operation);
+  value = result.inclusive;
   if constexpr (isSubGroup<Group>) {
-    result.total = shuffled(value, lanes - 1);
+    result.total = shuffled(own, value, lanes - 1);
   } else {
     T *totals = perSubGroup<T>();
     if (lane == lanes - 1)
@@ -114,8 +120,8 @@ template <class Pointer> using Pointee = std::decay_t<decltype(*std::declval<Poi
 
 template <class Group, class T, detail::IfGroup<Group> = 0>
 T group_broadcast(Group group, T value, typename Group::linear_id_type from = 0) {
-  if constexpr (detail::isSubGroup<Group>) {
-    return detail::shuffled(value, from);
+  if constexpr (detail::canShuffle<Group>) {
+    return detail::shuffled(group, value, from);
   } else {
     T *shared = detail::perSubGroup<T>();
     if (group.get_local_linear_id() == from)
@@ -134,25 +140,29 @@ T group_broadcast(Group group, T value, id<Dimensions> from) {
       static_cast<typename Group::linear_id_type>(detail::linear(from, group.get_local_range())));
 }
 
-template <class T> T select_from_group(sub_group /*group*/, T value, id<1> from) {
-  return detail::shuffled(value, static_cast<unsigned>(from[0]));
+template <class T, class Group, detail::IfShuffles<Group> = 0>
+T select_from_group(Group group, T value, id<1> from) {
+  return detail::shuffled(group, value, static_cast<unsigned>(from[0]));
 }
 
-/// A work-item whose source is outside the sub-group gets its own value; so too in the next two.
-template <class T> T shift_group_left(sub_group group, T value, std::uint32_t delta = 1) {
+/// A work-item whose source is outside the group gets its own value; so too in the next two.
+template <class T, class Group, detail::IfShuffles<Group> = 0>
+T shift_group_left(Group group, T value, std::uint32_t delta = 1) {
   const unsigned lane = group.get_local_linear_id();
-  return detail::shuffled(value,
+  return detail::shuffled(group, value,
                           delta < group.get_local_linear_range() - lane ? lane + delta : lane);
 }
 
-template <class T> T shift_group_right(sub_group group, T value, std::uint32_t delta = 1) {
+template <class T, class Group, detail::IfShuffles<Group> = 0>
+T shift_group_right(Group group, T value, std::uint32_t delta = 1) {
   const unsigned lane = group.get_local_linear_id();
-  return detail::shuffled(value, delta <= lane ? lane - delta : lane);
+  return detail::shuffled(group, value, delta <= lane ? lane - delta : lane);
 }
 
-template <class T> T permute_group_by_xor(sub_group group, T value, std::uint32_t mask) {
+template <class T, class Group, detail::IfShuffles<Group> = 0>
+T permute_group_by_xor(Group group, T value, std::uint32_t mask) {
   const unsigned lane = group.get_local_linear_id();
-  return detail::shuffled(value,
+  return detail::shuffled(group, value,
                           (lane ^ mask) < group.get_local_linear_range() ? lane ^ mask : lane);
 }
 

@@ -2,8 +2,8 @@
 // its exchanges are neither unrolled nor known to take every lane.
 #pragma once
 
-#include "sycl/tenure/group.h"
 #include "sycl/tenure/local.h"
+#include "sycl/tenure/shuffle.h"
 
 #ifdef __NVPTX__
 namespace sycl::detail {
@@ -15,32 +15,23 @@ template <class T> bool suitsWarpScan() {
   return sizeof(T) <= 16 && hardware::linearGroupSize() % warpSize == 0;
 }
 
-template <class T, class Exchange> T exchangedByWords(T value, const Exchange &exchange) {
-  int words[(sizeof(T) + 3) / 4]{};
-  __builtin_memcpy(words, static_cast<const void *>(&value), sizeof(T));
-  for (int &word : words)
-    word = exchange(word);
-  __builtin_memcpy(static_cast<void *>(&value), words, sizeof(T));
-  return value;
-}
-
 /// A lane with none that far before it gets its own value.
 template <class T> T fromEarlierLane(const T &value, unsigned distance) {
-  return exchangedByWords(value, [&](int word) {
+  return exchangedByWords(value, [&](unsigned word) {
     asm volatile("shfl.sync.up.b32 %0, %0, %1, 0, -1;" : "+r"(word) : "r"(distance));
     return word;
   });
 }
 
 template <class T> T fromLaneByXor(const T &value, unsigned mask) {
-  return exchangedByWords(value, [&](int word) {
+  return exchangedByWords(value, [&](unsigned word) {
     asm volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, -1;" : "+r"(word) : "r"(mask));
     return word;
   });
 }
 
 template <class T> T fromLane(const T &value, unsigned lane) {
-  return exchangedByWords(value, [&](int word) {
+  return exchangedByWords(value, [&](unsigned word) {
     asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(word) : "r"(lane));
     return word;
   });
