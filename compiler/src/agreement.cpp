@@ -3,6 +3,7 @@
 #include "captures.h"
 #include "command_line.h"
 #include "source_error.h"
+#include "tenure/device_code.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Demangle/Demangle.h>
@@ -78,7 +79,10 @@ void checkKernelsAgree(const llvm::Module &host, llvm::Module &device, const Tar
       function.addFnAttr(sourceAttribute, locationOf(functionObjectOf(body)));
       checkCaptures(*body);
       std::vector<std::uint64_t> offsets;
-      findPointers(body, 0, offsets);
+      if (body->getSizeInBits() / 8 <= on_device::largestBody)
+        findPointers(body, 0, offsets);
+      else // The closure has only the address of a copy.
+        offsets.push_back(0);
       std::string list;
       for (const std::uint64_t offset : offsets)
         list += concat(offset, ",");

@@ -38,7 +38,10 @@ struct NeedsNote {
   char name[8] = "tenure";
 };
 
-/// The most bytes that a kernel's function object may have.
+/// A kernel's function object of up to this many bytes is passed as an argument.
 inline constexpr std::size_t largestClosure = 4032;
+/// The same, with room for an offset and for the constants' address. A larger body is copied to the
+/// device's memory, and the argument is its address.
+inline constexpr std::size_t largestBody = largestClosure + 32;
 
 } // namespace tenure::on_device

@@ -1,8 +1,10 @@
-// The values of specialization constants, from a handler or a bundle to a kernel.
+// What goes to a kernel through the device's memory: the values of specialization constants, from a
+// handler or a bundle, and a function object that is too large for an argument.
 #include "sycl/command_dispatcher.h"
 #include "sycl/tenure/buffer.h"
 
 #include <cstring>
+#include <span>
 
 namespace sycl {
 namespace {
@@ -38,7 +40,18 @@ const void *handler::constant(std::uint64_t key) const {
   return state_.constants ? state_.constants->find(key) : nullptr;
 }
 
-// The table is a buffer that nothing else holds, so it goes when the command is over.
+// The copy is a buffer that nothing else holds, so it goes when the command is over.
+const void *handler::copyToDevice(const void *bytes, size_t size, size_t alignment) {
+  const auto *first = static_cast<const std::byte *>(bytes);
+  const auto own = std::make_shared<std::vector<std::byte>>(first, first + size);
+  const range<1> all(size);
+  auto copy = detail::Access::make<buffer<std::byte>>(
+      detail::makeBuffer({1, all, all}, alignment,
+                         {detail::HostData::Kind::Copied, own->data(), own}, {}, {}),
+      all, buffer_allocator<std::byte>());
+  return accessor(copy, *this, read_only).get_pointer();
+}
+
 const std::uint64_t *handler::constantsOnDevice() {
   detail::Constants constants;
   if (state_.bundle)
@@ -53,8 +66,8 @@ const std::uint64_t *handler::constantsOnDevice() {
     words.insert(words.end(), value.begin(), value.end());
   }
   words.insert(words.end(), {0, 0});
-  buffer<std::uint64_t> table(words.begin(), words.end());
-  return accessor(table, *this, read_only).get_pointer();
+  return static_cast<const std::uint64_t *>(
+      copyToDevice(words.data(), std::span(words).size_bytes(), alignof(std::uint64_t)));
 }
 
 } // namespace sycl

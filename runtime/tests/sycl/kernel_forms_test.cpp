@@ -60,6 +60,49 @@ TEST_F(KernelForms, AGroupCopiesAndVotesTogether) {
   EXPECT_EQ(Ints(data + 8, data + 14), (Ints{6, 4, 2, 0b101, 0b101, 0b101}));
 }
 
+TEST_F(KernelForms, AnOpportunisticGroupSharesOneAtomicOperation) {
+  constexpr int count = 90;
+  int *next = shared<int>(2), *slots = shared<int>(count / 3, -1);
+  queue
+      .parallel_for(
+          sycl::nd_range<1>(count, count / 2),
+          [=](sycl::nd_item<1> at) {
+            const auto mine = static_cast<int>(at.get_global_id(0));
+            if (mine % 3 != 0)
+              return;
+            using Counter =
+                sycl::atomic_ref<int, sycl::memory_order::relaxed, sycl::memory_scope::device>;
+            const auto group = experimental::this_kernel::get_opportunistic_group();
+            const int sum = sycl::reduce_over_group(group, mine, sycl::plus<>());
+            int first = 0;
+            if (group.leader()) {
+              first = Counter(next[0]).fetch_add(static_cast<int>(group.get_local_linear_range()));
+              Counter(next[1]) += sum;
+            }
+            sycl::group_barrier(group);
+            slots[sycl::group_broadcast(group, first) +
+                  sycl::exclusive_scan_over_group(group, 1, sycl::plus<>())] = mine / 3;
+          })
+      .wait();
+  Ints all(count / 3);
+  std::iota(all.begin(), all.end(), 0);
+  EXPECT_TRUE(std::is_permutation(all.begin(), all.end(), slots));
+  EXPECT_EQ(Ints(next, next + 2), (Ints{30, 3 * 29 * 30 / 2}));
+}
+
+TEST_F(KernelForms, ACaptureMayBeLargerThanADriversArguments) {
+  std::array<int, 10'000> table{};
+  std::iota(table.begin(), table.end(), 0);
+  sycl::buffer<int> out(2);
+  queue.submit([&](sycl::handler &commands) {
+    const sycl::accessor into(out, commands, sycl::write_only, sycl::no_init);
+    commands.parallel_for(2, [=](size_t at) { into[at] = table[9'998 + at]; });
+  });
+  table = {};
+  const sycl::host_accessor result(out);
+  EXPECT_EQ(Ints(result.begin(), result.end()), (Ints{9'998, 9'999}));
+}
+
 constexpr sycl::specialization_id<int> factor(3);
 constexpr sycl::specialization_id<std::array<short, 5>> terms;
 

@@ -4,6 +4,7 @@
 #include "sycl/tenure/hierarchical.h"
 #include "sycl/tenure/reduction.h"
 #include "sycl/tenure/specialization.h"
+#include "tenure/device_code.h"
 
 #ifdef __SYCL_DEVICE_ONLY__
 extern "C" {
@@ -43,6 +44,9 @@ tenureAssertFailed(const char *condition, const char *file, unsigned line, const
 
 namespace sycl::detail {
 
+template <class Body>
+inline constexpr bool isArgument = sizeof(Body) <= ::tenure::on_device::largestBody;
+
 /// A kernel's one argument. The runtime fills in `asserts` if the kernel's metadata asks for it.
 template <class Body> struct Closure {
   struct alignas(Body) Bytes {
@@ -51,14 +55,19 @@ template <class Body> struct Closure {
 
   /// The C++ ABI passes a class that is not trivially copyable by its address, but a launch passes
   /// bytes.
-  std::conditional_t<std::is_trivially_copyable_v<Body>, Body, Bytes> body;
+  using Value = std::conditional_t<std::is_trivially_copyable_v<Body>, Body, Bytes>;
+
+  std::conditional_t<isArgument<Body>, Value, const Body *> body;
   unsigned *asserts;
 
   void operator()() const {
 #ifdef __SYCL_DEVICE_ONLY__
     tenureWatchAsserts(asserts);
 #endif
-    (*reinterpret_cast<const Body *>(&body))();
+    if constexpr (isArgument<Body>)
+      (*reinterpret_cast<const Body *>(&body))();
+    else
+      (*body)();
   }
 };
 

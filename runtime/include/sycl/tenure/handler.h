@@ -265,10 +265,6 @@ private:
 
   template <class Given, class Body, class Function, class... Parts>
   void launch(const Shape &shape, const Parts &...parts) {
-    constexpr size_t most = ::tenure::on_device::largestClosure;
-    // The difference leaves room for an offset and for the constants' address.
-    static_assert(sizeof(Function) <= most && sizeof(Body) <= most + 32,
-                  "a kernel may capture 4032 bytes; put the rest in memory");
     using Name = std::conditional_t<std::is_same_v<Given, detail::Unnamed>, Body, Given>;
     if constexpr (std::is_same_v<Name, Body> && !detail::isLambda<Function>())
       static_cast<void>(&detail::isKnownByType<Function, Body>);
@@ -289,7 +285,13 @@ private:
       detail::enter<Name>(*reinterpret_cast<const detail::Closure<Body> *>(body));
     }
 #endif
-    launchClosure(detail::siteOf<Name, Body>(), shape, bytes, sizeof(Body), alignof(Body));
+    detail::Site &site = detail::siteOf<Name, Body>();
+    if constexpr (detail::isArgument<Body>) {
+      launchClosure(site, shape, bytes, sizeof(Body), alignof(Body));
+    } else {
+      const void *copy = copyToDevice(bytes, sizeof(Body), alignof(Body));
+      launchClosure(site, shape, static_cast<const void *>(&copy), sizeof copy, alignof(void *));
+    }
     body->~Body();
   }
 
@@ -303,6 +305,8 @@ private:
   const void *constant(std::uint64_t key) const;
   /// The table that `findConstant` reads. Null if no constant was set.
   const std::uint64_t *constantsOnDevice();
+  /// The device's address of a copy, which lasts until the command is over.
+  const void *copyToDevice(const void *bytes, size_t size, size_t alignment);
   void fillWith(void *to, const void *pattern, size_t size, size_t count);
   /// The same, before the command's own action.
   void fillFirst(void *to, const void *pattern, size_t size, size_t count);
