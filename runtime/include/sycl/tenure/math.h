@@ -42,10 +42,10 @@ namespace sycl {
 TENURE_C_1(acos) TENURE_C_1(acosh) TENURE_C_1(asinh) TENURE_C_1(atanh) TENURE_C_1(ceil)
 TENURE_C_1(cos) TENURE_C_1(cosh) TENURE_C_1(erfc) TENURE_C_1(exp) TENURE_C_1(exp2) TENURE_C_1(fabs)
 TENURE_C_1(floor) TENURE_C_1(log) TENURE_C_1(log10) TENURE_C_1(log1p) TENURE_C_1(log2)
-TENURE_C_1(logb) TENURE_C_1(rint) TENURE_C_1(round)  TENURE_C_1(sinh)
+TENURE_C_1(logb) TENURE_C_1(rint) TENURE_C_1(round) TENURE_C_1(sinh)
 TENURE_C_1(sqrt) TENURE_C_1(tanh) TENURE_C_1(trunc)
 TENURE_C_2(atan2) TENURE_C_2(copysign) TENURE_C_2(fdim) TENURE_C_2(fmax) TENURE_C_2(fmin)
-TENURE_C_2(fmod) TENURE_C_2(hypot) 
+TENURE_C_2(fmod) TENURE_C_2(hypot)
 TENURE_KEEPS_SIGN(asin) TENURE_KEEPS_SIGN(atan) TENURE_KEEPS_SIGN(erf) TENURE_KEEPS_SIGN(expm1)
 TENURE_KEEPS_SIGN(sin) TENURE_KEEPS_SIGN(tan)
 
@@ -149,7 +149,7 @@ R rootn(const X &x, const Root &n) {
   return detail::mapWithInt<R>([](auto y, int k) { return detail::scalar::rootn(y, k); }, x, n);
 }
 
-template <class X, class R = detail::WholeResult<X>> auto nan(const X &code) {
+template <class X, class R = detail::WholeResult<detail::Operand<X>>> auto nan(const X &code) {
   constexpr size_t size = sizeof(detail::Element<R>);
   using T = std::conditional_t<size == 2, half, std::conditional_t<size == 4, float, double>>;
   return detail::mapTo<T, R>([](auto /*code*/) { return std::numeric_limits<T>::quiet_NaN(); },
@@ -227,6 +227,35 @@ R remquo(const X &x, const Y &y, Pointer quotient) {
   *quotient =
       detail::mapTo<int, R>([](T a, T b) { return detail::scalar::lowQuotient(a, b); }, x, y);
   return rest;
+}
+
+// The forms whose first template argument in SYCL is not the first parameter's type. A call comes
+// here only if it gives that argument.
+
+// NOLINTBEGIN(bugprone-macro-parentheses,readability-identifier-naming): the argument is a name.
+#define TENURE_BY_POINTER(name)                                                                    \
+  template <class Pointer, class... Arguments, class = decltype(*std::declval<Pointer>())>         \
+  auto name(const Arguments &...arguments) {                                                       \
+    return name(arguments...);                                                                     \
+  }
+TENURE_BY_POINTER(sincos)
+TENURE_BY_POINTER(modf)
+TENURE_BY_POINTER(fract)
+TENURE_BY_POINTER(frexp)
+TENURE_BY_POINTER(lgamma_r)
+TENURE_BY_POINTER(remquo)
+#undef TENURE_BY_POINTER
+// NOLINTEND(bugprone-macro-parentheses,readability-identifier-naming)
+
+template <class X, detail::If<detail::isVector<X>> = 0>
+auto step(typename X::value_type edge, const detail::Exactly<X> &x) {
+  return step(edge, x);
+}
+
+template <class X, detail::If<detail::isVector<X>> = 0>
+auto smoothstep(typename X::value_type first, typename X::value_type last,
+                const detail::Exactly<X> &x) {
+  return smoothstep(first, last, x);
 }
 
 template <class X, class R = detail::RealResult<X>> auto ilogb(const X &x) {

@@ -9,6 +9,28 @@ template <class T> struct Is {
   using type = T;
 };
 
+Is<half> chooseScalar(half);
+Is<float> chooseScalar(float);
+Is<double> chooseScalar(double);
+Is<int> chooseScalar(int);
+Is<std::uint16_t> chooseScalar(std::uint16_t);
+Is<std::uint32_t> chooseScalar(std::uint32_t);
+Is<std::uint64_t> chooseScalar(std::uint64_t);
+
+/// SYCL's functions of real scalars are overloads and not templates. So they take a class that
+/// converts to a scalar, such as an `atomic_ref`, as that scalar.
+template <class T, class = void> struct Converted : Is<T> {};
+template <class T>
+struct Converted<T,
+                 std::enable_if_t<std::is_class_v<T> && !isVector<T>,
+                                  std::void_t<decltype(chooseScalar(std::declval<const T &>()))>>>
+    : decltype(chooseScalar(std::declval<const T &>())){};
+template <class T> using Operand = typename Converted<T>::type;
+
+template <class T> Element<Operand<T>> operandAt(const T &argument, size_t index) {
+  return elementAt(argument, index);
+}
+
 /// The type of a result: a vector among the arguments, or else the type that their sum has.
 template <class First, class... Rest> constexpr auto common() {
   if constexpr (isVector<First>)
@@ -30,7 +52,7 @@ template <class First, class... Rest> constexpr auto common() {
 
 template <class... A> using Common = typename decltype(common<A...>())::type;
 template <class... A>
-using RealResult = std::enable_if_t<isReal<Element<Common<A...>>>, Common<A...>>;
+using RealResult = std::enable_if_t<isReal<Element<Common<Operand<A>...>>>, Common<Operand<A>...>>;
 template <class... A>
 using WholeResult = std::enable_if_t<std::is_integral_v<Element<Common<A...>>>, Common<A...>>;
 template <class... A>
@@ -49,16 +71,16 @@ template <class Result, class Compute, class... A>
 Result map(const Compute &compute, const A &...arguments) {
   if constexpr (isVector<Result>)
     return Result::each(
-        [&](size_t i) { return compute(static_cast<Wide<Result>>(elementAt(arguments, i))...); });
+        [&](size_t i) { return compute(static_cast<Wide<Result>>(operandAt(arguments, i))...); });
   else
-    return static_cast<Result>(compute(static_cast<Wide<Result>>(arguments)...));
+    return static_cast<Result>(compute(static_cast<Wide<Result>>(operandAt(arguments, 0))...));
 }
 
 /// The same, for a function whose second argument is an `int`, which a `float` could not hold.
 template <class Result, class Compute, class X, class N>
 Result mapWithInt(const Compute &compute, const X &x, const N &n) {
   const auto at = [&](size_t i) {
-    return compute(static_cast<Wide<Result>>(elementAt(x, i)), static_cast<int>(elementAt(n, i)));
+    return compute(static_cast<Wide<Result>>(operandAt(x, i)), static_cast<int>(operandAt(n, i)));
   };
   if constexpr (isVector<Result>)
     return Result::each(at);
@@ -74,7 +96,7 @@ struct Rebind<T, marray<U, Count>> : Is<marray<T, Count>> {};
 
 template <class T, class Of, class Compute, class... A>
 auto mapTo(const Compute &compute, const A &...arguments) {
-  const auto at = [&](size_t i) { return static_cast<T>(compute(elementAt(arguments, i)...)); };
+  const auto at = [&](size_t i) { return static_cast<T>(compute(operandAt(arguments, i)...)); };
   if constexpr (isVector<Of>)
     return Rebind<T, Of>::type::each(at);
   else
@@ -85,14 +107,14 @@ template <class X, class Compute> auto mapToInt(const Compute &compute, const X 
   return mapTo<int, X>([&](Wide<X> each) { return compute(each); }, x);
 }
 
-/// What `any` and `all` return.
 template <class T> inline constexpr bool isVec = false;
 template <class T, int Count> inline constexpr bool isVec<vec<T, Count>> = true;
+/// What `any` and `all` return.
 template <class T> using Truth = std::conditional_t<isVec<T>, int, bool>;
 
 /// The elements of a scalar or a vector, in the type that they are computed in.
 template <class R, class X> auto widen(const X &x) {
-  return marray<Wide<R>, Parts<R>::count>::each([&](size_t i) { return elementAt(x, i); });
+  return marray<Wide<R>, Parts<R>::count>::each([&](size_t i) { return operandAt(x, i); });
 }
 
 template <class T, size_t Count>
@@ -123,7 +145,7 @@ template <class T, size_t Count> T scaledLength(marray<T, Count> x) {
 /// A `bool` for scalars, and a mask for vectors.
 template <class Of, class Holds, class... A> auto test(const Holds &holds, const A &...arguments) {
   const auto at = [&](size_t i) -> bool {
-    return holds(static_cast<Wide<Of>>(elementAt(arguments, i))...);
+    return holds(static_cast<Wide<Of>>(operandAt(arguments, i))...);
   };
   if constexpr (isVector<Of>)
     return Of::where(at);
