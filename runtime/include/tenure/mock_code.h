@@ -34,8 +34,7 @@ enum class KernelForm : std::uint8_t {
   /// sets the item's state and returns; the first word of its frame is then what resumes it.
   Item,
   /// It takes the same, never waits, and runs every work-item along axis 0. If it is instrumented,
-  /// it counts them in
-  /// `MockGroup::item`.
+  /// it counts them in `MockGroup::item`.
   Row,
 };
 

@@ -354,5 +354,34 @@ TEST_F(Math, AKernelPrints) {
   EXPECT_EQ(testing::internal::GetCapturedStdout(), "7 and 2.5 at {0} 0xff 0.50\n");
 }
 
+TEST(BuiltIns, TakeWhatConvertsToAScalarAndSyclsTemplateArguments) {
+  float nine = 9, whole = 0;
+  const sycl::atomic_ref<float, sycl::memory_order::relaxed, sycl::memory_scope::device> ref(nine);
+  static_assert(std::is_same_v<decltype(sycl::sqrt(ref)), float>);
+  EXPECT_EQ(sycl::sqrt(ref), 3);
+  const sycl::half two = 2;
+  EXPECT_EQ(sycl::pown(std::cref(two), std::integral_constant<int, 3>()), 8);
+  EXPECT_EQ(sycl::modf<float *>(2.5F, &whole), 0.5F);
+  EXPECT_EQ(sycl::step<sycl::float2>(1, {0, 2}).y(), 1);
+}
+
+TEST(Half, TheHostConvertsAsTheCompilerDoes) {
+  using sycl::bit_cast;
+  for (std::uint32_t bits = 0; bits <= 0xFFFF; ++bits) {
+    const auto narrow = bit_cast<_Float16>(static_cast<std::uint16_t>(bits));
+    const auto wide = bit_cast<std::uint32_t>(static_cast<float>(narrow));
+    ASSERT_EQ(bit_cast<std::uint32_t>(static_cast<float>(bit_cast<sycl::half>(narrow))), wide);
+    // Around each tie between normal numbers, and between subnormal ones.
+    const auto small = bit_cast<std::uint32_t>(static_cast<float>(bits) * 0x1p-25F);
+    for (const std::uint32_t tie : {wide + 0x1000, small})
+      for (const std::uint32_t near : {tie - 1, tie, tie + 1}) {
+        const auto value = bit_cast<float>(near);
+        ASSERT_EQ(bit_cast<std::uint16_t>(sycl::half(value)),
+                  bit_cast<std::uint16_t>(static_cast<_Float16>(value)))
+            << value;
+      }
+  }
+}
+
 } // namespace
 } // namespace tenure::test

@@ -13,6 +13,9 @@ TEST_F(OptionalFeatures, ADeviceRefusesWhatItLacks) {
   }));
   EXPECT_TRUE(throws(sycl::errc::invalid, "sub-device",
                      [&] { device.get_info<sycl::info::device::parent_device>(); }));
+  EXPECT_FALSE(device.has(sycl::aspect::ext_intel_free_memory));
+  EXPECT_TRUE(throws(sycl::errc::feature_not_supported, "ext_intel_free_memory",
+                     [&] { device.get_info<sycl::ext::intel::info::device::free_memory>(); }));
   sycl::unsampled_image<1> image(sycl::image_format::r8g8b8a8_uint, 4);
   EXPECT_TRUE(throws(sycl::errc::feature_not_supported, "images", [&] {
     queue.submit([&](sycl::handler &commands) {

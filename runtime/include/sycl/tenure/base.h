@@ -85,9 +85,6 @@ namespace detail {
 template <bool Condition> using If = std::enable_if_t<Condition, int>;
 /// `T`, in a place from which it is not deduced.
 template <class T> using Exactly = std::enable_if_t<true, T>;
-} // namespace detail
-
-namespace detail {
 
 template <class...> inline constexpr bool never = false;
 

@@ -4,6 +4,8 @@
 #include "sycl/tenure/info.h"
 #include "sycl/tenure/property.h"
 
+#include <algorithm>
+
 namespace sycl {
 
 namespace ext::oneapi {
@@ -90,7 +92,11 @@ public:
   explicit platform(const Selector &selector) : platform(device(selector).get_platform()) {}
 
   std::vector<device> get_devices(info::device_type type = info::device_type::all) const;
-  bool has(aspect wanted) const { return state_.has(wanted); }
+  bool has(aspect wanted) const {
+    const std::vector<device> all = get_devices();
+    // NOLINTNEXTLINE(modernize-use-ranges): the header is also C++17.
+    return std::all_of(all.begin(), all.end(), [=](const device &one) { return one.has(wanted); });
+  }
   bool has_extension(const std::string &name) const { return state_.has_extension(name); }
   /// The context of the queues that are given none.
   context khr_get_default_context() const;

@@ -32,7 +32,7 @@ public:
                                             __builtin_COLUMN())) noexcept
       : state_{key, {}} {}
   template <class U = T, detail::If<!std::is_array_v<U>> = 0>
-  constexpr explicit device_global(const std::enable_if_t<true, U> &initial,
+  constexpr explicit device_global(const detail::Exactly<U> &initial,
                                    Key key = Key::at(TENURE_UNIT, __builtin_FILE_NAME(),
                                                      __builtin_LINE(), __builtin_COLUMN())) noexcept
       : state_{key, initial} {}
@@ -63,6 +63,7 @@ public:
     return get()[index];
   }
   T &operator->() noexcept { return get(); }
+  const T &operator->() const noexcept { return get(); }
   template <access::decorated Decorated> global_ptr<T, Decorated> get_multi_ptr() noexcept {
     return &get();
   }

@@ -1,6 +1,7 @@
 // The descriptors of `get_info`. Each is answered by an overload of `detail::query`.
 #pragma once
 
+#include "sycl/tenure/exception.h"
 #include "sycl/tenure/index.h"
 
 #include <string>
@@ -36,13 +37,17 @@ enum class aspect : std::uint8_t {
   usm_shared_allocations,
   usm_atomic_shared_allocations,
   usm_system_allocations,
+  ext_intel_free_memory,
+  ext_intel_memory_clock_rate,
+  ext_intel_memory_bus_width,
 };
 
-/// Every device is a GPU with no images. Only the mock's are emulated.
+/// Every device is a GPU with no images, and with no aspect from `usm_system_allocations` on. Only
+/// the mock's are emulated.
 template <aspect Aspect>
-struct any_device_has : std::bool_constant<Aspect != aspect::cpu && Aspect != aspect::accelerator &&
-                                           Aspect != aspect::custom && Aspect != aspect::image &&
-                                           Aspect != aspect::usm_system_allocations> {};
+        struct any_device_has : std::bool_constant < Aspect !=
+    aspect::cpu &&Aspect != aspect::accelerator &&Aspect != aspect::custom &&Aspect !=
+    aspect::image &&Aspect<aspect::usm_system_allocations> {};
 template <aspect Aspect>
 struct all_devices_have
     : std::bool_constant<any_device_has<Aspect>::value && Aspect != aspect::emulated &&
@@ -87,15 +92,18 @@ enum class fp_config : std::uint8_t {
 
 // NOLINTBEGIN(bugprone-macro-parentheses,readability-identifier-naming): the arguments are names
 // and types.
-#define TENURE_INFO(Owner, space, descriptor, ...)                                                 \
+#define TENURE_DESCRIPTOR(space, descriptor, ...)                                                  \
   namespace info::space {                                                                          \
   struct descriptor {                                                                              \
     using return_type = __VA_ARGS__;                                                               \
   };                                                                                               \
-  }                                                                                                \
-  namespace detail {                                                                               \
-  TENURE_API __VA_ARGS__ query(const Owner &, info::space::descriptor);                            \
   }
+#define TENURE_QUERY(space, descriptor, ...)                                                       \
+  namespace detail {                                                                               \
+  TENURE_API info::space::descriptor::return_type query(__VA_ARGS__, info::space::descriptor);     \
+  }
+#define TENURE_INFO(Owner, space, descriptor, ...)                                                 \
+  TENURE_DESCRIPTOR(space, descriptor, __VA_ARGS__) TENURE_QUERY(space, descriptor, const Owner &)
 #define TENURE_DEVICE_INFO(...) TENURE_INFO(sycl::device, device, __VA_ARGS__)
 
 TENURE_INFO(sycl::platform, platform, profile, std::string)
@@ -200,28 +208,46 @@ TENURE_INFO(sycl::event, event_profiling, command_submit, std::uint64_t)
 TENURE_INFO(sycl::event, event_profiling, command_start, std::uint64_t)
 TENURE_INFO(sycl::event, event_profiling, command_end, std::uint64_t)
 
-// Binaries of earlier releases ask these three with no kernel.
-TENURE_INFO(sycl::device, kernel_device_specific, work_group_size, size_t)
-TENURE_INFO(sycl::device, kernel_device_specific, preferred_work_group_size_multiple, size_t)
-TENURE_INFO(sycl::device, kernel_device_specific, max_sub_group_size, std::uint32_t)
 TENURE_INFO(sycl::kernel, kernel, num_args, std::uint32_t)
 TENURE_INFO(sycl::kernel, kernel, attributes, std::string)
 
 #define TENURE_KERNEL_INFO(descriptor, ...)                                                        \
-  namespace info::kernel_device_specific {                                                         \
-  struct descriptor {                                                                              \
-    using return_type = __VA_ARGS__;                                                               \
-  };                                                                                               \
-  }
+  TENURE_DESCRIPTOR(kernel_device_specific, descriptor, __VA_ARGS__)                               \
+  TENURE_QUERY(kernel_device_specific, descriptor, const kernel &, const device &)
 TENURE_KERNEL_INFO(global_work_size, range<3>)
+TENURE_KERNEL_INFO(work_group_size, size_t)
 TENURE_KERNEL_INFO(compile_work_group_size, range<3>)
+TENURE_KERNEL_INFO(preferred_work_group_size_multiple, size_t)
 TENURE_KERNEL_INFO(private_mem_size, size_t)
 TENURE_KERNEL_INFO(max_num_sub_groups, std::uint32_t)
 TENURE_KERNEL_INFO(compile_num_sub_groups, std::uint32_t)
+TENURE_KERNEL_INFO(max_sub_group_size, std::uint32_t)
 TENURE_KERNEL_INFO(compile_sub_group_size, std::uint32_t)
+// Binaries of earlier releases ask these three with no kernel.
+TENURE_QUERY(kernel_device_specific, work_group_size, const device &)
+TENURE_QUERY(kernel_device_specific, preferred_work_group_size_multiple, const device &)
+TENURE_QUERY(kernel_device_specific, max_sub_group_size, const device &)
+
+// A program asks for each of these only if the device has its aspect, and no device has.
+#define TENURE_INTEL_INFO(descriptor, Type)                                                        \
+  namespace ext::intel {                                                                           \
+  TENURE_DESCRIPTOR(device, descriptor, Type)                                                      \
+  }                                                                                                \
+  namespace detail {                                                                               \
+  inline Type query(const device &, ext::intel::info::device::descriptor) {                        \
+    raise(errc::feature_not_supported, "the device lacks aspect::ext_intel_" #descriptor);         \
+  }                                                                                                \
+  }
+TENURE_INTEL_INFO(free_memory, std::uint64_t)
+TENURE_INTEL_INFO(memory_clock_rate, std::uint32_t)
+TENURE_INTEL_INFO(memory_bus_width, std::uint32_t)
+
+#undef TENURE_INTEL_INFO
 #undef TENURE_KERNEL_INFO
 #undef TENURE_DEVICE_INFO
 #undef TENURE_INFO
+#undef TENURE_QUERY
+#undef TENURE_DESCRIPTOR
 // NOLINTEND(bugprone-macro-parentheses,readability-identifier-naming)
 
 namespace info::device {
@@ -237,26 +263,6 @@ using num_compute_units = sycl::info::device::max_compute_units;
 namespace detail {
 
 TENURE_API size_t largestGroupAlong(const device &target, int axis);
-
-TENURE_API range<3> query(const kernel &object, const device &target,
-                          info::kernel_device_specific::global_work_size descriptor);
-TENURE_API range<3> query(const kernel &object, const device &target,
-                          info::kernel_device_specific::compile_work_group_size descriptor);
-TENURE_API size_t query(const kernel &object, const device &target,
-                        info::kernel_device_specific::private_mem_size descriptor);
-TENURE_API std::uint32_t query(const kernel &object, const device &target,
-                               info::kernel_device_specific::max_num_sub_groups descriptor);
-TENURE_API std::uint32_t query(const kernel &object, const device &target,
-                               info::kernel_device_specific::compile_num_sub_groups descriptor);
-TENURE_API std::uint32_t query(const kernel &object, const device &target,
-                               info::kernel_device_specific::compile_sub_group_size descriptor);
-TENURE_API size_t query(const kernel &object, const device &target,
-                        info::kernel_device_specific::work_group_size descriptor);
-TENURE_API size_t
-query(const kernel &object, const device &target,
-      info::kernel_device_specific::preferred_work_group_size_multiple descriptor);
-TENURE_API std::uint32_t query(const kernel &object, const device &target,
-                               info::kernel_device_specific::max_sub_group_size descriptor);
 
 template <int Dimensions>
 range<Dimensions> query(const device &target,
