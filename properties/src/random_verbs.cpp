@@ -44,6 +44,8 @@ constexpr auto rivals = std::to_array<std::pair<Verb, Verb>>({
     {Verb::Open, Verb::Join},      {Verb::Open, Verb::Transfer},  {Verb::Join, Verb::Task},
     {Verb::Store, Verb::Peek},     {Verb::Store, Verb::Access},   {Verb::Peek, Verb::Access},
     {Verb::Move, Verb::Store},     {Verb::Visit, Verb::Peek},     {Verb::Hold, Verb::Store},
+    {Verb::Join, Verb::Transfer},  {Verb::Join, Verb::Store},     {Verb::Status, Verb::Transfer},
+    {Verb::Visit, Verb::Access},   {Verb::Move, Verb::Access},    {Verb::Task, Verb::Transfer},
     {Verb::Free, Verb::Allocate},  {Verb::Allocate, Verb::Fill},  {Verb::Free, Verb::Inspect},
     {Verb::Unload, Verb::Launch},  {Verb::Unload, Verb::Load},    {Verb::Unload, Verb::Id},
     {Verb::Unload, Verb::Run},     {Verb::Unload, Verb::Bundle},  {Verb::Unload, Verb::Build},

@@ -39,8 +39,8 @@ cl::opt<unsigned> sample("sample", cl::init(200), cl::desc("Take so many mutants
                          cl::cat(ours));
 cl::opt<unsigned> skip("skip", cl::desc("Pass over so many first, for a fresh sample"),
                        cl::cat(ours));
-cl::opt<std::string> only("only", cl::desc("Draw from those whose names have this text"),
-                          cl::cat(ours));
+cl::list<std::string> only("only", cl::desc("Draw from those whose names have such a text"),
+                           cl::cat(ours));
 cl::opt<double> budget("time", cl::init(30), cl::desc("Processor seconds for each (30)"),
                        cl::cat(ours));
 cl::opt<bool> unreached("unreached",
@@ -115,7 +115,9 @@ std::vector<Mutant> readMutants() {
 std::vector<Mutant *> draw(std::vector<Mutant> &all) {
   std::multimap<std::uint64_t, Mutant *> order;
   for (Mutant &mutant : all)
-    if (mutant.name.find(only) != std::string::npos)
+    if (only.empty() || std::ranges::any_of(only, [&](const std::string &text) {
+          return mutant.name.find(text) != std::string::npos;
+        }))
       order.emplace(llvm::xxh3_64bits(fmt::format("{} {}", seed.getValue(), mutant.name)), &mutant);
   std::vector<Mutant *> drawn;
   for (std::size_t place = 0; const auto &[hash, mutant] : order)

@@ -51,11 +51,12 @@ private:
   static constexpr size_t mostQueues = 8;
   static constexpr size_t mostQueuesApart = 1024;
 
-  /// Whether `submitAny` would do nothing more for it than `submit` does, only more slowly.
+  /// Whether `submitAny` would do nothing more for it than `submit` does, only more slowly. A
+  /// command that has an accessor is reserved.
   bool isPlainLaunch(const Command &command) const {
     return std::holds_alternative<Command::Launch>(command.action) && command.earlier.empty() &&
-           command.kept.empty() && !command.reserved.node && !command.mayBlock() && !timed_ &&
-           order.issuesInOrder && order.count.load(std::memory_order_acquire) == 0;
+           !command.reserved.node && !timed_ && order.issuesInOrder &&
+           order.count.load(std::memory_order_acquire) == 0;
   }
   EventState submitAny(Command &command);
   bool mustDefer(const Command &command);
