@@ -18,7 +18,7 @@ for command in fuzz replay explore run check merge inspect devices rules; do
   has "Example: tenure $command "
   # The example's words are read up to the last, which is the only one to be refused.
   read -ra words < <(sed -n 's/^Example: tenure //; T; s/ -- .*//; p' out)
-  check 2 "not expected: --last" "${words[@]}" --last
+  check 2 "argument was not expected: --last" "${words[@]}" --last
 done
 check 2 "tenure fuzz -- ./my_test" fuzz ./my_test
 check 2 Usage

@@ -19,6 +19,7 @@ check 0 "" run -- "$plain" othersGoOnAfterAnAssert
 check 1 "crash: the kernel at" run -- "$plain" crashes
 has "$(lineOf 'the crash')"
 check 1 "$(lineOf 'the crash')" fuzz --seed 1 --cases 1 -- "$plain" crashes
+has "crash: the kernel at"
 for api in 22 trunk; do
   check 0 "" run --api $api -- "$plain" numberLikeAFreedPointer
   check 1 "use-after-destroy: olLaunchKernel" run --api $api -- "$plain" freedPointerInAPackedStruct
