@@ -13,7 +13,8 @@ target_include_directories(tenure-bench-checker PRIVATE ../checker/src ../checke
 target_link_libraries(tenure-bench-checker PRIVATE
   liboffload_api ${LLVM_LIBRARY_DIR}/libLLVMOffload.so ${CMAKE_DL_LIBS})
 tenure_hw_suite(checked-launch
-  COMMAND [[CLIENT_IMAGE=$(echo "lib/kernels/$TENURE_HW_TARGET"/contract-*) \
+  COMMAND [[[ "$TENURE_HW_API" = 22 ] || { echo "its client is for liboffload 22" && exit 77; }
+    CLIENT_IMAGE=$(echo "lib/kernels/$TENURE_HW_TARGET"/contract-*) \
     tenure run --offload liboffload -- tenure-bench-checker launch]]
   WITH tenure-tool ${TENURE_RUN_LIBRARIES} tenure-bench-checker)
 

@@ -32,9 +32,9 @@ endfunction()
 
 # tenure_hw_suite(NAME COMMAND 'shell text' [WITH items...] [NEEDS tools...])
 # Lists a suite for the bundle's `run`, and adds the items. It runs at the top of the bundle, with
-# TENURE_OFFLOAD=liboffload, the GPU's architecture in TENURE_HW_TARGET, and a folder for what it
-# wants kept in RESULTS. Status 0 passes and 77 skips; so does a missing tool, by name. A GoogleTest
-# program's own tests are listed one by one.
+# TENURE_OFFLOAD=liboffload, the GPU's architecture in TENURE_HW_TARGET, liboffload's version in
+# TENURE_HW_API, and a folder for what it wants kept in RESULTS. Status 0 passes and 77 skips; so
+# does a missing tool, by name. A GoogleTest program's own tests are listed one by one.
 function(tenure_hw_suite name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" COMMAND "WITH;NEEDS")
   tenure_hw_add(${arg_WITH})

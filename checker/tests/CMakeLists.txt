@@ -47,8 +47,9 @@ foreach(api ${TENURE_APIS})
 endforeach()
 
 tenure_hw_suite(checked-clients
-  COMMAND [[checker/tests/clients_test.sh bin/tenure tests/client-22 22 liboffload "$PWD/lib/kernels/$TENURE_HW_TARGET"]]
-  WITH tenure-tool ${TENURE_RUN_LIBRARIES} client-22 client.cpp clients_test.sh expect.sh)
+  COMMAND [[checker/tests/clients_test.sh bin/tenure "tests/client-$TENURE_HW_API" "$TENURE_HW_API" \
+    liboffload "$PWD/lib/kernels/$TENURE_HW_TARGET"]]
+  WITH tenure-tool ${TENURE_RUN_LIBRARIES} client-22 client-23 client-trunk client.cpp clients_test.sh expect.sh)
 tenure_hw_suite(checked-sycl
   COMMAND [[tenure run --offload liboffload -- tests/sycl_test --gtest_brief=1]])
 

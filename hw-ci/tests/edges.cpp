@@ -1,5 +1,7 @@
 #include "session.h"
 
+#include <cstdlib>
+
 namespace tenure::hw {
 namespace {
 
@@ -49,16 +51,23 @@ constexpr auto all = std::to_array<Edge>({
   {"LaunchOfEmptyGroups", false, [](Session &s) { return launch(s, {.groupSize = {1, 0, 1}}); }},
   {"LaunchOfTheLargestGroup", true, [](Session &s) { return launch(s, {.groupSize = {1024, 1, 1}}); }},
   {"LaunchOfTooLargeAGroup", false, [](Session &s) { return launch(s, {.groupSize = {64, 64, 1}}); }},
-  {"LaunchWithTooMuchLocalMemory", false, [](Session &s) { return launch(s, {.localMemory = 1 << 24}); }},
   {"LaunchWith48KiBOfLocalMemory", true, [](Session &s) { return launch(s, {.localMemory = 48 << 10}); }},
-  {"LaunchWith64KiBOfLocalMemory", true, [](Session &s) { return launch(s, {.localMemory = 64 << 10}); }},
   {"LaunchOfAGlobal", false, [](Session &s) {
      return s.launch(s.queue, s.offload.getSymbol(s.program, "counter", SymbolKind::Global).value, {}, 0UL); }},
+  // These two come last, for `edges`.
+  {"LaunchWithTooMuchLocalMemory", false, [](Session &s) { return launch(s, {.localMemory = 1 << 24}); }},
+  {"LaunchWith64KiBOfLocalMemory", true, [](Session &s) { return launch(s, {.localMemory = 64 << 10}); }},
 });
 // clang-format on
 
 } // namespace
 
-std::span<const Edge> edges() { return all; }
+/// Since 23, liboffload itself refuses more local memory than a device reports, as an invalid
+/// argument. The mock answers as the driver does, which has more.
+std::span<const Edge> edges() {
+  const char *api = std::getenv("TENURE_HW_API");
+  return std::span(all).first(all.size() -
+                              (api == nullptr || std::string_view(api) == "22" ? 0 : 2));
+}
 
 } // namespace tenure::hw
