@@ -184,9 +184,12 @@ private:
   std::vector<std::string> told_;
 };
 
+/// On trunk NVIDIA's plugin names the kind of each failure, as the mock's AMD device does.
 Driver reference() {
   static mock::Chooser usual;
-  return Driver::mock({&usual}, Driver::underTest().device.target.family());
+  const Family family = Driver::underTest().device.target.family();
+  return Driver::mock({&usual},
+                      family == Family::Nvidia && Driver::api() == "trunk" ? Family::Amd : family);
 }
 
 TEST(Differential, EachEdgeGivesTheMocksCode) {

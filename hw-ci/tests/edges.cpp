@@ -1,7 +1,5 @@
 #include "session.h"
 
-#include <cstdlib>
-
 namespace tenure::hw {
 namespace {
 
@@ -65,9 +63,7 @@ constexpr auto all = std::to_array<Edge>({
 /// Since 23, liboffload itself refuses more local memory than a device reports, as an invalid
 /// argument. The mock answers as the driver does, which has more.
 std::span<const Edge> edges() {
-  const char *api = std::getenv("TENURE_HW_API");
-  return std::span(all).first(all.size() -
-                              (api == nullptr || std::string_view(api) == "22" ? 0 : 2));
+  return std::span(all).first(all.size() - (Driver::api() == "22" ? 0 : 2));
 }
 
 } // namespace tenure::hw

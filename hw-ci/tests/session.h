@@ -6,6 +6,7 @@
 #include "tenure/mock/recorder.h"
 
 #include <algorithm>
+#include <cstdlib>
 
 namespace tenure::hw {
 
@@ -18,6 +19,12 @@ struct Driver {
   DeviceInfo device;
 
   static bool isReal() { return Settings::fromEnvironment().offload == "liboffload"; }
+
+  /// Its version, as the bundle's `run` gives that.
+  static std::string_view api() {
+    const char *named = std::getenv("TENURE_HW_API");
+    return named != nullptr ? named : "22";
+  }
 
   /// liboffload if `TENURE_OFFLOAD` says so. Otherwise the mock, which then runs work on a thread
   /// of its own and reuses addresses at once.
