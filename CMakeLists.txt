@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(Tenure VERSION 0.1.0 LANGUAGES C CXX)
 
 option(TENURE_TESTS "Build the tests, fuzzers and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(TENURE_WERROR "Stop at a warning, which another C++ library may give" ${PROJECT_IS_TOP_LEVEL})
 set(TENURE_SANITIZER "" CACHE STRING "Empty, or address (with UBSan)")
 
 # As in the presets: most of a small source's cost is its headers.

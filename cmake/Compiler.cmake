@@ -14,7 +14,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wno-missing-designated-field-initializers
-                    -Werror -ffunction-sections -fdata-sections)
+                    $<$<BOOL:${TENURE_WERROR}>:-Werror> -ffunction-sections -fdata-sections)
 # Inside another project the C compiler may be GCC, which does not find lld-22.
 add_link_options($<$<NOT:$<LINK_LANG_AND_ID:C,GNU>>:-fuse-ld=lld> LINKER:--gc-sections)
 
