@@ -116,11 +116,18 @@ TEST_F(Adapter, ARealNvidiaDeviceIsAskedOfCudaAndFillsLongPatternsWithAKernel) {
   const Runtime runtime(strained());
   EXPECT_EQ(runtime.devices()[0].compileTarget.arch, "sm_89");
   EXPECT_EQ(runtime.devices()[1].target.arch, "") << "CUDA refuses that one";
+  EXPECT_THAT(runtime.devices(), ElementsAre(Field(&DeviceInfo::platform, "CUDA"), _,
+                                             Field(&DeviceInfo::platform, "AMDGPU"),
+                                             Field(&DeviceInfo::platform, "Level Zero")));
   EXPECT_EQ(runtime.devices()[2].compileTarget.family(), Family::Amd);
   EXPECT_EQ(runtime.devices()[3].compileTarget.family(), Family::SpirV);
-  EXPECT_EQ(
-      *static_cast<unsigned *>(dlsym(dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD), "flags")),
-      0x10U);
+  auto *flags =
+      static_cast<unsigned *>(dlsym(dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD), "flags"));
+  EXPECT_EQ(*flags, 0x10U);
+
+  *flags = 0x14;
+  Runtime(strained()).devices();
+  EXPECT_EQ(*flags, 0x14U) << "a program that had loaded CUDA keeps its way of waiting";
 
   const auto launchesToFill = [](const Context &context, std::size_t period, std::size_t count) {
     std::vector<unsigned char> pattern(period);

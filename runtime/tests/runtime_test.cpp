@@ -303,7 +303,8 @@ TEST(Starting, WaitsForTheFirstUseOfADeviceAndCanBeTriedAgain) {
 
 TEST(Liboffload, SaysWhatIsMissing) {
   EXPECT_THAT([] { startLiboffload("/nonexistent/libLLVMOffload.so"); },
-              fails(Errc::Unavailable, "liboffload is missing"));
+              AllOf(fails(Errc::Unavailable, "liboffload is missing"),
+                    fails(Errc::Unavailable, "No such file")));
   EXPECT_THAT([] { startLiboffload("libm.so.6"); }, fails(Errc::Unavailable, "it has no olInit"));
 }
 

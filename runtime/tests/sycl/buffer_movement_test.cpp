@@ -77,6 +77,20 @@ TEST_F(Movement, WhatIsOverwrittenWholeIsNotBrought) {
   EXPECT_EQ(moved(), 64U) << "a copy only reads its source, whatever the accessor's mode";
 }
 
+TEST_F(Movement, MemoryUnderTheUsersMutexIsBroughtAgainOnlyWhereItHasTheValue) {
+  std::mutex mutex;
+  const sycl::property::buffer::use_mutex guarded(mutex);
+  const Ints constant(64, 2);
+  data = buffer<int>(constant, guarded);
+  EXPECT_EQ(readOnDevice(queue, data), constant);
+  fillOnDevice(queue, data, 3).wait();
+  moved();
+  use(queue, sycl::read_only);
+  EXPECT_EQ(moved(), 64U);
+  EXPECT_EQ(readOnDevice(queue, data), Ints(64, 3));
+  data = buffer<int>(0);
+}
+
 TEST_F(Movement, TheHostGetsWhatADeviceHasWithoutTheRestOfItsQueue) {
   fillOnDevice(queue, data, 2);
   buffer<int> unrelated(4);

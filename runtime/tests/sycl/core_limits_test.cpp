@@ -25,6 +25,13 @@ TEST_F(CoreLimits, ADeviceThatIsNotThereIsRefused) {
               failsWith("null handle"));
 }
 
+TEST_F(CoreLimits, AnErrorWithNoCallerAndNoHandlerIsPrinted) {
+  testing::internal::CaptureStderr();
+  __sycl_register_lib(kept.emplace_back(writeContainer({"A", {light({"K"})}})).data(), 40);
+  EXPECT_THAT(testing::internal::GetCapturedStderr(),
+              testing::ContainsRegex("^tenure: .*truncated"));
+}
+
 TEST_F(CoreLimits, ALibraryIsRegisteredOnceAndOnlyItsSyclImagesCount) {
   DeviceImage openMp = light({"L"});
   openMp.forSycl = false;

@@ -135,6 +135,12 @@ TEST_F(Corners, AWaitListHasOnlyItsOwnCommandsEvents) {
   queue.fill(values + 2, 1, 1, first);
   EXPECT_EQ(queue.fill(values + 2, 1, 1, second).get_wait_list(), std::vector{second});
   EXPECT_EQ(queue.memset(values, 0, 0, first).get_wait_list(), std::vector{first});
+  buffer<int> data(1);
+  const event withBuffer = queue.submit([&](handler &commands) {
+    commands.depends_on(second);
+    commands.fill(accessor(data, commands, write_only), 1);
+  });
+  EXPECT_EQ(withBuffer.get_wait_list(), std::vector{second});
   other.wait();
 }
 

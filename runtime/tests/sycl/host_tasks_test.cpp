@@ -140,6 +140,36 @@ TEST_F(HostTasks, OneThatEndsAnotherBufferWaitsForItsValue) {
   }).wait();
 }
 
+TEST_F(HostTasks, OneGetsTheHostsMemoryThroughEachKindOfAccessor) {
+  Ints host{1};
+  sycl::buffer data(host);
+  const sycl::accessor placeholder(data);
+  queue.submit([&](sycl::handler &group) {
+    const sycl::accessor<int, 1, sycl::access_mode::read_write, sycl::target::host_buffer> old(
+        data, group);
+    group.host_task([=] { old[0] += 1; });
+  });
+  queue.submit([&](sycl::handler &group) {
+    group.host_task([=] { placeholder[0] *= 3; });
+    group.require(placeholder);
+  });
+  EXPECT_EQ(valueOf(data), Ints{6});
+}
+
+TEST_F(HostTasks, AnEmptyBufferOrdersThoseThatUseIt) {
+  sycl::buffer<int> none(0);
+  Ints order;
+  for (const int place : {1, 2, 3})
+    queue.submit([&](sycl::handler &group) {
+      const sycl::accessor all(none, group, sycl::read_write_host_task);
+      group.host_task([&, place] { place == 1 ? gate() : void(), order.push_back(place); });
+    });
+  hostTask(queue, [] {}).wait();
+  opened.set_value();
+  queue.wait();
+  EXPECT_EQ(order, (Ints{1, 2, 3}));
+}
+
 TEST_F(HostTasks, OnlyOneWithAnInteropHandleGetsADevicesMemory) {
   sycl::buffer<int> data(1);
   sycl::buffer<int> other(1);

@@ -20,6 +20,9 @@ struct TwoByFour {
 struct Hierarchical {
   [[sycl::reqd_work_group_size(4)]] void operator()(group<1> /*own*/) const {}
 };
+struct AnyGroup {
+  void operator()(group<1> /*own*/) const {}
+};
 struct TooDeep {
   [[sycl::reqd_work_group_size(2048, 1, 1)]] void operator()(nd_item<3> /*at*/) const {}
 };
@@ -62,6 +65,7 @@ TEST_F(KernelNeeds, ALaunchMustHaveTheRequiredGroups) {
         [&](handler &commands) { commands.parallel_for_work_group(range(1), range(size), what); });
   };
   looped(4, Hierarchical());
+  looped(1024, AnyGroup());
   EXPECT_TRUE(throws(errc::nd_range, "required", [&] { looped(2, Hierarchical()); }));
 }
 
@@ -99,6 +103,19 @@ TEST_F(KernelNeeds, AKernelReportsItsAttributes) {
   const kernel narrow = kernelOf<Narrow>(intel);
   EXPECT_EQ(narrow.get_info<info::kernel::attributes>(), "reqd_sub_group_size(8)");
   EXPECT_EQ(narrow.get_info<specific::max_sub_group_size>(intel.get_device()), 8U);
+}
+
+ext::oneapi::experimental::device_global<int[2]> pair;
+
+TEST_F(KernelNeeds, ACopyOfAGlobalKeepsItsPlaceBehindAHostTask) {
+  std::array<int, 2> values{};
+  const event task = hostTask(queue, [&] { values = {3, 4}; });
+  const event written = queue.copy(values.data(), pair, 2, 0, task);
+  const event added = queue.single_task(written, [] { pair[1] += pair[0]; });
+  queue.copy(pair, values.data(), 1, 1, added).wait();
+  EXPECT_EQ(values[0], 7);
+  EXPECT_TRUE(
+      throws(errc::invalid, "device_global of 8", [&] { queue.copy(pair, values.data(), 0, 3); }));
 }
 
 constexpr specialization_id<int> first(1), second(2), unread(3);
