@@ -14,6 +14,7 @@ public:
     loader_ = rng_.oneOf({0U, 0U, 300U});
     if (options.length) {
       fairFrom_ = 2000 + (std::uint64_t{20} * options.length->switches);
+      fairFromThread_ = 32 + (2 * options.length->lastThread);
       spurious_ = rng_.oneOf({0U, 0U, 50U, 300U});
       timeouts_ = rng_.oneOf({0U, 2U, options.length->timeouts + 2, options.length->timeouts + 2});
     }
@@ -35,8 +36,10 @@ public:
   unsigned choose(const Question &question) override {
     switch (question.topic) {
     case Topic::Switch:
-      if (++switches_ == fairFrom_)
+      if (++switches_ == fairFrom_ || question.thread >= fairFromThread_) {
         policy_ = randomWalk(1, 8, PointFilter::All);
+        fairFromThread_ = noThread;
+      }
       return policy_->next(question, rng_);
     case Topic::Timeout:
       return timeout(question);
@@ -116,8 +119,9 @@ private:
   Rng rng_;
   std::unique_ptr<ThreadPolicy> policy_;
   /// Priorities can starve a thread for as long as others start new work, so a run that is far
-  /// longer than usual goes on under a fair policy.
+  /// longer than usual, or has far more threads, goes on under a fair policy.
   std::uint64_t switches_ = 0, fairFrom_ = 0;
+  ThreadId fairFromThread_ = noThread;
   // Per mille.
   unsigned reuse_ = 0, completion_ = 0, loader_ = 0, spurious_ = 0;
   std::optional<unsigned> stale_;
@@ -136,6 +140,7 @@ private:
 void QuestionCounts::count(const Question &question) {
   timeouts += question.topic == Topic::Timeout ? 1 : 0;
   faults += question.topic == Topic::Fault ? 1 : 0;
+  lastThread = std::max(lastThread, question.thread);
   if (question.topic != Topic::Switch)
     return;
   instrumented = instrumented || question.site != 0;

@@ -15,6 +15,8 @@ struct QuestionCounts {
   bool instrumented = false;
 
   void count(const Question &question);
+  /// The highest number of a thread that asked.
+  ThreadId lastThread = 0;
 };
 
 struct RandomOptions {
