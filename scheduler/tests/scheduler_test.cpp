@@ -140,6 +140,22 @@ TEST(ChoiceLog, RepeatsARunAndShowsWhereOneDiverges) {
   }
 }
 
+TEST(RandomStrategy, StarvesNoThreadWhileOthersKeepStartingNewOnes) {
+  const QuestionCounts usual{.switches = 1'000'000, .instrumented = true, .lastThread = 3};
+  for (std::uint64_t seed = 0; seed < 50; ++seed) {
+    const auto strategy = randomStrategy({.seed = seed, .length = usual});
+    const auto next = [&](ThreadId asks, ThreadId other, std::uint64_t site) {
+      const std::array runnable{std::min(asks, other), std::max(asks, other)};
+      return strategy->choose({Topic::Switch, {PointKind::Lock}, asks, runnable, asks, site});
+    };
+    next(1, 2, 10);
+    ThreadId newest = 2;
+    while (newest < 1000 && next(newest, 1, 20) != 1)
+      ++newest;
+    EXPECT_LT(newest, 1000U) << "seed " << seed;
+  }
+}
+
 TEST(Transcript, IsRefusedByAStrategyThatAnswersOtherwise) {
   const Shared<Transcript> transcript = mapShared<Transcript>();
   Strategy usual;

@@ -21,6 +21,7 @@ constexpr model::Claims whatSyclShows{.buildsOnce = false,
                                       .releasesAtOnce = false,
                                       .recoversFromFaults = false,
                                       .waitsOnlyIfNeeded = false,
+                                      .remembersEnds = false,
                                       .listsObjects = false,
                                       .syclEvents = true,
                                       .ordersAccesses = true};
