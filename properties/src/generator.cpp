@@ -72,7 +72,8 @@ rc::Shrinkable<Case> generate(const Scope &scope, rc::Random random, int size) {
     endSoonAfterExit(generated.scenario);
     return generated;
   };
-  const int steps = features.large ? 200 + size : size;
+  // Commands and buffers need more steps before anything can go wrong.
+  const int steps = features.large ? 200 + size : features.graph ? size + (size / 2) : size;
   return rc::shrinkable::map(rc::state::gen::commands(initial, nextCommand)(random, steps), toCase);
 }
 

@@ -62,8 +62,8 @@ constexpr auto rivals = std::to_array<std::pair<Verb, Verb>>({
 model::StepPosition GeneratorState::drawPlace(Rng &rng) const {
   if (place_.block == 0) {
     const unsigned later = features_.large ? 5 : 20;
-    const bool opens =
-        threads_ > 1 && (steps_ >= 3 || racesAtStart_) && rng.percent(blocks_ == 0 ? 40 : later);
+    const bool opens = threads_ > 1 && (steps_ >= (features_.graph ? 7 : 3) || racesAtStart_) &&
+                       rng.percent(blocks_ == 0 ? 40 : later);
     return opens ? StepPosition{blocks_ + 1, 1} : StepPosition{};
   }
   if (stepsInThread_ < 4 && rng.percent(50))

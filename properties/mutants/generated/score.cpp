@@ -30,8 +30,8 @@ cl::opt<std::string> built(cl::Positional, cl::Required, cl::desc("FOLDER"), cl:
 cl::opt<std::string> claims(cl::Positional, cl::Required, cl::desc("EQUIVALENT"), cl::cat(ours));
 cl::opt<std::string> programs("programs", cl::Required, cl::desc("A file that lists test programs"),
                               cl::cat(ours));
-cl::opt<double> programShare("programs-share", cl::init(30),
-                             cl::desc("The last percent of the time, for test programs (30)"),
+cl::opt<double> programShare("programs-share", cl::init(40),
+                             cl::desc("The last percent of the time, for test programs (40)"),
                              cl::cat(ours));
 cl::opt<unsigned> seed("seed", cl::init(1), cl::desc("Orders the mutants, and picks the cases (1)"),
                        cl::cat(ours));

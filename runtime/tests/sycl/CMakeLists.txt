@@ -31,6 +31,11 @@ if(TARGET tenure-c++)
     LINK -lgtest_main -lgtest)
   add_test(NAME kernel_needs_test COMMAND env TENURE_OFFLOAD=mock ${program} --gtest_brief=1)
 
+  set(program ${PROJECT_BINARY_DIR}/tests/shared_objects)
+  tenure_sycl_binary(shared_objects ${program} shared_objects.cpp TARGETS mock)
+  add_test(NAME shared_objects
+    COMMAND tenure-tool fuzz --seed 1 --cases 100 --jobs 1 --out findings -- ${program})
+
   tenure_add_search(sycl_host_test CASES 30 ARGS --gtest_brief=1)
   tenure_hw_suite(sycl_host_test COMMAND tests/sycl_host_test WITH sycl_host_test tenure)
 

@@ -160,6 +160,36 @@ TEST_F(CommandCalls, WhatFollowsARefusedCommandStillFollowsItsDependencies) {
   }
 }
 
+TEST_F(CommandCalls, ACommandThatIsRefusedAtOnceKeepsItsPlaceIfItHasAnAccessor) {
+  Filler source = fillerIn(home);
+  Filler fill = fillerIn(home, sycl::property::queue::in_order());
+  sycl::buffer<int> data(1);
+  meter->setBusy(true);
+  meter->failing = Op::WaitEvent;
+  EXPECT_TRUE(throws(sycl::errc::runtime, "injected", [&] {
+    fill.queue.submit([&](sycl::handler &commands) {
+      commands.depends_on(source());
+      commands.fill(sycl::accessor(data, commands, sycl::write_only), 1);
+    });
+  }));
+  fill();
+  meter->awaitCalls(Op::SyncEvent, 1);
+  EXPECT_EQ(meter->calls(Op::Fill), 1);
+  meter->setBusy(false);
+  fill.queue.wait();
+}
+
+TEST_F(CommandCalls, AFailureWhileAnotherIsHandledIsReportedToo) {
+  Filler source = fillerIn(home);
+  Filler fill = fillerIn(home);
+  const sycl::event refused = fill({hostTask(fill.queue, gate), source()});
+  meter->failingNext = Op::SyncEvent;
+  meter->failing = Op::WaitEvent;
+  opened.set_value();
+  refused.wait_and_throw();
+  EXPECT_EQ(errors.size(), 2U);
+}
+
 TEST_F(CommandCalls, AHostTaskDoesNotRunIfTheWaitForItsDependencyFails) {
   Filler fill = fillerIn(home);
   meter->failing = Op::SyncEvent;

@@ -1,6 +1,7 @@
 // How a SYCL program ends: with errors that nobody takes, with work held back, and as a forked
 // child.
 #include "buffers.h"
+#include "tenure/runtime.h"
 
 #include <future>
 #include <sys/wait.h>
@@ -141,6 +142,18 @@ TEST_F(ExitDeathTest, AnExceptionThatNobodyCatchesStillEndsAProgramThatIsLeaving
   EXPECT_EXIT(leaveWith(inExit), testing::ExitedWithCode(4), "terminated");
   EXPECT_EXIT(leaveWith(shutOut), testing::ExitedWithCode(3), "^$")
       << "the runtime's own error does not";
+}
+
+TEST_F(ExitDeathTest, ExitFromInsideTheDriverWaitsForNothing) {
+  expectExit([] {
+    static AtTheEnd end;
+    sycl::queue held;
+    end.run = [task = hostTask(held, [] { pause(); })] { task.wait(); };
+    const Queue queue = Runtime::current().defaultContext(0).createQueue(0);
+    queue.call([] { std::exit(3); });
+    queue.wait();
+    pause();
+  });
 }
 
 TEST_F(ExitDeathTest, AForkedChildNeitherWaitsNorWritesBack) {

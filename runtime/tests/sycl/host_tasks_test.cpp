@@ -106,6 +106,19 @@ TEST_F(HostTasks, AnErrorAndAHandlerAreLetGoOnceNothingNeedsThem) {
   EXPECT_EQ(inHandler.use_count(), 1);
 }
 
+TEST_F(HostTasks, AHandlerThatRunsAsItsQueueGoesMayWaitForAnotherTask) {
+  const auto handled = std::make_shared<std::promise<void>>();
+  {
+    sycl::queue dropped([handled, other = queue](const sycl::exception_list &) mutable {
+      hostTask(other, [] {}).wait();
+      handled->set_value();
+    });
+    hostTask(dropped, [&] { gate(), throw std::runtime_error("too late"); });
+  }
+  opened.set_value();
+  handled->get_future().wait();
+}
+
 TEST_F(HostTasks, OneThatEndsItsOwnBufferLeavesTheWriteBackToComeAfterIt) {
   for (const bool writesBack : {true, false}) {
     Ints host{1};

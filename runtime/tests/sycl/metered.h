@@ -55,8 +55,8 @@ public:
 
   std::atomic<size_t> copied = 0;
   std::atomic<int> allocations = 0, contexts = 0, events = 0;
-  /// The next call of this kind fails.
-  std::atomic<Op> failing = Op::End;
+  /// The next call of the first kind fails, and then the next of the second.
+  std::atomic<Op> failing = Op::End, failingNext = Op::End;
   Errc failure = Errc::Unknown;
   /// May change what a device says of itself.
   std::function<void(DeviceInfo &)> describe = [](DeviceInfo &) {};
@@ -69,8 +69,10 @@ private:
       std::unique_lock lock(mutex_);
       ++calls_[call.op];
       changed_.notify_all();
-      if (Op expected = call.op; failing.compare_exchange_strong(expected, Op::End))
+      if (failing == call.op) {
+        failing = failingNext.exchange(Op::End);
         return {failure, "injected"};
+      }
       if (call.op == Op::SyncQueue || call.op == Op::SyncEvent)
         changed_.wait(lock, [&] { return !busy_; });
     }
