@@ -41,3 +41,6 @@ tenure_part(tenure_executor
 target_link_libraries(tenure_executor PRIVATE llvm_object)
 target_include_directories(tenure_executor PRIVATE subject/include)
 add_dependencies(tenure_executor tenure-blank tenure-subject)
+
+# It starts the subject's threads in std::thread's place. Since GCC 13 that needs this name.
+target_compile_definitions(tenure_executor PRIVATE _GLIBCXX_THREAD_IMPL)

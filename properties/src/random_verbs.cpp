@@ -62,7 +62,7 @@ constexpr auto rivals = std::to_array<std::pair<Verb, Verb>>({
 model::StepPosition GeneratorState::drawPlace(Rng &rng) const {
   if (place_.block == 0) {
     const unsigned later = features_.large ? 5 : 20;
-    const bool opens = threads_ > 1 && (steps_ >= (features_.graph ? 7 : 3) || racesAtStart_) &&
+    const bool opens = threads_ > 1 && (steps_ >= (features_.graph ? 7U : 3U) || racesAtStart_) &&
                        rng.percent(blocks_ == 0 ? 40 : later);
     return opens ? StepPosition{blocks_ + 1, 1} : StepPosition{};
   }

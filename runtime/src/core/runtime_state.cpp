@@ -52,7 +52,7 @@ void RuntimeState::exit() noexcept {
 void RuntimeState::shutDown() noexcept {
   if (inherited())
     return;
-  if (HostWork *work = (Lock(mutex_), hostWork.get()))
+  if (HostWork *work = (void(Lock(mutex_)), hostWork.get()))
     work->finish();
   decltype(defaultContexts) defaults;
   ProgramCache::Removed removed;

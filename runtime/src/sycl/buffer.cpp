@@ -64,7 +64,7 @@ void leaveHostMemory(Storage &storage, const ByteRange &bytes) noexcept {
   try {
     for (;;) {
       const EventState next =
-          (std::scoped_lock(storage.history.mutex), storage.history.findUnissued(bytes));
+          (void(std::scoped_lock(storage.history.mutex)), storage.history.findUnissued(bytes));
       if (!next.node || !next.node->graph->await(*next.node))
         break;
     }

@@ -127,15 +127,15 @@ TEST_F(ExitDeathTest, AStaticBufferKeepsWhatOnlyADeviceHad) {
 }
 
 TEST_F(ExitDeathTest, AnExceptionThatNobodyCatchesStillEndsAProgramThatIsLeaving) {
-  const auto leaveWith = [](void (*last)(sycl::queue)) {
+  const auto leaveWith = [](void (*last)(sycl::queue &)) {
     static AtTheEnd end;
     std::set_terminate([] { say("terminated"), _exit(4); });
-    end.run = [last, queue = sycl::queue()] { last(queue); };
+    end.run = [last, queue = sycl::queue()]() mutable { last(queue); };
     std::exit(3);
   };
-  const auto inOtherThread = [](sycl::queue) { std::thread(fail).join(); };
-  const auto inExit = [](sycl::queue queue) { hostTask(queue, [] {}); };
-  const auto shutOut = [](sycl::queue queue) {
+  const auto inOtherThread = [](sycl::queue &) { std::thread(fail).join(); };
+  const auto inExit = [](sycl::queue &queue) { hostTask(queue, [] {}); };
+  const auto shutOut = [](sycl::queue &queue) {
     std::thread([&] { hostTask(queue, [] {}); }).join();
   };
   EXPECT_EXIT(leaveWith(inOtherThread), testing::ExitedWithCode(4), "terminated");

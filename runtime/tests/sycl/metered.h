@@ -23,12 +23,18 @@ public:
   explicit Meter(std::unique_ptr<mock::Mock> inner) : Layer(*inner), inner_(std::move(inner)) {}
 
   /// How many such calls have begun since the last `forget`; and a wait for that number.
-  int calls(Op op) { return std::scoped_lock(mutex_), calls_[op]; }
+  int calls(Op op) {
+    const std::scoped_lock lock(mutex_);
+    return calls_[op];
+  }
   void awaitCalls(Op op, int count) {
     std::unique_lock lock(mutex_);
     changed_.wait(lock, [&] { return calls_[op] >= count; });
   }
-  void forget() { std::scoped_lock(mutex_), calls_.clear(); }
+  void forget() {
+    const std::scoped_lock lock(mutex_);
+    calls_.clear();
+  }
 
   /// While the devices are busy, each poll says so, and no wait returns.
   void setBusy(bool busy) {
