@@ -76,6 +76,25 @@ public:
   operator T *() const { return address_; }
   void prefetch(size_t /*count*/) const {}
 
+  // A plain pointer has no order with `nullptr`.
+  // NOLINTBEGIN(bugprone-macro-parentheses): the argument is an operator.
+#define TENURE_WITH_NULL(op)                                                                       \
+  template <class Null, detail::If<std::is_null_pointer_v<Null>> = 0>                              \
+  friend bool operator op(const multi_ptr &a, Null) {                                              \
+    return reinterpret_cast<std::uintptr_t>(a.address_) op std::uintptr_t{};                       \
+  }                                                                                                \
+  template <class Null, detail::If<std::is_null_pointer_v<Null>> = 0>                              \
+  friend bool operator op(Null, const multi_ptr &b) {                                              \
+    return std::uintptr_t {}                                                                       \
+    op reinterpret_cast<std::uintptr_t>(b.address_);                                               \
+  }
+  TENURE_WITH_NULL(<)
+  TENURE_WITH_NULL(>)
+  TENURE_WITH_NULL(<=)
+  TENURE_WITH_NULL(>=)
+#undef TENURE_WITH_NULL
+  // NOLINTEND(bugprone-macro-parentheses)
+
   template <class N, detail::If<std::is_integral_v<N>> = 0> multi_ptr operator+(N count) const {
     return address_ + count;
   }
