@@ -197,6 +197,8 @@ LinkedImage extract(const llvm::Module &whole, const std::vector<GlobalValue *> 
   lowerBuiltIns(*module, target);
   if (target.family() == Family::SpirV)
     lowerKernelsForSpirV(*module, target);
+  else if (target.family() == Family::Nvidia)
+    lowerKernelsForNvidia(*module);
   keepOnly(*module, roots);
   // Line numbers were kept for the errors above. On the mock they also serve findings and gdb.
   if (target.family() == Family::X86)

@@ -184,6 +184,29 @@ void lowerKernelsForSpirV(Module &module, const Target &target) {
         callCompareExchange(*exchange);
 }
 
+void lowerKernelsForNvidia(Module &module) {
+  constexpr Align most = Align::Constant<16>();
+  for (Function &kernel : module) {
+    if (!kernel.hasKernelCallingConv() || kernel.isDeclaration())
+      continue;
+    for (llvm::Argument &given : kernel.args()) {
+      if (!given.hasByValAttr() || given.getParamAlign().valueOrOne() <= most)
+        continue;
+      const Align wanted = given.getParamAlign().valueOrOne();
+      IRBuilder<> builder(&kernel.getEntryBlock().front());
+      const std::uint64_t size = module.getDataLayout().getTypeAllocSize(given.getParamByValType());
+      AllocaInst *copy = builder.CreateAlloca(given.getParamByValType());
+      copy->setAlignment(wanted);
+      given.replaceAllUsesWith(copy);
+      builder.CreateMemCpy(copy, wanted, &given, most, size);
+      // The type too could ask for more.
+      given.addAttrs(AttrBuilder(module.getContext())
+                         .addByValAttr(ArrayType::get(builder.getInt8Ty(), size))
+                         .addAlignmentAttr(most));
+    }
+  }
+}
+
 void lowerLocalMemory(Module &module, const Target &target) {
   Function *marker = module.getFunction("tenureLocalMemory");
   if (marker == nullptr)

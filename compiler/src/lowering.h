@@ -24,6 +24,10 @@ void lowerBuiltIns(llvm::Module &module, const Target &target);
 /// compare-and-exchange from the code generator, which can get it wrong.
 void lowerKernelsForSpirV(llvm::Module &module, const Target &target);
 
+/// For NVIDIA: has each kernel take its closure aligned to at most 16 bytes, and copy it if it
+/// needs more. `ptxas` would put padding before such a parameter, which a launch cannot know of.
+void lowerKernelsForNvidia(llvm::Module &module);
+
 /// Makes a function that has no body stop the kernel.
 void defineAsTrap(llvm::Function &function);
 

@@ -54,6 +54,10 @@ if(TARGET tenure-c++)
   if(TENURE_HW_TARGETS MATCHES "sm_")
     add_test(NAME sycl_direct_calls
       COMMAND sh -c [[grep -aq '\.visible \.entry' "$0" && ! grep -aq callprototype "$0"]] ${program})
+    # One of its kernels captures a value that is aligned to 64 bytes, which no launch could pass so.
+    add_test(NAME sycl_closure_alignment
+      COMMAND sh -c [[grep -a -A1 '\.entry' "$0" | grep -aq 'align 16' &&
+                      ! grep -a -A1 '\.entry' "$0" | grep -aqE 'align (32|64)']] ${program})
   endif()
 
   # The same objects instrumented, in which the checks of kernels must find nothing.

@@ -103,6 +103,26 @@ TEST_F(KernelForms, ACaptureMayBeLargerThanADriversArguments) {
   EXPECT_EQ(Ints(result.begin(), result.end()), (Ints{9'998, 9'999}));
 }
 
+TEST_F(KernelForms, ACaptureKeepsItsAlignment) {
+  int *out = shared<int>(2, 15);
+  sycl::int16 wide(1);
+  wide[15] = 7;
+  queue
+      .single_task([=] {
+        const volatile auto address = reinterpret_cast<std::uintptr_t>(&wide);
+        out[0] = wide[static_cast<size_t>(out[0])];
+        out[1] = static_cast<int>(address % alignof(sycl::int16));
+      })
+      .wait();
+  EXPECT_EQ(Ints(out, out + 2), (Ints{7, 0}));
+}
+
+TEST_F(KernelForms, AMultiPtrComesAfterNull) {
+  const sycl::raw_global_ptr<int> some(shared<int>()), none;
+  EXPECT_TRUE(nullptr < some && some > nullptr && none <= nullptr && nullptr >= none);
+  EXPECT_FALSE(none > nullptr || some <= nullptr);
+}
+
 constexpr sycl::specialization_id<int> factor(3);
 constexpr sycl::specialization_id<std::array<short, 5>> terms;
 
