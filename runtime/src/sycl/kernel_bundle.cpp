@@ -196,7 +196,7 @@ Bundle bundleOf(const context &in, const std::vector<device> &devices,
 bool hasBundle(const context &in, const std::vector<device> &devices,
                const std::vector<kernel_id> &ids) {
   const BundleState state = emptyBundle(in, devices);
-  return !ids.empty() && std::ranges::all_of(ids, [&](const kernel_id &id) {
+  return std::ranges::all_of(ids, [&](const kernel_id &id) {
     return std::ranges::any_of(
         state.devices, [&](const device &target) { return imageFor(in, id, target).has_value(); });
   });
@@ -366,7 +366,8 @@ kernel_bundle<bundle_state::object> compile_source(const context &in,
 
 kernel_bundle<bundle_state::executable>
 link_together(const std::vector<kernel_bundle<bundle_state::object>> &bundles) {
-  return detail::inState<bundle_state::executable>(detail::link(join(bundles), /*all=*/true));
+  return detail::inState<bundle_state::executable>(
+      detail::link(detail::joined({bundles.begin(), bundles.end()}), /*all=*/true));
 }
 
 } // namespace ext::tenure

@@ -141,7 +141,8 @@ TEST_F(Bundles, SayWhichKernelsAndDevicesTheyHave) {
   for (const device &other : device::get_devices())
     EXPECT_EQ(once.has_kernel(id, other), other == target);
   EXPECT_TRUE(has_kernel_bundle<bundle_state::executable>(in, {target}, {id}));
-  EXPECT_FALSE(has_kernel_bundle<bundle_state::executable>(in, {target}, {}));
+  EXPECT_TRUE(has_kernel_bundle<bundle_state::executable>(in, {target}, {}));
+  EXPECT_TRUE(sycl::join<bundle_state::executable>({}).empty());
 
   const std::vector<device> none;
   EXPECT_TRUE(throws(errc::invalid, "needs a device",

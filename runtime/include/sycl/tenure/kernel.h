@@ -253,8 +253,11 @@ template <class Name, bundle_state State> bool has_kernel_bundle(const context &
   return has_kernel_bundle<State>(in, {get_kernel_id<Name>()});
 }
 
+/// Of no bundles, an empty one in the default platform's context.
 template <bundle_state State>
 kernel_bundle<State> join(const std::vector<kernel_bundle<State>> &bundles) {
+  if (bundles.empty())
+    return get_kernel_bundle<State>(platform().khr_get_default_context(), std::vector<kernel_id>());
   return detail::inState<State>(detail::joined({bundles.begin(), bundles.end()}));
 }
 
