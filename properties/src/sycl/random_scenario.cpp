@@ -25,7 +25,10 @@ public:
     for (unsigned stretches = 1 + rng_.below(3); stretches-- != 0;) {
       addSteps(rng_.below(8));
       if (threads > 1 && rng_.percent(60))
-        addBlock(2 + rng_.below(threads - 1), [&](unsigned) { addSteps(1 + rng_.below(3)); });
+        addBlock(2 + rng_.below(threads - 1), [&](unsigned thread) {
+          if (thread != 0 || !rng_.percent(50) || !addReload())
+            addSteps(1 + rng_.below(3));
+        });
       if (rng_.percent(30))
         addReleases(threads);
     }
@@ -75,6 +78,16 @@ private:
     closing_.clear();
     if (!add("end"))
       text_ = before;
+  }
+
+  /// Has a library come and go, which changes the tables that other threads' steps read.
+  bool addReload() {
+    const std::string before = text_;
+    for (const char library : rng_.oneOf<std::string_view>({"AB", "BA"}))
+      if (text_ == before)
+        for (const char *verb : {"unload", "load", "unload"})
+          add(fmt::format("{} {}", verb, library));
+    return text_ != before;
   }
 
   /// Lets go of most of what there is, in any order and on any threads. An object ends only when

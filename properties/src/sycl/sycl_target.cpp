@@ -23,9 +23,16 @@ using checker::ProgramRunner;
 /// A generated scenario gets so many cases: one with no choices, and the rest with random ones.
 constexpr std::uint64_t runsOfAScenario = 8;
 
-/// Empty if the run is clean.
+/// Empty if the run is clean. A leak is the same whichever failure came before it, so that one that
+/// needs no failure is reported once.
 std::string syclSymptomOf(const CaseResult &run) {
-  return run.finding ? symptomOf(*run.finding) : "";
+  if (!run.finding)
+    return "";
+  report::Finding finding = *run.finding;
+  if (finding.rule == model::Rule::Leak && finding.events.size() > 1 &&
+      std::ranges::count(run.choices, scheduler::Topic::Fault, &scheduler::Choice::topic) != 0)
+    finding.events.pop_back();
+  return symptomOf(finding);
 }
 
 /// Its lines have the numbers that they will have in a file.
@@ -280,6 +287,7 @@ private:
         break;
       }
     }
+    best.finding->kind = syclSymptomOf(best);
     Found found = withScenario(foundOf(best, scheduleOf(best), {.repeats = repeats}), steps);
     found.finding.reproducer->shrunkFrom = steps.lines.size() < before ? before : 0;
     return found;
