@@ -230,7 +230,8 @@ void ModelState::finishHostWork(const PendingWork &work, bool mustHaveRun) {
     blame(Rule::Leak, "the callback has finished, but is kept");
   if (!mustHaveRun)
     return;
-  if (result.callback.releasedByDriver)
+  // At exit that does no harm, because the destructor's calls are refused.
+  if (result.callback.releasedByDriver && !exited_ && !now_.exits)
     blame(Rule::EarlyRelease,
           "the callback was let go before it had run, so the driver destroyed it");
   // A lost device skips its work, so the work that follows may lack those results.

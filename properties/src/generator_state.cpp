@@ -26,7 +26,7 @@ auto drawWeights(const Features &features, Rng &rng) {
                                                             {Links, features.linking ? 45 : 15},
                                                             {Adoption, 15},
                                                             {Globals, features.globals ? 100 : 0},
-                                                            {Allocations, 30},
+                                                            {Allocations, 35},
                                                             {Callbacks, 25},
                                                             {Events, 30},
                                                             {Defaults, 20},

@@ -23,6 +23,8 @@ constexpr auto followers = std::to_array<Follower>({
     {Verb::Store, Verb::Peek, 25},       {Verb::Store, Verb::Store, 20},
     {Verb::Peek, Verb::Store, 25},       {Verb::Hold, Verb::Store, 30},
     {Verb::Gate, Verb::Store, 30},       {Verb::Move, Verb::Access, 20},
+    {Verb::Context, Verb::Allocate, 30}, {Verb::Queue, Verb::Allocate, 20},
+    {Verb::Free, Verb::Drop, 25},        {Verb::Drop, Verb::Context, 12},
     {Verb::Allocate, Verb::Inspect, 25}, {Verb::Allocate, Verb::Allocate, 30},
     {Verb::Allocate, Verb::Fill, 55},    {Verb::Allocate, Verb::Compute, 40},
     {Verb::Fill, Verb::Event, 30},       {Verb::Fill, Verb::Copy, 45},

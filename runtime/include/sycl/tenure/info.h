@@ -45,9 +45,9 @@ enum class aspect : std::uint8_t {
 /// Every device is a GPU with no images, and with no aspect from `usm_system_allocations` on. Only
 /// the mock's are emulated.
 template <aspect Aspect>
-        struct any_device_has : std::bool_constant < Aspect !=
-    aspect::cpu &&Aspect != aspect::accelerator &&Aspect != aspect::custom &&Aspect !=
-    aspect::image &&Aspect<aspect::usm_system_allocations> {};
+struct any_device_has : std::bool_constant<Aspect != aspect::cpu && Aspect != aspect::accelerator &&
+                                           Aspect != aspect::custom && Aspect != aspect::image &&
+                                           (aspect::usm_system_allocations > Aspect)> {};
 template <aspect Aspect>
 struct all_devices_have
     : std::bool_constant<any_device_has<Aspect>::value && Aspect != aspect::emulated &&
