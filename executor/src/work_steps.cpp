@@ -25,8 +25,8 @@ public:
 
   ~Captured() {
     record_.released = true;
-    record_.releasedByDriver = !On::subject();
-    if (record_.releasedByDriver) // On a driver's thread, which the scheduler knows nothing of.
+    record_.releasedByDriver = On::side() != Side::Subject;
+    if (!On::subject()) // On a driver's thread, which the scheduler knows nothing of.
       return;
     const On side(Side::Harness);
     interceptor_.checkNoLockHeld("the destructor of a host callback");
