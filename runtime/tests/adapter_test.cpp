@@ -77,12 +77,14 @@ TEST_F(Adapter, SyclGivesTheDriversAnswers) {
 }
 
 TEST_F(Adapter, ALibraryIsRefusedUnlessItsNameAndItsFunctionsAreOfOneKnownVersion) {
-  const auto starts = [&](const char *soname, const char *text) {
-    return [path = library(soname, text, "-Wl,--no-as-needed " TENURE_STRAINED)] {
+  const auto starts = [&](const char *soname, const char *text, const std::string &flags = "") {
+    return [path = library(soname, text, flags + " -Wl,--no-as-needed " TENURE_STRAINED)] {
       std::ignore = startLiboffload(path)->shutDown();
     };
   };
   EXPECT_THAT(starts("libLLVMOffload.so.99.0", ""), fails(Errc::Unsupported, "LLVM 99's"));
+  EXPECT_THAT(starts("libLLVMOffload.so.98.0", "", "-fuse-ld=lld -Wl,-z,rodynamic"),
+              fails(Errc::Unsupported, "LLVM 98's"));
   EXPECT_THAT(starts("libLLVMOffload.so.23.9", ""),
               fails(Errc::Unsupported, "its name says LLVM 23"));
   EXPECT_THAT(starts("libpartly.so", "void olQueryQueue(void) {}"),

@@ -3,6 +3,7 @@
 #include "base/text.h"
 
 #include <algorithm>
+#include <bit>
 #include <dlfcn.h>
 #include <link.h>
 
@@ -12,14 +13,16 @@ namespace {
 const char *sonameOf(void *library) {
   const link_map *loaded = nullptr;
   dlinfo(library, RTLD_DI_LINKMAP, static_cast<void *>(&loaded));
-  const char *strings = nullptr;
+  Elf64_Addr strings = 0;
   std::size_t offset = 0; // A table of strings starts with an empty one.
   for (const Elf64_Dyn *entry = loaded->l_ld; entry->d_tag != DT_NULL; ++entry)
     if (entry->d_tag == DT_SONAME)
       offset = entry->d_un.d_val;
-    else if (entry->d_tag == DT_STRTAB && entry->d_un.d_ptr >= loaded->l_addr)
-      std::memcpy(static_cast<void *>(&strings), &entry->d_un.d_ptr, sizeof entry->d_un.d_ptr);
-  return strings != nullptr ? strings + offset : "";
+    else if (entry->d_tag == DT_STRTAB)
+      strings = entry->d_un.d_ptr;
+  if (strings < loaded->l_addr) // The loader does not relocate a read-only dynamic section.
+    strings += loaded->l_addr;
+  return std::bit_cast<const char *>(strings + offset);
 }
 
 } // namespace
