@@ -32,6 +32,7 @@ TEST_F(Corners, DevicesAreListedByTypeAndPlatformsOnce) {
   for (const device &each : device::get_devices()) {
     names += (names.empty() ? "" : ", ") + each.get_info<info::device::name>();
     EXPECT_EQ(each.has(aspect::emulated), each.has(aspect::host_debuggable));
+    EXPECT_TRUE(each.get_platform().has(aspect::gpu) && !each.get_platform().has(aspect::cpu));
     EXPECT_FALSE(each.get_platform().get_info<info::platform::name>().empty());
   }
   EXPECT_TRUE(throws(errc::runtime, ": " + names, [] { device{accelerator_selector_v}; }));
@@ -178,6 +179,13 @@ TEST_F(Corners, WholeRowsOfACubeAreCopiedWithTheGapsBetweenItsPlanes) {
       })
       .wait();
   EXPECT_EQ(taken, (std::vector{8, 9, 10, 11, 14, 15, 16, 17}));
+}
+
+TEST_F(Corners, AKernelOfALibraryThatAnotherCompilerLinkedSaysWhatToDo) {
+  sycl::detail::Library withoutImages{};
+  sycl::detail::Site site{"K", 0, &withoutImages, nullptr, nullptr};
+  EXPECT_TRUE(throws(errc::kernel_not_supported, "K has no device code: link with tenure-c++",
+                     [&] { sycl::detail::idOf(site); }));
 }
 
 TEST_F(Corners, PropertyListsOfThreadsKeepTheirOwnValues) {
