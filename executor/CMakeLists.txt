@@ -31,7 +31,8 @@ tenure_part(tenure_executor
   src/audit.cpp src/block_runner.cpp src/case.cpp src/scenario_chooser.cpp src/executor.cpp src/expectations.cpp
   src/command_steps.cpp src/call_interceptor.cpp src/own_process.cpp src/run_log.cpp src/sandbox.cpp
   src/buffer_steps.cpp
-  src/step_interpreter.cpp src/fork_step.cpp src/query_steps.cpp src/work_steps.cpp
+  src/step_interpreter.cpp src/fork_step.cpp src/kernel_steps.cpp src/query_steps.cpp
+  src/work_steps.cpp
   src/image_builder.cpp src/library_pages.cpp src/light_libraries.cpp src/probe_code.cpp
   src/real_libraries.cpp
   src/adapter/adapter_path.cpp

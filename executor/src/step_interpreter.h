@@ -82,20 +82,22 @@ private:
   model::Cause causeOf(Index step, const Error &error) const;
   model::DeviceSet lostDevices() const;
   void act(Index step);
+  Object makeContext(Index step);
+  Object defaultContext(Index step);
+  std::vector<const Object *> allUsed(Index step) const;
+  void drop(Object &object);
+  void dropEverything();
+  void report(const std::exception &error);
+  std::uint64_t now();
+
+  // kernel_steps.cpp
   void load(Index step);
   void unload(Index step);
   Object callSite(Index step);
   void launch(Index step);
   void copyGlobal(Index step);
-  Object makeContext(Index step);
-  Object defaultContext(Index step);
-  std::vector<const Object *> allUsed(Index step) const;
   Object link(Index step);
   Object adopt(Index step);
-  void drop(Object &object);
-  void dropEverything();
-  void report(const std::exception &error);
-  std::uint64_t now();
 
   // work_steps.cpp
   static MemoryKind kindOf(const model::Action &allocation);
