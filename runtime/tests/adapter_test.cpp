@@ -95,6 +95,22 @@ TEST_F(Adapter, ALibraryIsRefusedUnlessItsNameAndItsFunctionsAreOfOneKnownVersio
   EXPECT_THAT([&] { startLiboffload(marksOnly); }, fails(Errc::Unavailable, "it has no ol"));
 }
 
+TEST_F(Adapter, ARefusalNamesTheLibraryThatWasFoundWithoutAPath) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe"); // A new process has loaded no other.
+  const std::string impostor = library("libLLVMOffload.so.22.1", "");
+  const auto start = [&] {
+    dlopen(impostor.c_str(), RTLD_NOW);
+    std::filesystem::remove_all(folder.path());
+    try {
+      startLiboffload("");
+    } catch (const Error &error) {
+      std::fputs(error.what(), stderr);
+    }
+    _Exit(0);
+  };
+  EXPECT_EXIT(start(), ExitedWithCode(0), "libLLVMOffload.so.22.1 is not liboffload");
+}
+
 TEST_F(Adapter, AContextTakesOnlyItsOwnDevices) {
   const std::shared_ptr<Offload> offload = startLiboffload(TENURE_STRAINED);
   const std::vector<DeviceInfo> devices = offload->devices().value;

@@ -73,7 +73,6 @@ std::shared_ptr<Replica> Storage::onDevice(const context &in, const device &targ
   std::shared_ptr<Replica> fresh;
   std::vector<std::shared_ptr<Replica>> dropped;
   for (;; fresh = std::make_shared<Replica>(in, target, size, alignment_)) {
-    dropped.clear();
     const std::scoped_lock lock(mutex_);
     for (const std::shared_ptr<Replica> &replica : replicas_)
       if (replica->isFor(in, target))
