@@ -183,10 +183,10 @@ void CommandGraph::ensureWorker() {
 void CommandGraph::work() noexcept {
   Lock held(mutex_);
   for (--arriving_; !jobs_.empty();)
-    runJob(held);
+    runJob(held, /*comesBack=*/true);
 }
 
-void CommandGraph::runJob(Lock &held) noexcept {
+void CommandGraph::runJob(Lock &held, bool comesBack) noexcept {
   Deferred &command = jobs_.front();
   jobs_.pop_front();
   startWorker();
@@ -202,7 +202,7 @@ void CommandGraph::runJob(Lock &held) noexcept {
     done.reset(&command);
   }
   // The last reference to a queue may wait for its context's work, or call the user's handler.
-  const bool quick = outer == nullptr && (!done || !done->dispatcher->queueDestroyed());
+  const bool quick = comesBack && (!done || !done->dispatcher->queueDestroyed());
   arriving_ += quick ? 1 : 0;
   startWorker();
   ++cleaning_;

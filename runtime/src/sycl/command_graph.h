@@ -90,7 +90,8 @@ private:
   void schedule(Deferred &command, Deferred::Stage stage) noexcept;
   void startWorker() noexcept;
   void work() noexcept;
-  void runJob(Lock &held) noexcept;
+  /// A thread that runs a job for want of a worker may not come back for the next.
+  void runJob(Lock &held, bool comesBack = false) noexcept;
   void watch(Deferred &command, Lock &held) noexcept;
   void run(Deferred &command, Lock &held) noexcept;
 
