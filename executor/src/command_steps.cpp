@@ -276,21 +276,21 @@ bool CommandSteps::isInUse(Index queue, std::span<const Object> objects) const {
 
 void CommandSteps::settle(Index begin, Index end, std::span<const Object> objects) {
   batch_ = end;
-  for (Index step = begin; step < end; ++step)
-    exited_ = exited_ || (parts_.script.actions[step].step.verb == Verb::Exit &&
-                          parts_.seen[step].outcome == model::Outcome::Done);
   const auto isOpen = [&](Index gate) { return parts_.seen[gate].command.open; };
   while (threads_ != waiting_ || std::ranges::any_of(shut_, isOpen))
     parts_.state.scheduler.wait(scheduler::Wait::Group, this);
   for (const model::Observation &seen : parts_.seen.subspan(begin, end - begin))
     failedBy_ = seen.faults + seen.workerFaults != 0 ? end : failedBy_;
+  for (Index step = begin; step < end && shut_.empty(); ++step)
+    drained_ = drained_ || (parts_.script.actions[step].step.verb == Verb::Exit &&
+                            parts_.seen[step].outcome == model::Outcome::Done);
   stranded_ = (!std::exchange(workerDone_, false) && stranded_) ||
               std::ranges::any_of(parts_.seen.subspan(begin, end - begin),
                                   &model::Observation::ranOutOfMemory);
   takeOver(this); // The model lets later steps rely on what the subject's threads have done.
   if (queues_.empty() && transfers_.empty())
     return;
-  const bool idle = shut_.empty() && (!stranded_ || exited_);
+  const bool idle = shut_.empty() && (!stranded_ || drained_);
   for (auto next = queues_.begin(); next != queues_.end();) {
     const auto entry = next++;
     auto &[queue, held] = *entry;

@@ -78,7 +78,9 @@ private:
   /// The end of the latest batch that had a failure.
   Index failedBy_ = 0;
   scheduler::ThreadId firstFree_ = 1;
-  bool taskHasExited_ = false, exited_ = false;
+  bool taskHasExited_ = false;
+  /// An exit has run every command. It leaves those that are behind a host accessor.
+  bool drained_ = false;
   /// A thread may have failed to start, and no worker has run out of jobs since. So commands may be
   /// left until a wait or exit runs them.
   bool stranded_ = false;
