@@ -248,8 +248,12 @@ void CommandGraph::run(Deferred &command, Lock &held) noexcept {
   CommandDispatcher &dispatcher = *command.dispatcher;
   node.cancelled = phase_ != Phase::Open && isFed(command);
   const bool runs = !node.failed && !node.cancelled;
+  // Shutdown does not wait for it, and so would not save what it wrote to a buffer.
+  const bool tooLate = runs && node.stuck && phase_ != Phase::Open;
   held.unlock();
   try {
+    if (tooLate)
+      guarded(refuseAfterShutdown);
     for (const EventState &earlier : command.command.earlier)
       if (runs && hasFailed(earlier))
         wait(earlier);

@@ -96,6 +96,7 @@ private:
   void run(Deferred &command, Lock &held) noexcept;
 
   // graph_waits.cpp
+  [[noreturn]] static void refuseAfterShutdown();
   bool await(Node &node, Lock &held);
   bool isHeldUp(Node &node, bool byHostEvents) noexcept;
   void checkCancelled(bool cancelled) const;

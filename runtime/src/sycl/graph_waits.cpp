@@ -11,11 +11,11 @@ using tenure::core::insideExit;
 /// How many generations of commands exit waits for, where each is submitted by a task of the last.
 constexpr int generationsAtExit = 32;
 
-[[noreturn]] void refuseAfterShutdown() {
+} // namespace
+
+void CommandGraph::refuseAfterShutdown() {
   throw tenure::Error(tenure::Errc::Uninitialized, "the runtime has shut down");
 }
-
-} // namespace
 
 /// Whether `node` follows from the host task that this thread runs; or, if asked, from a host event
 /// that no other running task can be counted on to finish. Exit asks this, and could not report a
