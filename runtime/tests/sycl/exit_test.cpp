@@ -4,6 +4,7 @@
 #include "tenure/runtime.h"
 
 #include <future>
+#include <sanitizer/lsan_interface.h>
 #include <sys/wait.h>
 #include <thread>
 
@@ -136,6 +137,9 @@ TEST_F(ExitDeathTest, AnExceptionThatNobodyCatchesStillEndsAProgramThatIsLeaving
   const auto inOtherThread = [](sycl::queue &) { std::thread(fail).join(); };
   const auto inExit = [](sycl::queue &queue) { hostTask(queue, [] {}); };
   const auto shutOut = [](sycl::queue &queue) {
+#if __has_feature(address_sanitizer)
+    __lsan_do_leak_check(); // Now, and not at the end: the thread will not unwind.
+#endif
     std::thread([&] { hostTask(queue, [] {}); }).join();
   };
   EXPECT_EXIT(leaveWith(inOtherThread), testing::ExitedWithCode(4), "terminated");
