@@ -51,8 +51,9 @@ if(TENURE_TESTS AND NOT TENURE_SANITIZER)
   add_subdirectory(mutants/generated)
 endif()
 
-# The subject that `coverage` measures.
+# The subject that `coverage` measures. Its plain accesses are not watched, because the counters race.
 tenure_runtime_subject(tenure-covered ${PROJECT_SOURCE_DIR}/runtime EXCLUDE_FROM_ALL)
 set(counters -fprofile-instr-generate -fprofile-continuous)
-target_compile_options(tenure-covered PRIVATE ${counters} -fcoverage-mapping -O1)
+target_compile_options(tenure-covered PRIVATE ${counters} -fcoverage-mapping -O1
+  "SHELL:-mllvm -tsan-instrument-memory-accesses=0")
 target_link_options(tenure-covered PRIVATE ${counters})
