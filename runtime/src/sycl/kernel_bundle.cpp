@@ -111,6 +111,21 @@ std::optional<tenure::ObjectBundle> imageFor(const context &in, const kernel_id 
   }
 }
 
+/// An image may come twice, each time with the imports that were loaded when its bundle was made.
+BundleState concatenated(const std::vector<Bundle> &bundles) {
+  if (bundles.empty())
+    raise(errc::invalid, "there are no kernel bundles");
+  BundleState state = like(bundles.front());
+  for (const Bundle &bundle : bundles) {
+    const BundleState &next = *Access::state(bundle);
+    if (next.in != state.in || !std::ranges::is_permutation(next.devices, state.devices))
+      raise(errc::invalid, "the kernel bundles are of different contexts or devices");
+    std::ranges::copy(next.parts, std::back_inserter(state.parts));
+    state.later->constants.words.merge(constantsOf(bundle).words);
+  }
+  return state;
+}
+
 Bundle link(const Bundle &bundle, bool all) {
   BundleState state = like(bundle);
   guarded([&] {
@@ -213,18 +228,10 @@ std::vector<device> commonDevices(const std::vector<Bundle> &bundles) {
 }
 
 Bundle joined(const std::vector<Bundle> &bundles) {
-  if (bundles.empty())
-    raise(errc::invalid, "there are no kernel bundles");
-  BundleState state = like(bundles.front());
-  for (const Bundle &bundle : bundles) {
-    const BundleState &next = *Access::state(bundle);
-    if (next.in != state.in || !std::ranges::is_permutation(next.devices, state.devices))
-      raise(errc::invalid, "the kernel bundles are of different contexts or devices");
-    for (const Part &part : next.parts)
-      if (std::ranges::count(state.parts, part) == 0)
-        state.parts.push_back(part);
-    state.later->constants.words.merge(constantsOf(bundle).words);
-  }
+  BundleState state = concatenated(bundles);
+  for (Part &part : std::exchange(state.parts, {}))
+    if (std::ranges::count(state.parts, part) == 0)
+      state.parts.push_back(std::move(part));
   return bundleFrom(std::move(state));
 }
 
@@ -366,8 +373,8 @@ kernel_bundle<bundle_state::object> compile_source(const context &in,
 
 kernel_bundle<bundle_state::executable>
 link_together(const std::vector<kernel_bundle<bundle_state::object>> &bundles) {
-  return detail::inState<bundle_state::executable>(
-      detail::link(detail::joined({bundles.begin(), bundles.end()}), /*all=*/true));
+  return detail::inState<bundle_state::executable>(detail::link(
+      detail::bundleFrom(detail::concatenated({bundles.begin(), bundles.end()})), /*all=*/true));
 }
 
 } // namespace ext::tenure
