@@ -83,6 +83,10 @@ void CommandGraph::advance(Deferred &command) noexcept {
   QueueOrder &order = command.dispatcher->order;
   if (command.blockers != 0)
     return;
+  if (command.stage == Stage::Blocked)
+    forEachUnissued(command.command.earlier, [&](const Node &) { command.blockers = 1; });
+  if (command.blockers != 0)
+    return behindFailures_.push_back(command);
   if (order.inOrder && order.current != &command) {
     if (order.current != nullptr || &*order.pending.begin() != &command)
       return;
@@ -130,9 +134,12 @@ bool CommandGraph::watchNext(Deferred &command) noexcept {
 
 void CommandGraph::resolve(Node &node) noexcept {
   node.resolved.store(true, std::memory_order_release);
-  for (Deferred *dependent : std::exchange(node.dependents, {}))
+  const auto unblock = [&](Deferred *dependent) {
     if (--dependent->blockers == 0)
       advance(*dependent);
+  };
+  Node::Jobs(std::move(behindFailures_)).clear_and_dispose(unblock);
+  std::ranges::for_each(std::exchange(node.dependents, {}), unblock);
   if (node.awaited || draining_ != 0)
     changed_.notify_all();
 }

@@ -116,6 +116,9 @@ private:
   std::condition_variable changed_;
   Node::OfGraph pending_;
   Node::Jobs jobs_;
+  /// Blocked by what a command that they follow has left unissued, when it failed after they were
+  /// deferred. Joining that node's dependents would need memory.
+  Node::Jobs behindFailures_;
   size_t hostEvents_ = 0;
   /// The workers that will look for a job without blocking first; and those that have
   /// resolved a node and still hold what it owned.

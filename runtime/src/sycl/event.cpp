@@ -65,6 +65,14 @@ bool isOver(const EventState &event) noexcept {
   return !work.queue || tenure::core::isOver(work.queue->core, work.ticket);
 }
 
+void forEachUnissued(const Events &events, llvm::function_ref<void(const Node &)> visit) {
+  for (const EventState &event : events)
+    if (!isIssued(event))
+      visit(*event.node);
+    else if (hasFailed(event))
+      forEachUnissued(event.node->unfinished, visit);
+}
+
 void addUnfinished(Events &earlier) {
   for (size_t next = 0; next < earlier.size(); ++next) {
     if (!hasFailed(earlier[next]))

@@ -44,8 +44,7 @@ bool CommandGraph::isHeldUp(Node &node, bool byHostEvents) noexcept {
     visit(command->waitsFor);
     if (command->stage != Deferred::Stage::Blocked)
       continue;
-    for (const EventState &earlier : command->command.earlier)
-      visit(earlier.node.get());
+    forEachUnissued(command->command.earlier, [&](const Node &earlier) { visit(&earlier); });
     if (const QueueOrder &order = command->dispatcher->order; order.inOrder) {
       visit(order.current != nullptr ? order.current->node.get() : nullptr);
       if (const auto place = order.pending.iterator_to(*command); place != order.pending.begin())

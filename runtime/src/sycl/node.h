@@ -6,6 +6,7 @@
 
 #include <boost/intrusive/list.hpp>
 #include <boost/intrusive/set.hpp>
+#include <llvm/ADT/STLFunctionalExtras.h>
 
 #include <thread>
 
@@ -129,6 +130,8 @@ bool isOver(const EventState &event) noexcept;
 inline bool hasFailed(const EventState &event) noexcept {
   return event.node && event.node->isResolved() && event.node->failed;
 }
+/// Visits those of `events` that are not issued, and those that the failed ones have left so.
+void forEachUnissued(const Events &events, llvm::function_ref<void(const Node &)> visit);
 /// Adds to `earlier` what the failed commands among them have left unfinished.
 void addUnfinished(Events &earlier);
 /// Gives a failed command's node those of its dependencies that may not be over.
