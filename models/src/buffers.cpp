@@ -184,10 +184,15 @@ void Buffers::checkWriteBack(Index buffer) {
     on(buffer, WrittenBack, "was written back, though nothing could write it");
   for (std::size_t cell = 0; (due || record.changed) && cell < record.found.size(); ++cell) {
     const Place place{buffer, cell, none};
-    if (!commands_.troubleAtEnd(buffer).failed)
+    if (!commands_.troubleAtEnd(buffer).failed) {
       checkValue(place, record.found[cell]);
-    else if (!candidatesAt(place, Failures::None).has(record.found[cell]) && hasHandler(buffer))
-      owed_.emplace_back(buffer, buffers_.at(buffer).tried);
+    } else if (!candidatesAt(place, Failures::None).has(record.found[cell]) && hasHandler(buffer)) {
+      auto &suspects = owed_.emplace_back(buffer, buffers_.at(buffer).tried).second;
+      // The write-back may have worked, and a `move` have brought what another buffer had lost.
+      if (const Candidates all = candidatesAt(place, Failures::Possible);
+          all.has(record.found[cell]))
+        suspects.insert(suspects.end(), all.skipped.begin(), all.skipped.end());
+    }
   }
   on(buffer, Checked, "");
 }
