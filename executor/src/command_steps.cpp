@@ -281,9 +281,10 @@ void CommandSteps::settle(Index begin, Index end, std::span<const Object> object
     parts_.state.scheduler.wait(scheduler::Wait::Group, this);
   for (const model::Observation &seen : parts_.seen.subspan(begin, end - begin))
     failedBy_ = seen.faults + seen.workerFaults != 0 ? end : failedBy_;
-  for (Index step = begin; step < end && shut_.empty(); ++step)
-    drained_ = drained_ || (parts_.script.actions[step].step.verb == Verb::Exit &&
-                            parts_.seen[step].outcome == model::Outcome::Done);
+  const auto verbOf = [&](Index step) { return parts_.script.actions[step].step.verb; };
+  drained_ = drained_ || (end == begin + 1 && verbOf(begin) == Verb::Exit && !held_ &&
+                          parts_.seen[begin].outcome == model::Outcome::Done);
+  held_ = std::ranges::count(shut_, Verb::Hold, verbOf) != 0;
   stranded_ = (!std::exchange(workerDone_, false) && stranded_) ||
               std::ranges::any_of(parts_.seen.subspan(begin, end - begin),
                                   &model::Observation::ranOutOfMemory);

@@ -79,8 +79,9 @@ private:
   Index failedBy_ = 0;
   scheduler::ThreadId firstFree_ = 1;
   bool taskHasExited_ = false;
-  /// An exit has run every command. It leaves those that are behind a host accessor.
-  bool drained_ = false;
+  /// An exit has run every command. It leaves those behind a host accessor: one that was `held_`
+  /// when it began, or one of another thread in its block.
+  bool drained_ = false, held_ = false;
   /// A thread may have failed to start, and no worker has run out of jobs since. So commands may be
   /// left until a wait or exit runs them.
   bool stranded_ = false;
